@@ -1,0 +1,78 @@
+// Package finding defines what the analysis hands to the reports: plain data,
+// with no reference to syntax trees or graphs.
+package finding
+
+// Severity says how sure and how lasting a leak is.
+type Severity uint8
+
+// The severities, from least to most severe.
+const (
+	Note Severity = iota
+	Warning
+	Error
+)
+
+func (s Severity) String() string { return [...]string{"note", "warning", "error"}[s] }
+
+// Position is a place in a file. Line and Column start at 1; Column counts
+// code points.
+type Position struct {
+	Line, Column int
+}
+
+// Location is a span of a file. End is exclusive.
+type Location struct {
+	// Path is absolute; reports decide how to show it.
+	Path       string
+	Start, End Position
+	// Lines are the source lines from Start.Line to End.Line, without line ends.
+	Lines []string
+}
+
+// Link is one step of a retention chain: the previous step holds this one.
+type Link struct {
+	// Name is the step as the one-line chain shows it, such as ".body".
+	Name string
+	// Message says in a sentence who holds what.
+	Message string
+	// Library names the model that vouches for the link, with the versions it
+	// holds for where they are limited, such as "torch <1.13".
+	Library string
+	// Unproven marks a link that neither the source nor a model shows.
+	Unproven bool
+	// Location is the line that makes the link.
+	Location Location
+	// Through are the places inside callees that lead to the store, outermost first.
+	Through []Location
+}
+
+// Suggestion is one way to end a leak, in the user's own names.
+type Suggestion struct {
+	Title string
+	// Before and After are whole source lines. Before is empty where the
+	// suggestion only adds code, and both are where it is only words.
+	Before, After []string
+}
+
+// Finding is one retention chain, or one file that could not be checked.
+type Finding struct {
+	// Code and Rule identify the rule, such as "ULK001" and "bound-method-hook".
+	Code, Rule string
+	Severity   Severity
+	// Message is one sentence without a full stop. Names stand in backticks.
+	Message  string
+	Location Location
+	// Label explains the marked span in a few words.
+	Label string
+	// Scope is the dotted name of the enclosing definitions, empty at module level.
+	Scope string
+	// Origin is where the chain starts, such as "self".
+	Origin string
+	Chain  []Link
+	// Until completes "the object lives until ...".
+	Until string
+	// Costly names the costly thing that is held, if one is known.
+	Costly string
+	// Suggestions has the preferred fix first.
+	Suggestions []Suggestion
+}
