@@ -1,0 +1,93 @@
+package specimen
+
+import (
+	"cmp"
+	"context"
+	_ "embed"
+	"encoding/json"
+	"os"
+	"os/exec"
+	"sync"
+	"testing"
+)
+
+//go:embed observe.py
+var observer string
+
+// Python is a running interpreter that forks once for each specimen. It is safe
+// for concurrent use, and runs one specimen at a time.
+type Python struct {
+	mutex    sync.Mutex
+	requests *json.Encoder
+	answers  *json.Decoder
+}
+
+// Observation is the result of one run. Exactly one field is set.
+type Observation struct {
+	Outcome Outcome `json:"outcome"`
+	// Missing names a library that the specimen needs and Python lacks.
+	Missing string `json:"missing"`
+	// Error is a traceback, or says how the process ended.
+	Error string `json:"error"`
+}
+
+// StartPython starts $UNLEAK_TEST_PYTHON, or else python3, until the test ends.
+func StartPython(t testing.TB) *Python {
+	t.Helper()
+	program := cmp.Or(os.Getenv("UNLEAK_TEST_PYTHON"), "python3")
+	// The test's own context ends before its cleanups, which would kill Python.
+	// -I keeps PYTHONOPTIMIZE from removing the specimens' assertions.
+	command := exec.CommandContext(context.WithoutCancel(t.Context()), program, "-I", "-B", "-c", observer)
+	command.Stderr = os.Stderr
+	stdin, err := command.StdinPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	stdout, err := command.StdoutPipe()
+	if err != nil {
+		t.Fatal(err)
+	}
+	if err := command.Start(); err != nil {
+		t.Fatalf("cannot start Python (UNLEAK_TEST_PYTHON chooses one): %v", err)
+	}
+	t.Cleanup(func() {
+		if err := cmp.Or(stdin.Close(), command.Wait()); err != nil {
+			t.Errorf("%s: %v", program, err)
+		}
+	})
+	return &Python{requests: json.NewEncoder(stdin), answers: json.NewDecoder(stdout)}
+}
+
+// Observe runs the program made of the files, the entry file first. Where a
+// library is missing it skips the test, or fails it under CI=true.
+func (p *Python) Observe(t testing.TB, files ...string) Observation {
+	t.Helper()
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if err := p.requests.Encode(files); err != nil {
+		t.Fatalf("Python has stopped: %v", err)
+	}
+	var seen Observation
+	if err := p.answers.Decode(&seen); err != nil {
+		t.Fatalf("Python gave no answer: %v", err)
+	}
+	if seen.Missing != "" {
+		stop := t.Skipf
+		if os.Getenv("CI") == "true" {
+			stop = t.Fatalf
+		}
+		stop("needs %s: set UNLEAK_TEST_PYTHON to a Python that has it", seen.Missing)
+	}
+	return seen
+}
+
+// Verify fails the test unless the specimen runs and shows its outcome.
+func (p *Python) Verify(t testing.TB, s Specimen) {
+	t.Helper()
+	switch seen := p.Observe(t, s.Files...); {
+	case seen.Error != "":
+		t.Errorf("%s: %s", s.Files[0], seen.Error)
+	case seen.Outcome != s.Outcome:
+		t.Errorf("%s: the outcome is %s, want %s", s.Files[0], seen.Outcome, s.Outcome)
+	}
+}
