@@ -1,0 +1,81 @@
+package parser
+
+import (
+	"fmt"
+	"sync"
+)
+
+// Parse refuses a file that passes one of these limits.
+const (
+	// MaxFileSize is the size of a file in bytes.
+	MaxFileSize = 32 << 20
+	// MaxTokens counts names, literals, operators and line ends.
+	MaxTokens = 2_000_000
+	// MaxBrackets is the depth of brackets and f-string fields. It is CPython's limit.
+	MaxBrackets = 200
+	// MaxIndents is the depth of indented blocks. It is CPython's limit.
+	MaxIndents = 99
+	// MaxDepth is the number of nodes on a path down from the root, so it bounds
+	// any recursive walk. A chain of operators adds one for each operator, and a
+	// chain of elif clauses two for each clause.
+	MaxDepth = 20_000
+)
+
+// Parse reads a file of Python 3.8 to 3.15. Any error is an *Error. Like
+// Python's ast.parse, it leaves alone what only the compiler refuses, such as a
+// return outside a function. It is safe for concurrent use and does not keep data.
+//
+// A file passes four stages. The lexer cuts it into tokens. These are written
+// out as a skeleton, a much shorter program of the same shape that avoids what
+// tree-sitter's grammar gets wrong. Tree-sitter parses the skeleton. The builder
+// joins that tree with the tokens to make Nodes, and refuses what the grammar
+// allows but Python does not.
+func Parse(data []byte) (file *File, err error) {
+	if len(data) > MaxFileSize {
+		return nil, &Error{1, 1, fmt.Sprintf("the file is larger than the limit of %d MiB", MaxFileSize>>20)}
+	}
+	f, err := decode(data)
+	if err != nil {
+		return nil, err
+	}
+	w := workspaces.Get().(*workspace)
+	defer workspaces.Put(w)
+	defer func() {
+		switch cause := recover().(type) {
+		case nil:
+		case refusal:
+			file, err = nil, f.errorAt(cause.offset, cause.message)
+		default:
+			panic(cause)
+		}
+	}()
+	w.tokens = tokenize(f.Source, w.tokens[:0])
+	w.skeleton.write(f.Source, w.tokens)
+	b := builder{source: f.Source, tokens: w.tokens}
+	var stuck int32
+	if w.flat, stuck = w.skeleton.parse(w.flat); stuck >= 0 {
+		b.unexpected(stuck)
+	}
+	b.flat = w.flat
+	f.Root = b.module()
+	return f, nil
+}
+
+// A workspace holds the buffers that one parse leaves to the next.
+type workspace struct {
+	tokens   []token
+	skeleton skeleton
+	flat     []flatNode
+}
+
+var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+// A refusal is the panic by which a stage gives up on a file. Parse recovers it.
+type refusal struct {
+	offset  int32
+	message string
+}
+
+func refuse(offset int32, format string, args ...any) {
+	panic(refusal{offset, fmt.Sprintf(format, args...)})
+}
