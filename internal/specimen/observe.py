@@ -53,7 +53,7 @@ def run_child(entry: Path, pipe: int) -> NoReturn:
         os.dup2(2, 1)  # What a specimen prints must not be taken for an answer.
         signal.alarm(TIMEOUT_SECONDS)
         os.write(pipe, json.dumps({"outcome": observe(entry)}).encode())
-    except BaseException:  # noqa: BLE001 - whatever a specimen raises is its answer
+    except BaseException:
         os.write(pipe, json.dumps({"error": traceback.format_exc()}).encode())
     finally:
         os._exit(0)

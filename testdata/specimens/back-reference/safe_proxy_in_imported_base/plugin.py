@@ -1,0 +1,6 @@
+import weakref
+
+
+class Plugin:
+    def __init__(self, host):
+        self.host = weakref.proxy(host)

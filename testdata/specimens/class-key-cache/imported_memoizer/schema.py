@@ -1,0 +1,6 @@
+from .caching import memoize
+
+
+@memoize  # leak
+def columns(model: type):
+    return sorted(model.__annotations__)

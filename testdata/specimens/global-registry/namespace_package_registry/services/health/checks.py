@@ -1,0 +1,5 @@
+_components = {}
+
+
+def enrol(name, component):
+    _components[name] = component
