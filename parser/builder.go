@@ -31,7 +31,7 @@ func (b *builder) module() *Node {
 		}
 	}
 	// Dotted names and elif clauses nest without making the builder recurse.
-	if len(b.source) > MaxDepth {
+	if len(b.source) > MaxDepth/2 {
 		checkDepth(root, 1)
 	}
 	return root
@@ -84,7 +84,7 @@ func (b *builder) after(n int32) tokenKind { return b.tokens[b.last(n)+1].kind }
 // lead returns the first token of n, counting the prefixes withheld before it.
 func (b *builder) lead(n int32) int32 {
 	i := b.first(n)
-	for b.tokens[i-1].withheld && b.tokens[i-1].kind != tokNewline {
+	for b.tokens[i-1].withheld && b.tokens[i-1].kind != tokNewline && b.tokens[i-1].kind != tokAs {
 		i--
 	}
 	return i

@@ -102,9 +102,6 @@ func (b *builder) tryStatement(n int32) *Node {
 			b.push(handler)
 		}
 	}
-	if handler == nil && (finally == nil || orElse != nil) {
-		refuse(body.End, "expected an except or finally clause")
-	}
 	return b.compound(n, Try, lastOf(handler, orElse, finally), body, b.seq(body.End, b.since(mark)...), orElse, finally)
 }
 
@@ -142,16 +139,13 @@ func (b *builder) handler(n int32) *Node {
 	if b.hasKids(list) {
 		b.claim(b.first(n)+1, tokStar)
 		end := b.next(list)
-		if second := b.next(list + 1); b.after(list+1) == tokAs {
+		if second := b.next(list + 1); b.claim(b.last(list+1)+1, tokAs) {
 			if second == end || b.last(second)+1 != b.last(list) {
 				b.unexpected(b.last(list) - 1)
 			}
 			name, end = b.name(second), second
 		}
 		class = b.commaList(list+1, end, (*builder).expression)
-		if b.tokens[b.last(list)-1].kind == tokAs {
-			b.unexpected(b.last(list))
-		}
 	}
 	body := b.block(b.next(list))
 	return b.compound(n, Handler, body, class, name, body)
@@ -177,13 +171,11 @@ func (b *builder) withStatement(n int32) *Node {
 	mark := len(b.pending)
 	for kid := list + 1; kid < b.next(list); kid = b.next(kid) {
 		start, value, target := b.tokens[b.first(kid)].start, b.expression(kid), (*Node)(nil)
-		if b.after(kid) == tokAs {
+		if b.claim(b.last(kid)+1, tokAs) {
 			if kid = b.next(kid); kid == b.next(list) {
 				b.unexpected(b.last(list))
 			}
-			if target = b.target(kid); b.after(kid) == tokAs {
-				b.unexpected(b.last(kid) + 1)
-			}
+			target = b.target(kid)
 		}
 		b.push(b.node(WithItem, start, b.tokens[b.last(kid)].end, value, target))
 	}

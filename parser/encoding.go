@@ -16,6 +16,14 @@ const byteOrderMark = "\xef\xbb\xbf"
 // declaration matches a PEP 263 comment on the first or second line.
 var declaration = regexp.MustCompile(`\A(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)`)
 
+// findDeclaration spares most files the regular expression, which is slow on a long comment.
+func findDeclaration(source string) []int {
+	if !strings.Contains(source, "coding") {
+		return nil
+	}
+	return declaration.FindStringSubmatchIndex(source)
+}
+
 // registeredNames turn Python's spellings of an encoding into IANA's.
 var registeredNames = []struct {
 	python *regexp.Regexp
@@ -65,7 +73,7 @@ func decode(data []byte) (*File, error) {
 	if i := bytes.IndexByte(data, 0); i >= 0 {
 		return nil, f.errorAt(int32(i), "null byte: the file is binary data or UTF-16, not Python source")
 	}
-	if match := declaration.FindStringSubmatchIndex(f.Source); match != nil {
+	if match := findDeclaration(f.Source); match != nil {
 		f.declared = f.Source[match[2]:match[3]]
 		var known bool
 		if f.codec, known = lookUp(f.declared); !known {

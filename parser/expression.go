@@ -40,12 +40,8 @@ func (b *builder) byRule(n int32) *Node {
 		return b.over(n, IfExp, b.disjunction(test), b.disjunction(n+1), b.expression(b.next(test)))
 	case "lambda":
 		return b.lambda(n)
-	case "yield":
-		return b.yield(n)
 	case "parenthesized_expression", "tuple", "tuple_pattern":
 		return b.parentheses(n)
-	case "expression_list", "pattern_list":
-		return b.bareTuple(n)
 	case "list", "list_pattern":
 		return b.over(n, List, b.each(n, (*builder).element)...)
 	case "set":
@@ -60,7 +56,7 @@ func (b *builder) byRule(n int32) *Node {
 	case "set_comprehension":
 		return b.comprehension(n, SetComp, b.element(n+1))
 	case "generator_expression":
-		return b.comprehension(n, Generator, b.element(n+1))
+		return b.comprehension(n, Generator, b.looseElement(n+1))
 	case "dictionary_comprehension":
 		return b.comprehension(n, DictComp, b.pair(n+1))
 	case "as_pattern":
@@ -89,6 +85,22 @@ func (b *builder) named(n int32) *Node {
 
 // starred builds n where it may follow "*".
 func (b *builder) starred(n int32) *Node {
+	if b.tokens[b.first(n)-1].kind == tokStar {
+		b.checkUnpacked(n)
+	}
+	return b.looselyStarred(n)
+}
+
+// checkUnpacked refuses what binds more loosely than "|".
+func (b *builder) checkUnpacked(n int32) {
+	switch b.rule(n) {
+	case "lambda", "conditional_expression", "boolean_operator", "not_operator", "comparison_operator":
+		refuse(b.tokens[b.first(n)].start, "invalid syntax: this expression needs parentheses to be unpacked")
+	}
+}
+
+// looselyStarred builds n where "*" takes any expression, as in a call.
+func (b *builder) looselyStarred(n int32) *Node {
 	node := b.expression(n)
 	if i := b.first(n) - 1; b.claim(i, tokStar) {
 		return b.node(Starred, b.tokens[i].start, b.tokens[b.last(n)].end, node)
@@ -98,13 +110,17 @@ func (b *builder) starred(n int32) *Node {
 
 // element builds n where it may follow either.
 func (b *builder) element(n int32) *Node {
-	if b.rule(n) == "yield" {
-		b.unexpected(b.first(n))
+	if b.tokens[b.first(n)-1].kind == tokStar {
+		b.checkUnpacked(n)
 	}
+	return b.looseElement(n)
+}
+
+func (b *builder) looseElement(n int32) *Node {
 	if b.tokens[b.first(n)-1].kind == tokWalrus {
 		return b.named(n)
 	}
-	return b.starred(n)
+	return b.looselyStarred(n)
 }
 
 func (b *builder) atom(i int32) *Node {
@@ -214,8 +230,11 @@ func (b *builder) yield(n int32) *Node {
 
 // value builds what may stand after "=" or "return".
 func (b *builder) value(n int32) *Node {
-	if rule := b.rule(n); rule == "expression_list" || rule == "pattern_list" {
+	switch b.rule(n) {
+	case "expression_list", "pattern_list":
 		return b.bareTuple(n)
+	case "yield":
+		return b.yield(n)
 	}
 	return b.starred(n)
 }
@@ -229,10 +248,13 @@ func (b *builder) bareTuple(n int32) *Node {
 func (b *builder) isGroup(n int32) bool { return b.hasKids(n) && b.last(n+1)+1 == b.last(n) }
 
 func (b *builder) parentheses(n int32) *Node {
-	if b.isGroup(n) {
-		return b.named(n + 1).withFlags(Parenthesized)
+	switch {
+	case !b.isGroup(n):
+		return b.over(n, Tuple, b.each(n, (*builder).element)...)
+	case b.rule(n+1) == "yield":
+		return b.yield(n + 1).withFlags(Parenthesized)
 	}
-	return b.over(n, Tuple, b.each(n, (*builder).element)...)
+	return b.named(n + 1).withFlags(Parenthesized)
 }
 
 func (b *builder) pair(n int32) *Node {
@@ -241,6 +263,7 @@ func (b *builder) pair(n int32) *Node {
 	}
 	value := b.next(n + 1)
 	if b.tokens[b.first(n)].kind == tokDoubleStar && b.last(n+1) == b.first(n) {
+		b.checkUnpacked(value)
 		return b.over(n, DoubleStarred, b.expression(value))
 	}
 	return b.over(n, Pair, b.expression(n+1), b.expression(value))
@@ -259,7 +282,11 @@ func (b *builder) comprehension(n int32, kind Kind, element *Node) *Node {
 		b.push(b.disjunction(iterable))
 		end := b.last(head)
 		for kid = b.next(head); kid < b.next(n) && b.rule(kid) == "if_clause"; kid = b.next(kid) {
-			b.push(b.disjunction(kid + 1))
+			if b.rule(kid+1) == "lambda" { // valid in Python 3.8
+				b.push(b.expression(kid + 1))
+			} else {
+				b.push(b.disjunction(kid + 1))
+			}
 			end = b.last(kid)
 		}
 		node := b.node(Clause, b.tokens[b.first(head)].start, b.tokens[end].end, b.since(clause)...)
@@ -288,7 +315,7 @@ func (b *builder) subscript(n int32) *Node {
 		if b.rule(kid) == "slice" {
 			b.push(b.slice(kid))
 		} else {
-			b.push(b.element(kid))
+			b.push(b.looseElement(kid))
 		}
 	}
 	items, end := b.since(mark), b.tokens[b.last(n)-1]
@@ -305,7 +332,7 @@ func (b *builder) field(n int32) *Node {
 		refuse(b.tokens[b.first(n)].start, "an f-string field needs an expression")
 	}
 	if b.isGroup(n) {
-		return b.starred(n + 1)
+		return b.value(n + 1)
 	}
 	node := b.expression(n)
 	if node.Kind == Tuple {

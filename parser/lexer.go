@@ -271,7 +271,9 @@ func (l *lexer) number() {
 			refuse(start, "leading zeros are not allowed in a decimal integer; write an octal one with 0o")
 		}
 		// Python still lets a keyword touch a number: 1if x else 2.
-		if rest := l.source[l.pos:l.wordEnd(l.pos)]; rest != "" && wordKind(rest) == tokName {
+		switch l.source[l.pos:l.wordEnd(l.pos)] {
+		case "", "and", "else", "for", "if", "in", "is", "not", "or":
+		default:
 			refuse(start, "invalid number literal")
 		}
 	}

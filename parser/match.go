@@ -75,7 +75,7 @@ func (p *pattern) add(node *Node) {
 }
 
 func (p *pattern) capture(node *Node) {
-	if node.Kind != Name {
+	if node.Kind != Name || node.Has(Parenthesized) {
 		refuse(node.Start, "invalid pattern: expected a name")
 	}
 	p.add(node)
@@ -102,7 +102,9 @@ func (p *pattern) read(node *Node) {
 
 func isDotted(node *Node) bool {
 	for node.Kind == Attribute {
-		node = node.Kids[0]
+		if node = node.Kids[0]; node.Has(Parenthesized) {
+			return false
+		}
 	}
 	return node.Kind == Name
 }

@@ -23,7 +23,8 @@ const (
 
 // Parse reads a file of Python 3.8 to 3.15. Any error is an *Error. Like
 // Python's ast.parse, it leaves alone what only the compiler refuses, such as a
-// return outside a function. It is safe for concurrent use and does not keep data.
+// return outside a function; nor does it look up the name in a \N{...} escape.
+// It is safe for concurrent use and does not keep data.
 //
 // A file passes four stages. The lexer cuts it into tokens. These are written
 // out as a skeleton, a much shorter program of the same shape that avoids what

@@ -32,7 +32,7 @@ func (b *builder) argument(n int32) *Node {
 	case b.claim(i-1, tokDoubleStar):
 		return b.node(DoubleStarred, b.tokens[i-1].start, end, b.expression(n))
 	}
-	return b.element(n)
+	return b.looseElement(n)
 }
 
 // parameters builds the Seq of a def or a lambda, and checks their order.
@@ -125,12 +125,14 @@ func (b *builder) checkTypeParameters(kid, end int32) {
 		switch {
 		case separator == tokColon && previous == tokComma:
 			b.expression(n)
-		case separator == tokEquals && previous != tokEquals:
+		case separator == tokEquals && previous == tokStar:
 			b.starred(n)
+		case separator == tokEquals && previous != tokEquals:
+			b.expression(n)
 		case separator == tokOpen || separator == tokComma:
 			separator = tokComma
 			if i := b.first(n) - 1; b.claim(i, tokStar) || b.claim(i, tokDoubleStar) {
-				separator = tokStar
+				separator = b.tokens[i].kind
 			}
 			b.name(n)
 		default:

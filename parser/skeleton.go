@@ -30,7 +30,7 @@ type skeleton struct {
 	tokens    []token
 	frames    []frame
 	statement statement
-	inMatch   [MaxIndents + 2]bool // whether the block at each depth holds case clauses
+	openers   []string // the first word of the latest line at each open block depth
 }
 
 // chunkSize keeps tree-sitter's memory within the processor's cache.
@@ -82,7 +82,7 @@ func (s *skeleton) write(source string, tokens []token) {
 		}
 	}
 	s.cuts = append(s.cuts, uint32(len(s.text)))
-	s.source = ""
+	s.source, s.openers = "", nil
 }
 
 func (s *skeleton) spelling(i int32) string { return s.source[s.tokens[i].start:s.tokens[i].end] }
@@ -174,6 +174,7 @@ func (s *skeleton) standIn(i int32) string {
 	case kind == tokAs && st.pattern:
 		return "or"
 	case kind == tokAs:
+		s.tokens[i].withheld = true // it must be claimed, since a comma is valid in more places
 		return ","
 	case kind == tokIf && st.pattern && len(s.frames) == 1:
 		st.pattern = false
@@ -192,6 +193,7 @@ func (s *skeleton) newline(i int32) {
 	if i > 0 {
 		s.put(i, "\n")
 	}
+	s.closeBlocks(i)
 	if int(i) == len(s.tokens)-1 {
 		return
 	}
@@ -207,14 +209,25 @@ func (s *skeleton) newline(i int32) {
 		s.put(i, " ")
 	}
 	word := s.spelling(i + 1)
-	isMatch, isCase := word == "match" && s.endsInColon(i+1), word == "case" && s.inMatch[t.indent]
-	s.inMatch[t.indent+1] = isMatch
+	isMatch, isCase := word == "match" && s.endsInColon(i+1), word == "case" && t.indent > 0 && s.openers[t.indent-1] == "match"
+	s.openers = append(s.openers, word)
 	if isMatch || isCase {
 		next.kind = tokSoftKeyword
 		s.statement = statement{first: i + 1, header: true, bracketed: true, pattern: isCase}
 		return
 	}
 	s.begin(i + 1)
+}
+
+// closeBlocks forgets the lines that the one after newline i is not within.
+func (s *skeleton) closeBlocks(i int32) {
+	next, indent := min(i+1, int32(len(s.tokens))-1), int(s.tokens[i].indent)
+	for depth := indent; depth < len(s.openers); depth++ {
+		if word := s.spelling(next); s.openers[depth] == "try" && (depth > indent || word != "except" && word != "finally") {
+			refuse(s.tokens[next].start, "expected an except or finally clause")
+		}
+	}
+	s.openers = s.openers[:indent]
 }
 
 func (s *skeleton) endsInColon(i int32) bool {

@@ -69,7 +69,7 @@ func (b *builder) expressionStatement(n int32) *Node {
 	case b.last(n+1) != b.last(n):
 		return b.node(ExprStmt, start, end, b.bareTuple(n))
 	}
-	return b.node(ExprStmt, start, end, b.starred(n+1))
+	return b.node(ExprStmt, start, end, b.value(n+1))
 }
 
 func (b *builder) assignment(n, start, end int32) *Node {
