@@ -13,6 +13,8 @@ type builder struct {
 	source string
 	tokens []token
 	flat   []flatNode
+	pieces []piece // those not yet taken
+	taken  piece   // the latest that was
 
 	nodes   []Node  // the unused part of the current slab
 	links   []*Node // likewise, for Kids
@@ -21,8 +23,8 @@ type builder struct {
 }
 
 func (b *builder) module() *Node {
-	for n := int32(0); int(n) < len(b.flat); n = b.next(n) {
-		b.push(b.statement(n))
+	for len(b.pieces) > 0 {
+		b.push(b.statement())
 	}
 	root := b.node(Block, 0, int32(len(b.source)), b.since(0)...)
 	for i := range b.tokens {
@@ -30,7 +32,7 @@ func (b *builder) module() *Node {
 			b.unexpected(int32(i))
 		}
 	}
-	// Dotted names and elif clauses nest without making the builder recurse.
+	// The builder's own count misses dotted names and blocks.
 	if len(b.source) > MaxDepth/2 {
 		checkDepth(root, 1)
 	}
@@ -84,7 +86,7 @@ func (b *builder) after(n int32) tokenKind { return b.tokens[b.last(n)+1].kind }
 // lead returns the first token of n, counting the prefixes withheld before it.
 func (b *builder) lead(n int32) int32 {
 	i := b.first(n)
-	for b.tokens[i-1].withheld && b.tokens[i-1].kind != tokNewline && b.tokens[i-1].kind != tokAs {
+	for b.tokens[i-1].withheld && b.tokens[i-1].kind != tokAs {
 		i--
 	}
 	return i
@@ -196,6 +198,9 @@ func (b *builder) dottedName(first, last int32) string {
 			b.unexpected(i)
 		case first == last:
 			return b.identifier(i)
+		}
+		if b.tokens[i].kind == tokEllipsis && strings.Trim(text.String(), ".") != "" {
+			b.unexpected(i)
 		}
 		text.WriteString(b.identifier(i))
 	}

@@ -1,116 +1,117 @@
 package parser
 
-import "slices"
-
-func (b *builder) block(n int32) *Node { return b.blockOf(n, (*builder).statement) }
-
-// blockOf takes in a semicolon after the last statement, as Python's ast does.
-func (b *builder) blockOf(n int32, build func(*builder, int32) *Node) *Node {
-	if !b.hasKids(n) {
-		refuse(b.tokens[b.last(n)].end, "expected an indented block")
-	}
-	statements := b.each(n, build)
-	end := statements[len(statements)-1].End
-	if last := b.tokens[b.last(n)]; last.kind == tokSemicolon {
-		end = last.end
-	}
-	return b.node(Block, statements[0].Start, end, statements...)
+// take moves on to the next piece.
+func (b *builder) take() piece {
+	b.taken, b.pieces = b.pieces[0], b.pieces[1:]
+	return b.taken
 }
 
-// compound makes a node that starts with n and ends with last.
-func (b *builder) compound(n int32, kind Kind, last *Node, kids ...*Node) *Node {
-	return b.node(kind, b.tokens[b.first(n)].start, last.End, kids...).withFlags(b.async(n))
+// at reports whether there is a next piece at the given block depth.
+func (b *builder) at(indent uint8) bool { return len(b.pieces) > 0 && b.pieces[0].indent == indent }
+
+// atClause reports whether the next piece continues the statement p with keyword.
+func (b *builder) atClause(p piece, keyword string) bool {
+	return b.at(p.indent) && b.spelling(b.pieces[0].first) == keyword
 }
 
-// lastOf returns the last of the nodes that is present.
-func lastOf(nodes ...*Node) (last *Node) {
-	for _, node := range nodes {
-		if node != nil {
-			last = node
+func (b *builder) statement() *Node {
+	p := b.take()
+	keyword := p.first
+	if b.tokens[keyword].kind == tokAsync {
+		keyword++
+	}
+	switch b.spelling(keyword) {
+	case "def", "class", "@":
+		return b.definition(p)
+	case "if":
+		return b.ifStatement(p)
+	case "for":
+		return b.compound(p, For, b.target(p.root+1), b.value(b.next(p.root+1)), b.block(p), b.clause(p, "else"))
+	case "while":
+		return b.compound(p, While, b.test(p), b.block(p), b.clause(p, "else"))
+	case "try":
+		return b.tryStatement(p)
+	case "with":
+		return b.withStatement(p)
+	case "elif", "else", "except", "finally":
+		b.unexpected(keyword)
+	}
+	if b.tokens[p.end].kind == tokColon {
+		return b.match(p)
+	}
+	return b.simpleStatement(p.root)
+}
+
+// test builds the expression of a piece that the skeleton wrote as an if.
+func (b *builder) test(p piece) *Node { return b.named(p.root + 1) }
+
+// end returns where the latest statement ends. Like Python's ast, it takes in a semicolon.
+func (b *builder) end() int32 {
+	if t := b.tokens[b.taken.end]; t.kind == tokSemicolon {
+		return t.end
+	}
+	return b.tokens[b.taken.end-1].end
+}
+
+// block builds the body of the header p.
+func (b *builder) block(p piece) *Node {
+	start, mark := b.tokens[b.pieces[0].first].start, len(b.pending)
+	for b.at(p.indent + 1) {
+		b.push(b.statement())
+	}
+	return b.node(Block, start, b.end(), b.since(mark)...)
+}
+
+// clause builds the else or finally block of the statement p, if it has one.
+func (b *builder) clause(p piece, keyword string) *Node {
+	if !b.atClause(p, keyword) {
+		return nil
+	}
+	return b.block(b.take())
+}
+
+// compound makes a node that starts with p and ends with the latest statement.
+func (b *builder) compound(p piece, kind Kind, kids ...*Node) *Node {
+	return b.node(kind, b.tokens[p.first].start, b.end(), kids...).withFlags(b.async(p.root))
+}
+
+func (b *builder) ifStatement(p piece) *Node {
+	test, body := b.test(p), b.block(p)
+	if !b.atClause(p, "elif") {
+		return b.compound(p, If, test, body, b.clause(p, "else"))
+	}
+	if b.depth++; b.depth > MaxDepth {
+		refuseDepth(b.tokens[p.first].start)
+	}
+	elif := b.ifStatement(b.take())
+	b.depth--
+	return b.compound(p, If, test, body, b.node(Block, elif.Start, elif.End, elif))
+}
+
+func (b *builder) tryStatement(p piece) *Node {
+	body, mark := b.block(p), len(b.pending)
+	if !b.atClause(p, "except") && !b.atClause(p, "finally") {
+		refuse(body.End, "expected an except or finally clause")
+	}
+	group := b.tokens[b.pieces[0].first+1].kind == tokStar
+	for b.atClause(p, "except") {
+		clause := b.take()
+		if star := b.tokens[clause.first+1].kind == tokStar; star != group {
+			refuse(b.tokens[clause.first].start, "a try statement cannot have both except and except*")
 		}
+		b.push(b.handler(clause))
 	}
-	return last
+	handlers := b.seq(body.End, b.since(mark)...)
+	return b.compound(p, Try, body, handlers, b.clause(p, "else"), b.clause(p, "finally"))
 }
 
-// startClause checks that the clause n starts a line.
-func (b *builder) startClause(n int32) {
-	if !b.claim(b.first(n)-1, tokNewline) {
-		b.unexpected(b.first(n))
+// headerList returns the list that the skeleton made of the header p.
+func (b *builder) headerList(p piece) int32 {
+	list := p.root + 1
+	if b.rule(list) != "list" || !b.hasKids(list) && b.tokens[p.first].kind != tokExcept {
+		refuse(b.tokens[p.first].start, "invalid syntax in this statement's header")
 	}
-}
-
-// clauseBlock builds an else or a finally clause.
-func (b *builder) clauseBlock(n int32) *Node {
-	b.startClause(n)
-	return b.block(n + 1)
-}
-
-func (b *builder) loopBlocks(n, kid int32) (body, orElse *Node) {
-	body = b.block(kid)
-	if b.next(kid) < b.next(n) {
-		orElse = b.clauseBlock(b.next(kid))
-	}
-	return body, orElse
-}
-
-func (b *builder) ifStatement(n int32) *Node {
-	mark := len(b.pending)
-	b.push(b.branch(n))
-	var orElse *Node
-	for kid := b.next(b.next(n + 1)); kid < b.next(n); kid = b.next(kid) {
-		switch {
-		case b.rule(kid) == "else_clause":
-			orElse = b.clauseBlock(kid)
-		case len(b.pending)-mark > MaxDepth/2:
-			refuseDepth(b.tokens[b.first(kid)].start)
-		default:
-			b.startClause(kid)
-			b.push(b.branch(kid))
-		}
-	}
-	branches := b.since(mark)
-	for i, branch := range slices.Backward(branches) {
-		if orElse != nil {
-			branch.Kids[2], branch.End = orElse, orElse.End
-		}
-		if i > 0 {
-			orElse = b.node(Block, branch.Start, branch.End, branch)
-		}
-	}
-	return branches[0]
-}
-
-func (b *builder) branch(n int32) *Node {
-	test, body := b.named(n+1), b.block(b.next(n+1))
-	return b.compound(n, If, body, test, body, nil)
-}
-
-func (b *builder) tryStatement(n int32) *Node {
-	body, mark := b.block(n+1), len(b.pending)
-	var handler, orElse, finally *Node
-	for kid := b.next(n + 1); kid < b.next(n); kid = b.next(kid) {
-		switch b.rule(kid) {
-		case "else_clause":
-			orElse = b.clauseBlock(kid)
-		case "finally_clause":
-			finally = b.clauseBlock(kid)
-		default:
-			if b.tokens[b.first(kid)+1].kind == tokStar != (b.tokens[b.first(b.next(n+1))+1].kind == tokStar) {
-				refuse(b.tokens[b.first(kid)].start, "a try statement cannot have both except and except*")
-			}
-			handler = b.handler(kid)
-			b.push(handler)
-		}
-	}
-	return b.compound(n, Try, lastOf(handler, orElse, finally), body, b.seq(body.End, b.since(mark)...), orElse, finally)
-}
-
-// headerList checks that n is the list that the skeleton made of a header.
-func (b *builder) headerList(n int32) int32 {
-	if b.rule(n) != "list" {
-		refuse(b.tokens[b.first(n)].start, "invalid syntax in this statement's header")
-	}
-	return n
+	return list
 }
 
 // commaList builds the nodes from kid up to end, which have commas between
@@ -132,12 +133,11 @@ func (b *builder) commaList(kid, end int32, build func(*builder, int32) *Node) *
 	return b.node(Tuple, start, b.tokens[last].end, items...)
 }
 
-func (b *builder) handler(n int32) *Node {
-	b.startClause(n)
-	list := b.headerList(n + 1)
+func (b *builder) handler(p piece) *Node {
+	list := b.headerList(p)
 	var class, name *Node
 	if b.hasKids(list) {
-		b.claim(b.first(n)+1, tokStar)
+		b.claim(p.first+1, tokStar)
 		end := b.next(list)
 		if second := b.next(list + 1); b.claim(b.last(list+1)+1, tokAs) {
 			if second == end || b.last(second)+1 != b.last(list) {
@@ -147,21 +147,11 @@ func (b *builder) handler(n int32) *Node {
 		}
 		class = b.commaList(list+1, end, (*builder).expression)
 	}
-	body := b.block(b.next(list))
-	return b.compound(n, Handler, body, class, name, body)
+	return b.compound(p, Handler, class, name, b.block(p))
 }
 
-// withList returns the list in a header that the skeleton wrote as with[...].
-func (b *builder) withList(n int32) int32 {
-	list := b.headerList(n + 3) // below with_clause and with_item
-	if !b.hasKids(list) {
-		b.unexpected(b.last(list))
-	}
-	return list
-}
-
-func (b *builder) withStatement(n int32) *Node {
-	list := b.withList(n)
+func (b *builder) withStatement(p piece) *Node {
+	list := b.headerList(p)
 	if b.tokens[b.last(list)-1].kind == tokComma {
 		b.unexpected(b.last(list))
 	}
@@ -180,8 +170,7 @@ func (b *builder) withStatement(n int32) *Node {
 		b.push(b.node(WithItem, start, b.tokens[b.last(kid)].end, value, target))
 	}
 	items := b.seq(0, b.since(mark)...)
-	body := b.block(b.next(n + 1))
-	return b.compound(n, With, body, items, body)
+	return b.compound(p, With, items, b.block(p))
 }
 
 // holdsItems reports whether n is parentheses around the items of a with

@@ -50,7 +50,7 @@ func (b *builder) byRule(n int32) *Node {
 		if b.tokens[b.first(n)+1].kind == tokComma {
 			b.unexpected(b.first(n) + 1)
 		}
-		return b.over(n, Dict, b.each(n, (*builder).pair)...)
+		return b.over(n, Dict, b.each(n, (*builder).entry)...)
 	case "list_comprehension":
 		return b.comprehension(n, ListComp, b.element(n+1))
 	case "set_comprehension":
@@ -257,13 +257,21 @@ func (b *builder) parentheses(n int32) *Node {
 	return b.named(n + 1).withFlags(Parenthesized)
 }
 
+// entry is a pair outside a comprehension, where "**" binds more tightly.
+func (b *builder) entry(n int32) *Node {
+	node := b.pair(n)
+	if node.Kind == DoubleStarred {
+		b.checkUnpacked(b.next(n + 1))
+	}
+	return node
+}
+
 func (b *builder) pair(n int32) *Node {
 	if b.rule(n) != "pair" {
 		b.unexpected(b.first(n))
 	}
 	value := b.next(n + 1)
 	if b.tokens[b.first(n)].kind == tokDoubleStar && b.last(n+1) == b.first(n) {
-		b.checkUnpacked(value)
 		return b.over(n, DoubleStarred, b.expression(value))
 	}
 	return b.over(n, Pair, b.expression(n+1), b.expression(value))

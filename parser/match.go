@@ -4,23 +4,23 @@ import (
 	"strings"
 )
 
-func (b *builder) match(n int32) *Node {
-	list, mark := b.withList(n), len(b.pending)
+func (b *builder) match(p piece) *Node {
+	list, mark := b.headerList(p), len(b.pending)
 	subject := b.commaList(list+1, b.next(list), (*builder).element)
-	if subject.Kind == Starred {
-		b.unexpected(b.first(n) + 1)
+	if subject.Kind == Starred || b.tokens[p.end+1].kind != tokNewline {
+		b.unexpected(p.first + 1)
 	}
-	cases := b.blockOf(b.next(n+1), (*builder).caseClause)
-	b.pending = append(append(b.pending, subject), cases.Kids...)
-	return b.compound(n, Match, cases, b.since(mark)...)
+	for b.push(subject); b.at(p.indent + 1); {
+		b.push(b.caseClause(b.take()))
+	}
+	return b.compound(p, Match, b.since(mark)...)
 }
 
-func (b *builder) caseClause(n int32) *Node {
-	if b.rule(n) != "with_statement" || b.spelling(b.first(n)) != "case" {
-		refuse(b.tokens[b.first(n)].start, "expected a case clause")
+func (b *builder) caseClause(header piece) *Node {
+	if b.spelling(header.first) != "case" {
+		refuse(b.tokens[header.first].start, "expected a case clause")
 	}
-	b.startClause(n)
-	list := b.withList(n)
+	list := b.headerList(header)
 	end := b.next(list)
 	var guard *Node
 	for kid := list + 1; kid < end; kid = b.next(kid) {
@@ -34,8 +34,7 @@ func (b *builder) caseClause(n int32) *Node {
 	whole := b.commaList(list+1, end, (*builder).starred)
 	var p pattern
 	p.add(whole)
-	body := b.block(b.next(n + 1))
-	return b.compound(n, Case, body, b.seq(whole.Start, p.binds...), b.seq(whole.Start, p.reads...), guard, body)
+	return b.compound(header, Case, b.seq(whole.Start, p.binds...), b.seq(whole.Start, p.reads...), guard, b.block(header))
 }
 
 // A pattern is parsed as an expression, and then sorted into the names that it

@@ -21,15 +21,20 @@ const (
 	MaxDepth = 20_000
 )
 
-// Parse reads a file of Python 3.8 to 3.15. Any error is an *Error. Like
-// Python's ast.parse, it leaves alone what only the compiler refuses, such as a
-// return outside a function; nor does it look up the name in a \N{...} escape.
-// It is safe for concurrent use and does not keep data.
+// Parse reads a file of Python 3.8 to 3.15. Any error is an *Error. It is safe
+// for concurrent use and does not keep data.
+//
+// Like Python's ast.parse, it leaves alone what only the compiler refuses, such
+// as a return outside a function. It also accepts a few errors that leave the
+// tree in no doubt: an unknown name in a \N{...} escape or a __future__ import, a
+// line break in a format specification, and misplaced parentheses or "_" in a
+// pattern or an annotated target.
 //
 // A file passes four stages. The lexer cuts it into tokens. These are written
 // out as a skeleton, a much shorter program of the same shape that avoids what
-// tree-sitter's grammar gets wrong. Tree-sitter parses the skeleton. The builder
-// joins that tree with the tokens to make Nodes, and refuses what the grammar
+// tree-sitter's grammar gets wrong. Tree-sitter parses those statements of the
+// skeleton that it has not seen before. The builder joins their trees with the
+// tokens to make Nodes, nests them by indentation, and refuses what the grammar
 // allows but Python does not.
 func Parse(data []byte) (file *File, err error) {
 	if len(data) > MaxFileSize {
@@ -52,9 +57,9 @@ func Parse(data []byte) (file *File, err error) {
 	}()
 	w.tokens = tokenize(f.Source, w.tokens[:0])
 	w.skeleton.write(f.Source, w.tokens)
-	b := builder{source: f.Source, tokens: w.tokens}
+	b := builder{source: f.Source, tokens: w.tokens, pieces: w.skeleton.pieces}
 	var stuck int32
-	if w.flat, stuck = w.skeleton.parse(w.flat); stuck >= 0 {
+	if w.flat, stuck = w.skeleton.parse(w.flat[:0]); stuck >= 0 {
 		b.unexpected(stuck)
 	}
 	b.flat = w.flat

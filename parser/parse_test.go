@@ -44,8 +44,8 @@ var invalid = []struct{ source, want string }{
 	{"a\n  b\n", "2:3: unexpected indent"},
 	{"if a:\n    b\n  c\n", "3:3: unindent does not match"},
 	{"if a:\n\tb\n        c\n", "3:9: inconsistent use of tabs"},
-	{"try:\n    a\nb\n", "3:1: expected an except or finally clause"},
-	{"a\nelse: b\n", "2:"},
+	{"try:\n    a\nb\n", "2:6: expected an except or finally clause"},
+	{"a\nelse: b\n", "2:1: invalid syntax: unexpected 'else'"},
 	{"with f(a as b): pass\n", "1:10: invalid syntax: unexpected 'as'"},
 	{"with yield a: pass\n", "1:6: invalid syntax: unexpected 'yield'"},
 	{"f(a,\nb\n", "1:2: '(' was never closed"},
@@ -64,6 +64,9 @@ var invalid = []struct{ source, want string }{
 	{"a \\ b\n", "1:3: unexpected character after line continuation"},
 	{"match a:\n    case b + c: pass\n", "2:10: invalid pattern"},
 	{"match a:\n    pass\n", "2:5: expected a case clause"},
+	{"from a ... b import c\n", "1:8: invalid syntax: unexpected '...'"},
+	{"@a\nb = 1\n", "2:1: expected a def or a class"},
+	{"a; if b: c\n", "1:4: invalid syntax: 'if' must start a line"},
 	{"<<<<<<< HEAD\n", "1:1: invalid syntax: unexpected '<<'"},
 	{"\xff\xfea\x00\n\x00", "1:1: the file is UTF-16"},
 	{"a\x00\n\x00", "1:2: null byte"},
@@ -293,6 +296,7 @@ func BenchmarkParse(b *testing.B) {
 	b.SetBytes(size)
 	b.ReportAllocs()
 	for b.Loop() {
+		known = shapeCache{shapes: map[string]shape{}} // as in a new process
 		for _, data := range files {
 			if _, err := Parse(data); err != nil {
 				b.Fatal(err)

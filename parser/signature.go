@@ -142,11 +142,23 @@ func (b *builder) checkTypeParameters(kid, end int32) {
 	}
 }
 
-// definition builds a def or a class.
-func (b *builder) definition(n int32, decorators *Node) *Node {
-	b.claim(b.first(n)-1, tokNewline)
-	name := b.name(n + 1)
-	var list, returns, body *Node
+// definition builds a def or a class, with its decorators.
+func (b *builder) definition(p piece) *Node {
+	start, mark := b.tokens[p.first].start, len(b.pending)
+	for ; b.spelling(p.first) == "@"; p = b.take() {
+		b.push(b.test(p))
+		if !b.at(p.indent) {
+			refuse(b.tokens[p.end].start, "expected a def or a class after a decorator")
+		}
+	}
+	n, kind := p.root, FunctionDef
+	if b.rule(n) == "class_definition" {
+		kind = ClassDef
+	} else if b.rule(n) != "function_definition" {
+		refuse(b.tokens[p.first].start, "expected a def or a class after a decorator")
+	}
+	decorators, name := b.seq(start, b.since(mark)...), b.name(n+1)
+	var list, returns *Node
 	for kid := b.next(n + 1); kid < b.next(n); kid = b.next(kid) {
 		switch b.rule(kid) {
 		case "type_parameter":
@@ -154,30 +166,14 @@ func (b *builder) definition(n int32, decorators *Node) *Node {
 		case "parameters":
 			list = b.parameters(kid)
 		case "argument_list":
-			mark := len(b.pending)
 			b.pushArguments(kid)
 			list = b.seq(name.End, b.since(mark)...)
 		case "type":
 			returns = b.expression(b.unwrap(kid))
-		default:
-			body = b.block(kid)
 		}
 	}
 	if list == nil {
 		list = b.seq(name.End)
 	}
-	kind := FunctionDef
-	if b.rule(n) == "class_definition" {
-		kind = ClassDef
-	}
-	return b.compound(n, kind, body, decorators, list, returns, body, name).withText(name.Text)
-}
-
-func (b *builder) decorated(n int32) *Node {
-	mark, kid := len(b.pending), n+1
-	for ; b.rule(kid) == "decorator"; kid = b.next(kid) {
-		b.claim(b.first(kid)-1, tokNewline)
-		b.push(b.named(kid + 1))
-	}
-	return b.definition(kid, b.seq(0, b.since(mark)...))
+	return b.compound(p, kind, decorators, list, returns, b.block(p), name).withText(name.Text)
 }

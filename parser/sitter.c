@@ -41,8 +41,8 @@ bool ts_tree_cursor_goto_next_sibling(TSTreeCursor *);
 bool ts_tree_cursor_goto_parent(TSTreeCursor *);
 
 // Each thread allocates from its own arena, which is emptied after each piece
-// of text, so no tree is ever freed node by node. A piece is a word that holds
-// its size, then its bytes.
+// of text, so no tree is ever freed node by node. An allocation is a word that
+// holds its size, then its bytes.
 
 enum { BLOCK_SIZE = 1 << 20, WORD = 8 };
 
@@ -73,11 +73,11 @@ static void *arena_malloc(size_t size) {
   size_t whole = WORD + (size + WORD - 1) / WORD * WORD;
   if (whole > arena.left) arena_grow(whole);
   if ((arena.spent += whole) > arena.budget) arena.cancelled = 1;
-  uint64_t *piece = (uint64_t *)arena.next;
+  uint64_t *words = (uint64_t *)arena.next;
   arena.next += whole;
   arena.left -= whole;
-  piece[0] = whole - WORD;
-  return piece + 1;
+  words[0] = whole - WORD;
+  return words + 1;
 }
 
 static void arena_free(void *pointer) {
@@ -120,24 +120,20 @@ const char *flat_symbol_name(uint16_t symbol) { return ts_language_symbol_name(t
 // Tree-sitter cannot be told to stop at an error, and its recovery can take
 // quadratic time. So a parse that allocates more than valid text usually does is
 // cancelled, and repeated under a logger that stops it at the first error.
-enum { BUDGET_BASE = 1 << 20, BUDGET_PER_BYTE = 1024 };
-
-typedef struct { unsigned row, column; } place;
+enum { BUDGET_BASE = 1 << 16, BUDGET_PER_BYTE = 1024 };
 
 static void watch(void *payload, int type, const char *message) {
   (void)type;
-  place *furthest = payload;
+  uint32_t *furthest = payload;
   if (arena.cancelled) return;
   if (strncmp(message, "resume ", 7) == 0) arena.cancelled = 1;
   if (strncmp(message, "process ", 8) != 0) return;
-  char *rest;
-  place p = {.row = strtoul(strstr(message, "row:") + 4, &rest, 10)};
-  p.column = strtoul(strchr(rest, ':') + 1, NULL, 10);
-  if (p.row > furthest->row || (p.row == furthest->row && p.column > furthest->column)) *furthest = p;
+  uint32_t column = strtoul(strrchr(message, ':') + 1, NULL, 10);
+  if (column > *furthest) *furthest = column;
 }
 
-// parse returns NULL unless the text is valid. The tree lives until the next reset.
-static TSTree *parse(const char *text, uint32_t length, place *furthest) {
+// parse returns NULL unless the text is one valid statement. The tree lives until the next reset.
+static TSTree *parse(const char *text, uint32_t length, uint32_t *furthest) {
   arena_reset(furthest ? SIZE_MAX : BUDGET_BASE + (size_t)length * BUDGET_PER_BYTE);
   TSParser *parser = ts_parser_new();
   ts_parser_set_language(parser, tree_sitter_python());
@@ -145,57 +141,51 @@ static TSTree *parse(const char *text, uint32_t length, place *furthest) {
   if (furthest) ts_parser_set_logger(parser, (TSLogger){furthest, watch});
   TSTree *tree = ts_parser_parse_string(parser, NULL, text, length);
   ts_parser_delete(parser);
-  return tree && !ts_node_has_error(ts_tree_root_node(tree)) ? tree : NULL;
+  if (!tree) return NULL;
+  TSNode root = ts_tree_root_node(tree);
+  return !ts_node_has_error(root) && ts_node_named_child_count(root) == 1 ? tree : NULL;
 }
 
-// flatten appends the named nodes below the root, and fails if they do not fit.
-// While a node is open, its next field holds the index of its parent.
-static bool flatten(TSTree *tree, const int32_t *token_at, flat_node *nodes, uint32_t *count, uint32_t capacity) {
+// flatten lists the named nodes of the tree's statement, and fails if they do
+// not fit. While a node is open, its next field holds the index of its parent.
+static bool flatten(TSTree *tree, flat_node *nodes, uint32_t capacity) {
   TSTreeCursor cursor = ts_tree_cursor_new(ts_tree_root_node(tree));
-  if (!ts_tree_cursor_goto_first_child(&cursor)) return true;
-  int32_t parent = -1;
+  ts_tree_cursor_goto_first_child(&cursor);
+  int32_t parent = -1, count = 0;
   for (;;) {
     TSNode node = ts_tree_cursor_current_node(&cursor);
     if (ts_node_is_named(node)) {
-      if (*count == capacity) return false;
-      uint32_t start = ts_node_start_byte(node), end = ts_node_end_byte(node);
-      int32_t index = (*count)++;
-      int32_t last = token_at[end > 0 ? end - 1 : 0];
-      nodes[index] = (flat_node){start < end ? token_at[start] : last, last, index + 1, ts_node_symbol(node)};
+      if ((uint32_t)count == capacity) return false;
+      int32_t index = count++, last = ts_node_end_byte(node) - 1, first = ts_node_start_byte(node);
+      nodes[index] = (flat_node){first < last ? first : last, last, count, ts_node_symbol(node)};
       if (ts_node_named_child_count(node) > 0 && ts_tree_cursor_goto_first_child(&cursor)) {
         nodes[index].next = parent;
         parent = index;
         continue;
       }
     }
-    while (!ts_tree_cursor_goto_next_sibling(&cursor)) {
-      if (parent < 0) return true;
+    while (parent >= 0 && !ts_tree_cursor_goto_next_sibling(&cursor)) {
       ts_tree_cursor_goto_parent(&cursor);
       flat_node *closed = &nodes[parent];
       parent = closed->next;
-      closed->next = *count;
+      closed->next = count;
     }
+    if (parent < 0) return true;
   }
 }
 
-static uint32_t offset_of(place p, const char *text, uint32_t length) {
-  uint32_t offset = 0;
-  for (; p.row > 0 && offset < length; offset++) p.row -= text[offset] == '\n';
-  return offset + p.column;
-}
-
-flat_result flat_parse(const char *text, const int32_t *token_at, const uint32_t *cuts,
-                       uint32_t cut_count, flat_node *nodes, uint32_t capacity) {
+flat_result flat_parse(const char *text, const uint32_t *cuts, uint32_t cut_count,
+                       flat_node *nodes, uint32_t capacity) {
   flat_result result = {FLAT_OK, 0, 0};
-  for (uint32_t i = 0, start = 0; i < cut_count && result.status == FLAT_OK; start = cuts[i++]) {
-    uint32_t length = cuts[i] - start;
-    place furthest = {0, 0};
+  for (uint32_t i = 0, start = 0, count = 0; i < cut_count && result.status == FLAT_OK; start = cuts[i++]) {
+    uint32_t length = cuts[i] - start, furthest = 0;
     TSTree *tree = parse(text + start, length, NULL);
     if (!tree) tree = parse(text + start, length, &furthest);
     if (!tree) {
-      result.status = FLAT_SYNTAX;
-      result.offset = start + offset_of(furthest, text + start, length);
-    } else if (!flatten(tree, token_at + start, nodes, &result.count, capacity)) {
+      result = (flat_result){FLAT_SYNTAX, i, furthest};
+    } else if (flatten(tree, nodes + count, capacity - count)) {
+      count += nodes[count].next;
+    } else {
       result.status = FLAT_FULL;
     }
   }

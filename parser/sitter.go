@@ -4,13 +4,13 @@ package parser
 import "C"
 
 import (
-	"slices"
 	"unsafe"
 
 	_ "github.com/smacker/go-tree-sitter/python" // links in tree-sitter and its Python grammar
 )
 
-// A flatNode has the layout of flat_node in sitter.h.
+// A flatNode has the layout of flat_node in sitter.h. In a shape, first and last
+// are bytes of the piece; the builder gets a copy in which they are tokens.
 type flatNode struct {
 	first, last int32
 	next        int32
@@ -27,26 +27,25 @@ var ruleNames = func() []string {
 	return names
 }()
 
-// parse lists the skeleton's nodes in the buffer. If it is not valid, stuck is
-// the token that tree-sitter could not take; otherwise it is -1.
-func (s *skeleton) parse(buffer []flatNode) (nodes []flatNode, stuck int32) {
-	if len(s.text) == 0 {
-		return buffer[:0], -1
-	}
-	for size := len(s.text) + 16; ; size *= 2 {
-		buffer = slices.Grow(buffer[:0], size)[:size]
-		result := C.flat_parse((*C.char)(unsafe.Pointer(&s.text[0])), (*C.int32_t)(&s.tokenAt[0]),
-			(*C.uint32_t)(&s.cuts[0]), C.uint32_t(len(s.cuts)),
-			(*C.flat_node)(unsafe.Pointer(&buffer[0])), C.uint32_t(size))
+// A shape is the tree of one piece.
+type shape []flatNode
+
+// parsePieces parses the pieces of text that end at each cut. If one is invalid
+// it returns no shapes, but that piece and the offset in it of what is wrong.
+func parsePieces(text []byte, cuts []uint32) (shapes []shape, invalid, offset int32) {
+	for size := len(text) + 2*len(cuts); ; size *= 2 {
+		nodes := make([]flatNode, size)
+		result := C.flat_parse((*C.char)(unsafe.Pointer(&text[0])), (*C.uint32_t)(&cuts[0]), C.uint32_t(len(cuts)),
+			(*C.flat_node)(unsafe.Pointer(&nodes[0])), C.uint32_t(size))
 		switch result.status {
 		case C.FLAT_OK:
-			return buffer[:result.count], -1
-		case C.FLAT_SYNTAX:
-			offset := min(int(result.offset), len(s.text)-1)
-			for offset < len(s.text)-1 && s.text[offset] == ' ' {
-				offset++
+			shapes = make([]shape, len(cuts))
+			for i := range shapes {
+				shapes[i], nodes = nodes[:nodes[0].next], nodes[nodes[0].next:]
 			}
-			return buffer, s.tokenAt[offset]
+			return shapes, 0, 0
+		case C.FLAT_SYNTAX:
+			return nil, int32(result.piece), int32(result.offset)
 		}
 	}
 }

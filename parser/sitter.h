@@ -3,7 +3,7 @@
 // A named node of tree-sitter's tree. Nodes are listed in preorder, and next is
 // the index of the first node that is not below this one.
 typedef struct {
-  int32_t first, last; // the tokens at its two ends
+  int32_t first, last; // the bytes at its two ends
   int32_t next;
   uint16_t symbol;
 } flat_node;
@@ -12,15 +12,15 @@ enum { FLAT_OK, FLAT_SYNTAX, FLAT_FULL };
 
 typedef struct {
   int status;
-  uint32_t count;  // FLAT_OK: the number of nodes
-  uint32_t offset; // FLAT_SYNTAX: where in the text the parser was stuck
+  uint32_t piece, offset; // FLAT_SYNTAX: where the parser was stuck
 } flat_result;
 
 void flat_init(void);
 uint32_t flat_symbol_count(void);
 const char *flat_symbol_name(uint16_t symbol);
 
-// flat_parse parses the pieces of text that end at each cut, and lists their
-// statements in nodes.
-flat_result flat_parse(const char *text, const int32_t *token_at, const uint32_t *cuts,
+// flat_parse parses the pieces of text that end at each cut, each of which is
+// one statement, and lists their trees in nodes. Offsets and indexes count from
+// the start of their own piece.
+flat_result flat_parse(const char *text, const uint32_t *cuts,
                        uint32_t cut_count, flat_node *nodes, uint32_t capacity);

@@ -2,8 +2,7 @@ package parser
 
 import "strings"
 
-func (b *builder) statement(n int32) *Node {
-	b.claim(b.lead(n)-1, tokNewline)
+func (b *builder) simpleStatement(n int32) *Node {
 	switch b.rule(n) {
 	case "expression_statement":
 		return b.expressionStatement(n)
@@ -12,26 +11,6 @@ func (b *builder) statement(n int32) *Node {
 			return b.over(n, Return, nil)
 		}
 		return b.over(n, Return, b.value(n+1))
-	case "function_definition", "class_definition":
-		return b.definition(n, b.seq(b.tokens[b.first(n)].start))
-	case "decorated_definition":
-		return b.decorated(n)
-	case "if_statement":
-		return b.ifStatement(n)
-	case "for_statement":
-		iterable := b.next(n + 1)
-		body, orElse := b.loopBlocks(n, b.next(iterable))
-		return b.compound(n, For, lastOf(body, orElse), b.target(n+1), b.value(iterable), body, orElse)
-	case "while_statement":
-		body, orElse := b.loopBlocks(n, b.next(n+1))
-		return b.compound(n, While, lastOf(body, orElse), b.named(n+1), body, orElse)
-	case "try_statement":
-		return b.tryStatement(n)
-	case "with_statement":
-		if b.tokens[b.first(n)].kind == tokSoftKeyword {
-			return b.match(n)
-		}
-		return b.withStatement(n)
 	case "import_statement", "import_from_statement":
 		return b.importStatement(n)
 	case "raise_statement":
@@ -185,9 +164,5 @@ func (b *builder) alias(n int32) *Node {
 	case "aliased_import":
 		path, name = n+1, b.name(b.next(n+1))
 	}
-	text := b.dottedName(b.first(path), b.last(path))
-	if strings.Contains(text, "..") {
-		b.unexpected(b.first(path))
-	}
-	return b.over(n, Alias, name).withText(text)
+	return b.over(n, Alias, name).withText(b.dottedName(b.first(path), b.last(path)))
 }

@@ -75,3 +75,4 @@ class A: pass
 class A(): x: int = 1
 class A(B): pass
 class A((B), *c, metaclass=D, **e): pass
+def f() -> a: b[c]
