@@ -49,9 +49,7 @@ FIELDS = {
     "Tuple": "elts", "List": "elts", "Set": "elts",
 }  # fmt: skip
 
-ONE_LITERAL = re.compile(
-    r"""[a-zA-Z]*(\"\"\"|'''|"(?!"")|'(?!''))((?:(?!\1)[^\\]|\\.)*)\1""", re.DOTALL
-)
+ONE_LITERAL = re.compile(r"""[a-zA-Z]*(\"\"\"|'''|"(?!"")|'(?!''))((?:(?!\1)[^\\]|\\.)*)\1""", re.DOTALL)
 BLANK = {tokenize.COMMENT, tokenize.NL, tokenize.INDENT, tokenize.DEDENT}
 
 
@@ -95,9 +93,7 @@ class Converter:
         """Do the same, taking in the parentheses around it."""
         first, last = self.tokens(span)
         while (
-            self.words[first - 1] == "("
-            and self.words[last + 1] == ")"
-            and self.ends[last + 1] not in self.not_groups
+            self.words[first - 1] == "(" and self.words[last + 1] == ")" and self.ends[last + 1] not in self.not_groups
         ):
             first, last = first - 1, last + 1
         return first, last

@@ -108,6 +108,12 @@ func TestErrorFarIntoAFile(t *testing.T) {
 	expectError(t, lines+"def f():\n    a = [b c]\n"+lines, "3002:12: invalid syntax: unexpected 'c'")
 }
 
+func TestErrorInALongStatement(t *testing.T) {
+	items := strings.Repeat("a,\n", 20_000)
+	mustParse(t, "["+items+"]")
+	expectError(t, "["+items+"if = + for "+items+"]", "20001:1: invalid syntax: unexpected 'if'")
+}
+
 func mustParse(tb testing.TB, source string) *File {
 	tb.Helper()
 	f, err := Parse([]byte(source))

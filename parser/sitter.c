@@ -119,8 +119,9 @@ const char *flat_symbol_name(uint16_t symbol) { return ts_language_symbol_name(t
 
 // Tree-sitter cannot be told to stop at an error, and its recovery can take
 // quadratic time. So a parse that allocates more than valid text usually does is
-// cancelled, and repeated under a logger that stops it at the first error.
-enum { BUDGET_BASE = 1 << 16, BUDGET_PER_BYTE = 1024 };
+// cancelled, and repeated under a logger that stops it at the first error. The
+// logger is slow, but a long piece starts with it, as its budget would be huge.
+enum { BUDGET_BASE = 1 << 16, BUDGET_PER_BYTE = 1024, LONG_PIECE = 1 << 15 };
 
 static void watch(void *payload, int type, const char *message) {
   (void)type;
@@ -179,7 +180,7 @@ flat_result flat_parse(const char *text, const uint32_t *cuts, uint32_t cut_coun
   flat_result result = {FLAT_OK, 0, 0};
   for (uint32_t i = 0, start = 0, count = 0; i < cut_count && result.status == FLAT_OK; start = cuts[i++]) {
     uint32_t length = cuts[i] - start, furthest = 0;
-    TSTree *tree = parse(text + start, length, NULL);
+    TSTree *tree = length < LONG_PIECE ? parse(text + start, length, NULL) : NULL;
     if (!tree) tree = parse(text + start, length, &furthest);
     if (!tree) {
       result = (flat_result){FLAT_SYNTAX, i, furthest};

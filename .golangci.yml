@@ -1,0 +1,167 @@
+version: "2"
+
+linters:
+  default: standard
+  enable:
+    - depguard
+    - errorlint
+    - gocritic
+    - nolintlint
+    - revive
+    - unconvert
+    - unparam
+    - usetesting
+  exclusions:
+    presets: [std-error-handling]
+  settings:
+    nolintlint:
+      require-explanation: true
+      require-specific: true
+    depguard:
+      # Imports point one way. The packages stand here lowest first, and each
+      # may import only what its list allows of those before it. Tests may
+      # drive a stage through later ones.
+      rules:
+        tree-sitter:
+          files: ["!**/parser/*.go"]
+          deny:
+            - pkg: github.com/smacker/go-tree-sitter
+              desc: only the parser package uses tree-sitter
+        parser:
+          files: ["**/parser/*.go", "!$test"]
+          list-mode: lax
+          deny: &project [{pkg: unleak/, desc: imports point one way}]
+        finding:
+          files: ["**/internal/finding/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/parser
+        model:
+          files: ["**/internal/model/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/parser
+            - unleak/internal/finding
+        lower:
+          files: ["**/internal/lower/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/parser
+            - unleak/internal/finding
+            - unleak/internal/model
+        resolve:
+          files: ["**/internal/resolve/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/parser
+            - unleak/internal/finding
+            - unleak/internal/model
+            - unleak/internal/lower
+        graph:
+          files: ["**/internal/graph/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/parser
+            - unleak/internal/finding
+            - unleak/internal/model
+            - unleak/internal/lower
+            - unleak/internal/resolve
+        summary:
+          files: ["**/internal/summary/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/parser
+            - unleak/internal/finding
+            - unleak/internal/model
+            - unleak/internal/lower
+            - unleak/internal/resolve
+            - unleak/internal/graph
+        retention:
+          files: ["**/internal/retention/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/parser
+            - unleak/internal/finding
+            - unleak/internal/model
+            - unleak/internal/lower
+            - unleak/internal/resolve
+            - unleak/internal/graph
+            - unleak/internal/summary
+        rules:
+          files: ["**/rules/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/internal/finding
+            - unleak/internal/model
+            - unleak/internal/lower
+            - unleak/internal/resolve
+            - unleak/internal/graph
+            - unleak/internal/summary
+            - unleak/internal/retention
+        fix:
+          files: ["**/internal/fix/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/parser
+            - unleak/internal/finding
+            - unleak/internal/model
+            - unleak/internal/lower
+            - unleak/internal/resolve
+            - unleak/internal/graph
+            - unleak/internal/summary
+            - unleak/internal/retention
+            - unleak/rules
+        analysis:
+          files: ["**/internal/analysis/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/parser
+            - unleak/internal/finding
+            - unleak/internal/model
+            - unleak/internal/lower
+            - unleak/internal/resolve
+            - unleak/internal/graph
+            - unleak/internal/summary
+            - unleak/internal/retention
+            - unleak/rules
+            - unleak/internal/fix
+        project:
+          files: ["**/internal/project/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/internal/analysis
+        report:
+          files: ["**/internal/report/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/internal/finding
+        driver:
+          files: ["**/internal/driver/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/internal/finding
+            - unleak/rules
+            - unleak/internal/fix
+            - unleak/internal/analysis
+            - unleak/internal/project
+            - unleak/internal/report
+
+formatters:
+  enable: [gofmt]
+
+issues:
+  max-issues-per-linter: 0
+  max-same-issues: 0

@@ -1,0 +1,307 @@
+// Package graph is the retention graph: the objects that one call of a function
+// deals with, and the references between them.
+package graph
+
+import (
+	"unleak/internal/lower"
+	"unleak/internal/model"
+	"unleak/internal/resolve"
+	"unleak/parser"
+)
+
+// Origin says where an object comes from.
+type Origin uint8
+
+// The origins.
+const (
+	// Made is created during the call.
+	Made Origin = iota
+	// Param is an argument, and Captured the value of an enclosing function's variable.
+	Param
+	Captured
+	// Loaded is what Parent held under Name before the call.
+	Loaded
+	// Root lives as long as the process: a module or class variable, a
+	// decorator's state, or a table inside a library.
+	Root
+	// Fixed is a module, or a function or class that is made once.
+	Fixed
+)
+
+// Shape says what sort of thing a Made object is.
+type Shape uint8
+
+// The shapes.
+const (
+	Other Shape = iota
+	BoundMethod
+	Closure
+	// Generator is a generator or coroutine that has not finished.
+	Generator
+	Class
+	Exception
+	Frame
+	// Locals is the dict that locals() returns, and Attributes an object's __dict__.
+	Locals
+	Attributes
+	// Super is what super() returns.
+	Super
+	// Sum is the result of adding to a running total.
+	Sum
+)
+
+// Fact is a set of things that were seen about an object.
+type Fact uint32
+
+// The facts.
+const (
+	// Receiver is the instance that a method was called on.
+	Receiver Fact = 1 << iota
+	// IsClass covers a class and a tuple of classes.
+	IsClass
+	// NewClass is a class that is being created, or was made by this call.
+	NewClass
+	// Guessed marks an IsClass or Callable that rests on a name alone.
+	Guessed
+	Callable
+	// Used is set when an attribute was read, which plain data rarely sees.
+	Used
+	// Textual is set when a method that only plain data has was called.
+	Textual
+	IsTensor
+	// HasGraph is a tensor that is known to have an autograd graph.
+	HasGraph
+	// Detached is a tensor that has none.
+	Detached
+	// Backpropagated is a tensor whose graph has given up its saved tensors.
+	Backpropagated
+	Dirty
+	Output
+	// Weakened is set when the function takes a weak reference to the object,
+	// and Unbound when it takes a bound method apart.
+	Weakened
+	Unbound
+	// Escaped is set when the object is returned or given to unknown code.
+	Escaped
+	// Named is set when a variable holds the object.
+	Named
+	// Unproven marks an object whose shape is a guess.
+	Unproven
+	// Pending is a caching decorator that has not met its function, and Empty
+	// one that stores nothing.
+	Pending
+	Empty
+	// Bounded is a cache that evicts.
+	Bounded
+	// Consulted is a container that the function looks things up in.
+	Consulted
+	// Shared is a class variable that was reached through an instance.
+	Shared
+	// Decorates marks a root that a decorator made.
+	Decorates
+)
+
+// Object is one object, or all that one expression can stand for.
+type Object struct {
+	Origin Origin
+	Shape  Shape
+	Facts  Fact
+	// Name is a variable, attribute or method name, or a library's table.
+	Name  string
+	Value *resolve.Value
+	// Parent holds a Loaded object; Item says that it does so as a container.
+	Parent *Object
+	Item   bool
+	// Var is the variable of a Param, a Captured or a Root.
+	Var *lower.Var
+	// Func is the code of a Closure, BoundMethod, Generator or Frame.
+	Func *lower.Func
+	// Method is the model of a BoundMethod.
+	Method *model.Member
+	Site   Site
+	Out    []*Edge
+	// ID is the object's index in its graph.
+	ID int
+}
+
+// Has reports whether any of the facts was seen.
+func (o *Object) Has(facts Fact) bool { return o.Facts&facts != 0 }
+
+// Base returns the object that o was loaded from, through any number of steps.
+func (o *Object) Base() *Object {
+	for o.Origin == Loaded {
+		o = o.Parent
+	}
+	return o
+}
+
+// Rooted reports whether o lives as long as the process.
+func (o *Object) Rooted() bool { base := o.Base(); return base.Origin == Root || base.Origin == Fixed }
+
+// IsCallback reports whether o is a bound method, a closure or a wrapper around a callable.
+func (o *Object) IsCallback() bool {
+	return o.Origin != Fixed && (o.Shape == BoundMethod || o.Shape == Closure || o.Shape == Other && o.Target(Wrapped) != nil)
+}
+
+// IsSubject reports whether o is of a sort that no long-lived holder should
+// keep: the instance that a method runs on, a class that varies, or a frame.
+func (o *Object) IsSubject() bool {
+	if o.Rooted() || o.Has(Textual) {
+		return false
+	}
+	return o.Has(Receiver|IsClass) || o.Shape == Frame || o.Value.Is(model.FrameType)
+}
+
+// Target returns the first object that o refers to in the role, or nil.
+func (o *Object) Target(role Role) *Object {
+	for _, e := range o.Out {
+		if e.Role == role {
+			return e.To
+		}
+	}
+	return nil
+}
+
+// Role says how one object holds another.
+type Role uint8
+
+// The roles.
+const (
+	Attribute Role = iota
+	// Item is a container's element or value, and Key a dict key or set member.
+	Item
+	Key
+	// Hook is a callback in a library's table, and Slot one that the next replaces.
+	Hook
+	Slot
+	CacheKey
+	// Part is anything else that a library object keeps.
+	Part
+	// Wrapped is the callable inside a wrapper, and Argument a value frozen in with it.
+	Wrapped
+	Argument
+	// Target is what a thread or task will run, and Running the same once it never ends.
+	Target
+	Running
+	Finalizer
+	// Self ties a bound method to its object.
+	Self
+	// Capture is a closure cell, a default value, or a generator's variable.
+	Capture
+	// InstanceOf leads from an object to its class.
+	InstanceOf
+	// Traceback leads from an exception to a frame, Local from a frame to a
+	// variable's value, and Caller to the frame below.
+	Traceback
+	Local
+	Caller
+	// GradFn leads from an output to its context, and Derived from a tensor to
+	// one that it was computed from. The second keeps only that tensor's graph.
+	GradFn
+	Derived
+	// Total is an attribute that is added to in place.
+	Total
+	// Referent is the target of a weak reference, and WeakMethod that of one
+	// that copes with bound methods.
+	Referent
+	WeakMethod
+)
+
+// Strength says whether an edge keeps its target alive.
+type Strength uint8
+
+// The strengths. Unknown is never read as absent or as strong.
+const (
+	Strong Strength = iota
+	Unknown
+	Weak
+)
+
+// Edge is one reference.
+type Edge struct {
+	From, To *Object
+	Role     Role
+	Strength Strength
+	// Label is the attribute, the index, the variable, or a library's word for the place.
+	Label string
+	// Library names the model that vouches for the edge.
+	Library string
+	// Loaded is set when the reference existed before the call.
+	Loaded bool
+	// Initial is set when From was made with the reference in it.
+	Initial bool
+	// Hidden is set when the collector cannot follow the reference.
+	Hidden bool
+	// Dead is set when the function has undone the reference.
+	Dead bool
+	// Settled is set when a callee has reported the chain that starts here.
+	Settled bool
+	// Restores marks a store that puts back what the same attribute held.
+	Restores bool
+	// While is an object whose death ends the reference: a weak key, or what a
+	// finalizer watches.
+	While *Object
+	// Handle is an object that can undo the reference.
+	Handle *Object
+	Site   Site
+	Branch *Branch
+	// Order counts edges in the order in which they are made.
+	Order int
+}
+
+// Site is the place that makes an object or an edge.
+type Site struct {
+	Func *lower.Func
+	// Statement encloses Node, which is the call, assignment target or definition.
+	Statement, Node *parser.Node
+	// Value is the expression that is stored, if there is one.
+	Value *parser.Node
+	// Inner is the place inside a callee, when Node is a call.
+	Inner *Site
+}
+
+// Innermost returns the site at the end of the calls.
+func (s *Site) Innermost() *Site {
+	for s.Inner != nil {
+		s = s.Inner
+	}
+	return s
+}
+
+// Release says that a function lets go of what Holder keeps.
+type Release struct {
+	Holder *Object
+	// Label limits the release to one attribute or library table. Items is
+	// that of a container's contents, and "" means everything.
+	Label string
+	Kind  ReleaseKind
+}
+
+// Items is the label of a release that takes things out of a container.
+const Items = "[]"
+
+// ReleaseKind says how sure a release is.
+type ReleaseKind uint8
+
+// The kinds of release.
+const (
+	// Removes takes out one thing or sets an attribute to None.
+	Removes ReleaseKind = iota
+	// Clears empties a container.
+	Clears
+	// Replaces stores something else in an attribute.
+	Replaces
+	// Calls calls the holder, which undoes a registration if it is a handle.
+	Calls
+)
+
+// Graph is the retention graph of one function.
+type Graph struct {
+	Func    *lower.Func
+	Objects []*Object
+	Edges   []*Edge
+	// Params has an entry for each parameter; nil stands for plain data.
+	Params   []*Object
+	Returns  []*Object
+	Releases []Release
+}

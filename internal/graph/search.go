@@ -1,0 +1,116 @@
+package graph
+
+import "slices"
+
+// Holds reports whether e keeps its target alive for as long as its holder
+// lives, or may do so.
+func (e *Edge) Holds() bool { return !e.Dead && e.Strength != Weak && e.While == nil }
+
+// follows reports whether next can come after e on a chain. A tensor keeps the
+// graph of those it was computed from, but not their attributes.
+func (e *Edge) follows(next *Edge) bool {
+	if e.Role == Derived {
+		return next.Role == Derived || next.Role == GradFn || next.Role == Hook
+	}
+	return true
+}
+
+// Path returns the shortest chain that starts with first and ends at an object
+// that goal accepts, or nil. A chain with only proven links wins, and no chain
+// passes through an object that lives for ever anyway.
+func Path(first *Edge, goal func(*Object) bool) []*Edge {
+	path, doubted := search(first, goal, Strong)
+	if path == nil && doubted {
+		path, _ = search(first, goal, Unknown)
+	}
+	return path
+}
+
+func search(first *Edge, goal func(*Object) bool, weakest Strength) (path []*Edge, doubted bool) {
+	type step struct {
+		edge     *Edge
+		previous int
+	}
+	const maxSteps = 400
+	var buffer [16]step
+	steps := append(buffer[:0], step{first, -1})
+	for i := 0; i < len(steps) && i < maxSteps; i++ {
+		last := steps[i].edge
+		if goal(last.To) {
+			for ; i >= 0; i = steps[i].previous {
+				path = append(path, steps[i].edge)
+			}
+			slices.Reverse(path)
+			return path, doubted
+		}
+		if last.To.Rooted() {
+			continue
+		}
+	edges:
+		for _, e := range last.To.Out {
+			if !e.Holds() || !last.follows(e) || len(steps) >= maxSteps {
+				continue
+			}
+			if e.Strength > weakest {
+				doubted = true
+				continue
+			}
+			if slices.ContainsFunc(steps, func(s step) bool { return s.edge.To == e.To && s.edge.Role != Derived || s.edge == e }) {
+				continue
+			}
+			for j := i; j >= 0; j = steps[j].previous {
+				if !e.Coexists(steps[j].edge) {
+					continue edges
+				}
+			}
+			steps = append(steps, step{e, i})
+		}
+	}
+	return nil, doubted
+}
+
+// Cycle returns the shortest cycle that starts with e, or nil.
+func Cycle(e *Edge) []*Edge {
+	cycle := Path(e, func(o *Object) bool { return o == e.From })
+	if cycle == nil || !cycle[len(cycle)-1].follows(e) {
+		return nil
+	}
+	return cycle
+}
+
+// Components numbers the objects so that two have the same number exactly when
+// each reaches the other.
+func (g *Graph) Components() []int {
+	n := len(g.Objects)
+	numbers := make([]int, 3*n)
+	component, index, low := numbers[:n], numbers[n:2*n], numbers[2*n:]
+	var stack []int
+	var count int
+	var visit func(o *Object)
+	visit = func(o *Object) {
+		count++
+		index[o.ID], low[o.ID] = count, count
+		stack = append(stack, o.ID)
+		for _, e := range o.Out {
+			if !e.Holds() || e.To.Rooted() {
+				continue
+			}
+			if index[e.To.ID] == 0 {
+				visit(e.To)
+			}
+			if component[e.To.ID] == 0 {
+				low[o.ID] = min(low[o.ID], low[e.To.ID])
+			}
+		}
+		for low[o.ID] == index[o.ID] && component[o.ID] == 0 {
+			component[stack[len(stack)-1]] = index[o.ID]
+			stack = stack[:len(stack)-1]
+		}
+	}
+	for _, o := range g.Objects {
+		if index[o.ID] == 0 {
+			visit(o)
+		}
+	}
+	return component
+}

@@ -1,0 +1,105 @@
+package report
+
+import (
+	"bytes"
+
+	"unleak/internal/finding"
+)
+
+// jsonVersion changes when a field is removed or changes its meaning.
+const jsonVersion = 1
+
+// These types are a public interface, described in docs/usage.md. Every field is
+// always written, and no list is null.
+type (
+	jsonReport struct {
+		Version  int           `json:"version"`
+		Findings []jsonFinding `json:"findings"`
+	}
+	jsonFinding struct {
+		Code        string           `json:"code"`
+		Rule        string           `json:"rule"`
+		Severity    string           `json:"severity"`
+		Message     string           `json:"message"`
+		Location    *jsonLocation    `json:"location"`
+		Label       string           `json:"label"`
+		Scope       string           `json:"scope"`
+		Origin      string           `json:"origin"`
+		Chain       []jsonLink       `json:"chain"`
+		Holds       string           `json:"holds"`
+		Until       string           `json:"until"`
+		Suggestions []jsonSuggestion `json:"suggestions"`
+	}
+	jsonLink struct {
+		Name     string          `json:"name"`
+		Message  string          `json:"message"`
+		Library  string          `json:"library"`
+		Proven   bool            `json:"proven"`
+		Location *jsonLocation   `json:"location"`
+		Through  []*jsonLocation `json:"through"`
+	}
+	jsonSuggestion struct {
+		Title  string   `json:"title"`
+		Before []string `json:"before"`
+		After  []string `json:"after"`
+	}
+	jsonLocation struct {
+		Path  string       `json:"path"`
+		Start jsonPosition `json:"start"`
+		End   jsonPosition `json:"end"`
+	}
+	jsonPosition struct {
+		Line   int `json:"line"`
+		Column int `json:"column"`
+	}
+)
+
+func renderJSON(r *Report, out *bytes.Buffer) error {
+	return writeJSON(out, jsonReport{Version: jsonVersion, Findings: each(r.Findings, r.jsonFinding)})
+}
+
+func (r *Report) jsonFinding(f finding.Finding) jsonFinding {
+	return jsonFinding{
+		Code:     f.Code,
+		Rule:     f.Rule,
+		Severity: f.Severity.String(),
+		Message:  f.Message,
+		Location: r.jsonLocation(f.Location),
+		Label:    f.Label,
+		Scope:    f.Scope,
+		Origin:   f.Origin,
+		Chain:    each(f.Chain, r.jsonLink),
+		Holds:    f.Costly,
+		Until:    f.Until,
+		Suggestions: each(f.Suggestions, func(s finding.Suggestion) jsonSuggestion {
+			return jsonSuggestion{Title: s.Title, Before: append([]string{}, s.Before...), After: append([]string{}, s.After...)}
+		}),
+	}
+}
+
+func (r *Report) jsonLink(link finding.Link) jsonLink {
+	return jsonLink{
+		Name:     link.Name,
+		Message:  link.Message,
+		Library:  link.Library,
+		Proven:   !link.Unproven,
+		Location: r.jsonLocation(link.Location),
+		Through:  each(link.Through, r.jsonLocation),
+	}
+}
+
+func (r *Report) jsonLocation(at finding.Location) *jsonLocation {
+	if at.Path == "" {
+		return nil
+	}
+	return &jsonLocation{Path: r.path(at), Start: jsonPosition(at.Start), End: jsonPosition(at.End)}
+}
+
+// each converts a list. The result is never nil, which would be written as null.
+func each[From, To any](items []From, convert func(From) To) []To {
+	converted := make([]To, len(items))
+	for i, item := range items {
+		converted[i] = convert(item)
+	}
+	return converted
+}

@@ -1,0 +1,114 @@
+// Package report writes findings in each output format.
+//
+// File names, source lines and the names in messages come from the code under
+// check. Every format keeps them as text: none can end a line, drive a terminal
+// or form a link.
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"path/filepath"
+	"strings"
+
+	"unleak/internal/finding"
+)
+
+// Report is what a format is made from.
+type Report struct {
+	// Findings are written in the order given.
+	Findings []finding.Finding
+	// Rules describes every rule that a finding may name.
+	Rules []Rule
+	// Version is unleak's own.
+	Version string
+	// WorkDir is the absolute folder that paths are shown relative to.
+	WorkDir string
+	// Repository takes the place of WorkDir in formats that a code host reads.
+	Repository string
+	// Colour allows terminal colours in the text formats.
+	Colour bool
+}
+
+// Rule is a rule's documentation. Page is Markdown.
+type Rule struct {
+	Code, Name, Summary, Page string
+}
+
+// Format renders a report.
+type Format func(*Report, *bytes.Buffer) error
+
+var formats = []struct {
+	name   string
+	render Format
+}{
+	{"full", renderFull},
+	{"concise", renderConcise},
+	{"json", renderJSON},
+	{"sarif", renderSARIF},
+}
+
+// FormatNames lists the output formats, the default first.
+func FormatNames() []string {
+	var names []string
+	for _, format := range formats {
+		names = append(names, format.name)
+	}
+	return names
+}
+
+// FormatNamed returns the output format with that name.
+func FormatNamed(name string) (Format, error) {
+	for _, format := range formats {
+		if format.name == name {
+			return format.render, nil
+		}
+	}
+	return nil, fmt.Errorf("unknown output format %q; use one of %s", name, strings.Join(FormatNames(), ", "))
+}
+
+// relative returns the path from base, with slashes, and whether it lies inside
+// base. A path outside stays absolute.
+func relative(base, path string) (string, bool) {
+	if inner, err := filepath.Rel(base, path); err == nil && filepath.IsLocal(inner) {
+		return filepath.ToSlash(inner), true
+	}
+	return filepath.ToSlash(path), false
+}
+
+func (r *Report) path(location finding.Location) string {
+	path, _ := relative(r.WorkDir, location.Path)
+	return path
+}
+
+// chain is a finding's chain on one line.
+func chain(f finding.Finding) string {
+	var steps []string
+	if f.Origin != "" {
+		steps = append(steps, f.Origin)
+	}
+	for _, link := range f.Chain {
+		steps = append(steps, link.Name)
+	}
+	return strings.Join(steps, " -> ")
+}
+
+// explain says who holds what in a link, and on whose word.
+func explain(link finding.Link) string {
+	text := link.Message
+	if link.Library != "" {
+		text += " (" + link.Library + ")"
+	}
+	if link.Unproven {
+		text += " (unproven)"
+	}
+	return text
+}
+
+// passage describes a place inside a callee by its first line of source.
+func passage(location finding.Location) string {
+	if len(location.Lines) == 0 {
+		return "through a call"
+	}
+	return "through `" + strings.TrimSpace(location.Lines[0]) + "`"
+}

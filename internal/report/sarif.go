@@ -1,0 +1,143 @@
+package report
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"fmt"
+	"net/url"
+	"path/filepath"
+	"slices"
+	"strings"
+	"unicode/utf16"
+
+	"unleak/internal/finding"
+)
+
+const (
+	sarifSchema = "https://docs.oasis-open.org/sarif/sarif/v2.1.0/errata01/os/schemas/sarif-schema-2.1.0.json"
+	sourceRoot  = "%SRCROOT%"
+	// GitHub computes primaryLocationLineHash itself, and warns if ours differs.
+	fingerprintKey = "unleak/v1"
+)
+
+func renderSARIF(r *Report, out *bytes.Buffer) error {
+	occurrences := map[string]int{}
+	results := each(r.Findings, func(f finding.Finding) sarifResult {
+		hash := r.fingerprint(f)
+		occurrences[hash]++
+		return sarifResult{
+			RuleID:       f.Code,
+			RuleIndex:    slices.IndexFunc(r.Rules, func(rule Rule) bool { return rule.Code == f.Code }),
+			Level:        f.Severity.String(),
+			Message:      sarifMessage(f),
+			Locations:    []sarifLocation{r.sarifLocation(f.Location, f.Label)},
+			CodeFlows:    r.codeFlows(f),
+			Fingerprints: map[string]string{fingerprintKey: fmt.Sprintf("%s:%d", hash, occurrences[hash])},
+		}
+	})
+	return writeJSON(out, sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{{
+		Tool:       sarifTool{Driver: sarifDriver{Name: "unleak", Version: r.Version, Rules: each(r.Rules, describeRule)}},
+		BaseURIs:   map[string]sarifArtifact{sourceRoot: {URI: strings.TrimSuffix(fileURI(r.Repository), "/") + "/"}},
+		ColumnKind: "utf16CodeUnits",
+		Results:    results,
+	}}})
+}
+
+func describeRule(rule Rule) sarifRule {
+	return sarifRule{
+		ID:               rule.Code,
+		Name:             rule.Name,
+		ShortDescription: sarifText{Text: rule.Summary},
+		FullDescription:  sarifText{Text: rule.Name + ": " + rule.Summary},
+		Help:             sarifText{Text: rule.Page, Markdown: rule.Page},
+	}
+}
+
+// sarifMessage opens with a sentence that stands alone, since viewers cut there.
+// Code is indented, so a viewer that reads Markdown shows it as it is.
+func sarifMessage(f finding.Finding) sarifText {
+	lines := []string{f.Message + "."}
+	if len(f.Chain) > 0 {
+		lines = append(lines, "", "Chain: "+chain(f))
+	}
+	if f.Costly != "" {
+		lines = append(lines, "", "Holds: "+f.Costly)
+	}
+	if f.Until != "" {
+		lines = append(lines, "", "Until: "+f.Until)
+	}
+	lead := "Fix: "
+	for _, suggestion := range f.Suggestions {
+		lines = append(lines, "", lead+suggestion.Title)
+		lead = "Or: "
+		if len(suggestion.Before)+len(suggestion.After) > 0 {
+			lines = append(lines, "")
+		}
+		for _, line := range suggestion.Before {
+			lines = append(lines, "    -"+line)
+		}
+		for _, line := range suggestion.After {
+			lines = append(lines, "    +"+line)
+		}
+	}
+	return sarifText{Text: strings.Join(each(lines, unlinked), "\n")}
+}
+
+func (r *Report) codeFlows(f finding.Finding) []sarifCodeFlow {
+	if len(f.Chain) == 0 {
+		return nil
+	}
+	var steps []sarifStep
+	for _, link := range f.Chain {
+		steps = append(steps, sarifStep{Location: r.sarifLocation(link.Location, explain(link))})
+		for depth, place := range link.Through {
+			steps = append(steps, sarifStep{Location: r.sarifLocation(place, passage(place)), NestingLevel: depth + 1})
+		}
+	}
+	return []sarifCodeFlow{{Message: sarifText{Text: unlinked(chain(f))}, ThreadFlows: []sarifThreadFlow{{Steps: steps}}}}
+}
+
+func (r *Report) sarifLocation(at finding.Location, message string) sarifLocation {
+	location := sarifLocation{Message: sarifText{Text: unlinked(message)}}
+	if at.Path != "" {
+		location.Physical = sarifPhysical{Artifact: r.artifact(at.Path), Region: sarifRegion{
+			StartLine:   at.Start.Line,
+			StartColumn: utf16Column(at, at.Start),
+			EndLine:     at.End.Line,
+			EndColumn:   utf16Column(at, at.End),
+		}}
+	}
+	return location
+}
+
+func (r *Report) artifact(path string) sarifArtifact {
+	inner, inside := relative(r.Repository, path)
+	if !inside {
+		return sarifArtifact{URI: fileURI(path)}
+	}
+	// A bare colon would make the first folder read as a scheme.
+	return sarifArtifact{URI: strings.ReplaceAll((&url.URL{Path: inner}).EscapedPath(), ":", "%3A"), Base: sourceRoot}
+}
+
+func fileURI(path string) string {
+	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
+}
+
+// utf16Column converts a column in code points to one in UTF-16 code units.
+func utf16Column(at finding.Location, position finding.Position) int {
+	column := position.Column
+	if i := position.Line - at.Start.Line; i >= 0 && i < len(at.Lines) {
+		for _, r := range before(at.Lines[i], position.Column) {
+			column += utf16.RuneLen(r) - 1
+		}
+	}
+	return column
+}
+
+// fingerprint identifies a finding whatever its line number and spacing.
+func (r *Report) fingerprint(f finding.Finding) string {
+	path, _ := relative(r.Repository, f.Location.Path)
+	code := strings.Join(strings.Fields(strings.Join(f.Location.Lines, "")), "")
+	sum := sha256.Sum256([]byte(strings.Join([]string{f.Code, path, f.Scope, code}, "\x00")))
+	return fmt.Sprintf("%x", sum[:8])
+}

@@ -1,0 +1,167 @@
+package report
+
+import (
+	"bytes"
+	"fmt"
+	"strconv"
+	"strings"
+	"unicode"
+
+	"github.com/fatih/color"
+	"golang.org/x/text/width"
+
+	"unleak/internal/finding"
+)
+
+// maxExcerptLines is how much of a long span is shown.
+const maxExcerptLines = 4
+
+var severityColours = [...]color.Attribute{
+	finding.Note:    color.FgCyan,
+	finding.Warning: color.FgYellow,
+	finding.Error:   color.FgRed,
+}
+
+func renderConcise(r *Report, out *bytes.Buffer) error {
+	for _, f := range r.Findings {
+		fmt.Fprintln(out, r.headline(f))
+	}
+	return nil
+}
+
+func renderFull(r *Report, out *bytes.Buffer) error {
+	for _, f := range r.Findings {
+		fmt.Fprintln(out, r.headline(f))
+		lastLine := f.Location.Start.Line + min(len(f.Location.Lines), maxExcerptLines) - 1
+		b := block{Report: r, out: out, gutter: max(2, len(strconv.Itoa(lastLine)))}
+		b.excerpt(f)
+		b.chain(f)
+		b.field("holds", f.Costly)
+		b.field("until", f.Until)
+		b.suggestions(f.Suggestions)
+		fmt.Fprintln(out)
+	}
+	return nil
+}
+
+func (r *Report) headline(f finding.Finding) string {
+	start := f.Location.Start
+	return fmt.Sprintf("%s:%d:%d: %s %s",
+		r.paint(r.path(f.Location), color.Bold), start.Line, start.Column,
+		r.paint(fmt.Sprintf("%s[%s %s]", f.Severity, f.Code, f.Rule), color.Bold, severityColours[f.Severity]),
+		Printable(f.Message))
+}
+
+// paint makes text printable, and colours it where colour is allowed.
+func (r *Report) paint(text string, attributes ...color.Attribute) string {
+	if !r.Colour {
+		return Printable(text)
+	}
+	style := color.New(attributes...)
+	style.EnableColor()
+	return style.Sprint(Printable(text))
+}
+
+// block writes the lines under one headline.
+type block struct {
+	*Report
+	out *bytes.Buffer
+	// gutter is the width of the line numbers.
+	gutter int
+}
+
+// row writes text, which is already printable, after a margin such as "14 |".
+func (b block) row(number, mark, text string) {
+	margin := b.paint(fmt.Sprintf("%*s %s", b.gutter, number, mark), color.FgBlue)
+	fmt.Fprintln(b.out, strings.TrimRight(margin+" "+text, " "))
+}
+
+func (b block) excerpt(f finding.Finding) {
+	at := f.Location
+	if len(at.Lines) == 0 {
+		return
+	}
+	b.row("", "|", "")
+	shown := at.Lines[:min(len(at.Lines), maxExcerptLines)]
+	for i, line := range shown {
+		b.row(strconv.Itoa(at.Start.Line+i), "|", Printable(line))
+		from := cells(line) - cells(strings.TrimLeft(line, " \t"))
+		if i == 0 {
+			from = cells(before(line, at.Start.Column))
+		}
+		to := cells(line)
+		if at.Start.Line+i == at.End.Line {
+			to = cells(before(line, at.End.Column))
+		}
+		marks := strings.Repeat("^", max(1, to-from))
+		if i == len(shown)-1 {
+			if len(shown) < len(at.Lines) {
+				marks += " ..."
+			}
+			marks = strings.TrimSpace(marks + " " + f.Label)
+		}
+		b.row("", "|", strings.Repeat(" ", from)+b.paint(marks, severityColours[f.Severity]))
+	}
+	b.row("", "|", "")
+}
+
+func (b block) field(name, text string) {
+	if text != "" {
+		b.row("", "=", b.paint(fmt.Sprintf("%-6s", name+":"), color.Bold)+" "+Printable(text))
+	}
+}
+
+func (b block) chain(f finding.Finding) {
+	if len(f.Chain) == 0 {
+		return
+	}
+	b.field("chain", chain(f))
+	for _, link := range f.Chain {
+		b.step("  ", link.Location, explain(link))
+		for _, place := range link.Through {
+			b.step("    ", place, passage(place))
+		}
+	}
+}
+
+func (b block) step(indent string, at finding.Location, text string) {
+	if at.Path != "" {
+		text = fmt.Sprintf("%s:%d: %s", b.path(at), at.Start.Line, text)
+	}
+	b.row("", " ", indent+Printable(text))
+}
+
+func (b block) suggestions(suggestions []finding.Suggestion) {
+	name := "fix"
+	for _, suggestion := range suggestions {
+		b.field(name, suggestion.Title)
+		name = "or"
+		for _, line := range suggestion.Before {
+			b.row("", " ", b.paint("-"+line, color.FgRed))
+		}
+		for _, line := range suggestion.After {
+			b.row("", " ", b.paint("+"+line, color.FgGreen))
+		}
+	}
+}
+
+// before returns the part of a line that precedes a column.
+func before(line string, column int) string {
+	runes := []rune(line)
+	return string(runes[:max(0, min(column-1, len(runes)))])
+}
+
+// cells is how wide a terminal shows the text once it is printable.
+func cells(text string) int {
+	total := 0
+	for _, r := range Printable(text) {
+		switch kind := width.LookupRune(r).Kind(); {
+		case unicode.In(r, unicode.Mn, unicode.Me, unicode.Cf):
+		case kind == width.EastAsianWide || kind == width.EastAsianFullwidth:
+			total += 2
+		default:
+			total++
+		}
+	}
+	return total
+}

@@ -1,0 +1,372 @@
+package summary
+
+import (
+	"slices"
+
+	"unleak/internal/graph"
+	"unleak/internal/lower"
+	"unleak/internal/model"
+	"unleak/internal/resolve"
+	"unleak/parser"
+)
+
+func (w *walker) attributeOf(holders values, name string, n *parser.Node) values {
+	var result values
+	for _, o := range holders {
+		result = w.union(result, w.attribute(o, name, n))
+	}
+	return result
+}
+
+// behind returns the object that a proxy stands for, or o itself.
+func behind(o *graph.Object) *graph.Object {
+	if o.Value.Is(model.WeakProxy) {
+		if referent := o.Target(graph.Referent); referent != nil {
+			return referent
+		}
+	}
+	return o
+}
+
+// attribute returns o.name.
+func (w *walker) attribute(o *graph.Object, name string, n *parser.Node) values {
+	o = behind(o)
+	o.Facts |= graph.Used
+	if o.Shape == graph.Super {
+		return w.inherited(o, name, n)
+	}
+	if o.Origin == graph.Fixed && o.Value.Kind != resolve.Definition {
+		return w.static(w.Attribute(o.Value, name), n)
+	}
+	if result, special := w.specialAttribute(o, name, n); special {
+		return result
+	}
+	stored, certain := w.stored(o, name)
+	if certain || len(stored) > 0 && o.Origin == graph.Made {
+		return stored
+	}
+	return w.union(stored, w.declared(o, name, n))
+}
+
+// stored returns what this function has put in o.name, and whether that has
+// certainly replaced what was there.
+func (w *walker) stored(o *graph.Object, name string) (stored values, certain bool) {
+	for _, e := range o.Out {
+		if e.Label == name && e.Role == graph.Attribute && !e.Loaded && w.visible(e) {
+			certain = certain || w.branch.Within(e.Branch)
+			if e.To != w.nothing {
+				stored = w.union(stored, w.one(e.To))
+			}
+		}
+	}
+	return stored, certain
+}
+
+// specialAttribute reads the attributes that the language itself provides.
+func (w *walker) specialAttribute(o *graph.Object, name string, n *parser.Node) (result values, special bool) {
+	switch name {
+	case "__class__":
+		return w.typeOf(o, n), true
+	case "__dict__":
+		return w.attributesOf(o, n), true
+	case "__name__", "__qualname__", "__module__", "__doc__":
+		return nil, true
+	case "__traceback__":
+		return w.one(o), o.Shape == graph.Exception
+	case "__self__", "__func__":
+		o.Facts |= graph.Unbound
+		if o.Shape == graph.BoundMethod && name == "__self__" {
+			return w.one(o.Target(graph.Self)), true
+		}
+		return w.unknown(n), true
+	case "__get__":
+		binder := w.made(resolve.Anything, n)
+		binder.Shape, binder.Name, binder.Method = graph.BoundMethod, name, binding
+		w.contain(binder, w.one(o), graph.Self, name, n)
+		return w.one(binder), o.Value.Kind != resolve.Instance
+	}
+	if name[0] == '_' && w.conventions.ClassAttributes.Match(name) {
+		o.Facts = o.Facts&^graph.Guessed | graph.IsClass
+		lineage := w.loaded(o, name, false, w.Named("builtins.tuple"), n)
+		lineage.Facts |= graph.IsClass
+		return w.one(lineage), true
+	}
+	return nil, false
+}
+
+// binding is function.__get__, which binds the function to its argument.
+var binding = &model.Member{Method: true, Calls: []*model.Call{{Does: model.Bind}}}
+
+func (w *walker) typeOf(o *graph.Object, n *parser.Node) values {
+	if o.Value.Kind == resolve.Instance && o.Value.Class == nil || o.Origin == graph.Fixed {
+		return w.unknown(n)
+	}
+	if class := o.Target(graph.InstanceOf); class != nil {
+		return w.one(class)
+	}
+	value := resolve.AnyClass
+	if o.Value.Kind == resolve.Instance {
+		value = w.Attribute(o.Value, "__class__")
+	}
+	return w.one(w.loaded(o, "__class__", false, value, n))
+}
+
+func (w *walker) attributesOf(o *graph.Object, n *parser.Node) values {
+	view := w.made(w.Literal(parser.Dict), n)
+	view.Shape = graph.Attributes
+	w.link(view, o, graph.Referent, "", w.site(n)).Strength = graph.Weak
+	return w.one(view)
+}
+
+// declared returns o.name as the class or model of o declares it.
+func (w *walker) declared(o *graph.Object, name string, n *parser.Node) values {
+	switch value := o.Value; {
+	case value.Class != nil:
+		return w.member(o, w.Member(value.Class, name), name, n)
+	case value.Meta != nil:
+		if member := w.Member(value.Meta, name); member.Kind == resolve.Method {
+			return w.bound(o, name, member.Func, nil, n)
+		}
+	case value.Kind == resolve.Instance:
+		if member := value.Type.Member(name); member != nil && member.Method {
+			return w.bound(o, name, nil, member, n)
+		} else if member != nil {
+			return w.field(o, name, w.InstanceOf(member.Type), n)
+		}
+	case o.Shape == graph.Generator && (name == "__next__" || name == "send"):
+		return w.bound(o, name, nil, nil, n)
+	}
+	return w.field(o, name, resolve.Anything, n)
+}
+
+func (w *walker) member(o *graph.Object, member *resolve.Member, name string, n *parser.Node) values {
+	onInstance := o.Value.Kind == resolve.Instance
+	switch member.Kind {
+	case resolve.Method, resolve.Library:
+		if !onInstance && member.Kind == resolve.Method {
+			return w.function(member.Func, n)
+		}
+		method := w.bound(o, name, member.Func, member.Model, n)
+		if member.Doubtful {
+			method[0].Out[0].Strength = graph.Unknown
+		}
+		return method
+	case resolve.StaticMethod:
+		return w.function(member.Func, n)
+	case resolve.ClassMethod:
+		if onInstance {
+			o = w.typeOf(o, n)[0]
+		}
+		return w.bound(o, name, member.Func, nil, n)
+	case resolve.Property:
+		if member.Func != nil && onInstance {
+			return w.callSource(member.Func, nil, o, w.implicit(n))
+		}
+		return w.unknown(n)
+	case resolve.CachedProperty:
+		if member.Func != nil && onInstance {
+			return w.field(o, name, w.Result(member.Func), n)
+		}
+		return w.unknown(n)
+	case resolve.Descriptor:
+		return w.unknown(n)
+	case resolve.Shared:
+		if member.Value.Var == nil && !member.Value.Fixed() {
+			return w.field(o, name, member.Value, n)
+		}
+		shared := w.static(member.Value, n)
+		if onInstance {
+			mark(shared, graph.Shared)
+		}
+		return shared
+	case resolve.Missing:
+		result := w.field(o, name, resolve.Anything, n)
+		if onInstance && (o.Value.Class.Open || w.Member(o.Value.Class, "__getattr__").Func != nil) {
+			o.Out[slices.IndexFunc(o.Out, func(e *graph.Edge) bool { return e.To == result[0] })].Strength = graph.Unknown
+		}
+		return result
+	}
+	return w.field(o, name, member.Value, n)
+}
+
+func (w *walker) inherited(super *graph.Object, name string, n *parser.Node) values {
+	receiver := super.Target(graph.Self)
+	class := super.Value.Class
+	member := w.Inherited(class, class.Def, name)
+	switch member.Kind {
+	case resolve.Method:
+		return w.bound(receiver, name, member.Func, nil, n)
+	case resolve.ClassMethod:
+		if name == "__new__" {
+			return w.function(member.Func, n)
+		}
+	case resolve.Missing, resolve.Library:
+		if name == "__init__" {
+			return w.bound(receiver, name, nil, w.libraryConstructor(class), n)
+		}
+		if member.Model == nil {
+			if basic := w.Models.Type("builtins.object").Member(name); basic != nil {
+				return w.bound(receiver, name, nil, basic, n)
+			}
+			return w.unknown(n)
+		}
+	}
+	return w.member(receiver, member, name, n)
+}
+
+// function returns a function that was read from its class.
+func (w *walker) function(f *lower.Func, n *parser.Node) values {
+	o := w.made(resolve.Anything, n)
+	o.Origin, o.Shape, o.Func, o.Name = graph.Fixed, graph.Closure, f, f.Name
+	return w.one(o)
+}
+
+func (w *walker) bound(receiver *graph.Object, name string, f *lower.Func, member *model.Member, n *parser.Node) values {
+	o := w.made(resolve.Anything, n)
+	o.Shape, o.Name, o.Func, o.Method = graph.BoundMethod, name, f, member
+	w.link(o, receiver, graph.Self, name, w.site(n)).Initial = true
+	return w.one(o)
+}
+
+// field returns the data that o held under name before the call.
+func (w *walker) field(o *graph.Object, name string, value *resolve.Value, n *parser.Node) values {
+	switch {
+	case value.Kind == resolve.Function:
+		value = resolve.Anything
+	case value.Kind == resolve.Plain || value.Var != nil || value.Fixed():
+		return w.static(value, n)
+	case value.Is(model.Immortal) && value.Class == nil:
+		return w.one(w.root(nil, value.Type.Names[0], value, n))
+	}
+	return w.one(w.loaded(o, name, false, value, n))
+}
+
+// loaded returns the attribute or item that o held before the call.
+func (w *walker) loaded(o *graph.Object, name string, item bool, value *resolve.Value, n *parser.Node) *graph.Object {
+	for _, e := range o.Out {
+		if e.Loaded && !e.Dead && e.Label == name && e.To.Item == item {
+			return e.To
+		}
+	}
+	child := w.made(value, n)
+	child.Origin, child.Parent, child.Name, child.Item = graph.Loaded, o, name, item
+	e := w.link(o, child, graph.Attribute, name, w.site(n))
+	e.Loaded, e.Branch = true, nil
+	if item {
+		e.Role = graph.Item
+	}
+	if o.Value.Is(model.WeakProxy) || item && o.Value.Is(model.WeakValues) || value.Is(model.WeakProxy) {
+		e.Strength = graph.Weak
+	}
+	return child
+}
+
+// storeAttribute does `o.name = vs`, through a setter if there is one.
+func (w *walker) storeAttribute(o *graph.Object, name string, vs values, site graph.Site) {
+	o = behind(o)
+	if o.Value.Kind == resolve.Instance && o.Value.Class != nil {
+		switch member := w.Member(o.Value.Class, name); {
+		case member.Kind == resolve.Property && member.Setter != nil:
+			w.callSource(member.Setter, nil, o, w.implicit(site.Node, argument{values: vs, node: site.Value}))
+			return
+		case member.Kind == resolve.Descriptor && member.Setter != nil:
+			for _, descriptor := range w.read(member.Var, site.Node) {
+				w.callSource(member.Setter, nil, descriptor, w.implicit(site.Node, argument{values: w.one(o)}, argument{values: vs, node: site.Value}))
+			}
+			return
+		case member.Kind == resolve.Property || member.Kind == resolve.Descriptor && w.Member(w.Var(member.Var).Class, "__set__").Kind != resolve.Missing:
+			mark(vs, graph.Escaped)
+			return
+		}
+	}
+	w.setAttribute(o, name, vs, site)
+}
+
+// setAttribute puts vs in the instance dict of o. An empty name is not known.
+func (w *walker) setAttribute(o *graph.Object, name string, vs values, site graph.Site) {
+	if name == "__traceback__" && len(vs) == 0 {
+		w.release(o, name, graph.Removes)
+	} else if name != "" {
+		w.overwrite(o, name, vs, site)
+	}
+	if len(vs) == 0 {
+		w.link(o, w.nothing, graph.Attribute, name, site).Strength = graph.Weak
+	}
+	for _, held := range vs {
+		w.hold(o, held, graph.Attribute, name, site)
+	}
+}
+
+// hold adds the edge for a store, as strong and as visible as the holder's type makes it.
+func (w *walker) hold(holder, held *graph.Object, role graph.Role, label string, site graph.Site) *graph.Edge {
+	e := w.link(holder, held, role, label, site)
+	switch value := holder.Value; {
+	case role == graph.Attribute && value.Is(model.HidesAttributes), role == graph.Item && value.Is(model.HidesItems):
+		e.Hidden = true
+		if value.Type != nil {
+			e.Library = value.Type.Source
+		}
+	case role == graph.Key && value.Is(model.WeakKeys), role == graph.Item && value.Is(model.WeakValues):
+		e.Role, e.Strength = graph.Referent, graph.Weak
+	case role == graph.Hook && holder.Has(graph.IsTensor) && holder.Has(graph.HasGraph) && !value.Is(model.Trainable):
+		e.Hidden = true
+	}
+	e.Restores = role == graph.Attribute && held.Shape == graph.BoundMethod && held.Name == label
+	return e
+}
+
+// overwrite ends what o.name held before vs is stored there.
+func (w *walker) overwrite(o *graph.Object, name string, vs values, site graph.Site) {
+	emptied := len(vs) == 0 && (site.Value == nil || site.Value.Kind == parser.None) ||
+		len(vs) == 1 && vs[0].Origin == graph.Made && len(vs[0].Out) == 0 && vs[0].Value.Is(model.Container)
+	if emptied {
+		w.release(o, name, graph.Removes)
+		return
+	}
+	for _, e := range o.Out {
+		if e.Label == name && e.Role == graph.Attribute && (e.Branch.Within(w.branch) || w.cleanup > 0) && !slices.Contains(vs, e.To) {
+			e.Dead = true
+		}
+	}
+	if w.cleanup > 0 || w.isCloser() {
+		w.record(o, name, graph.Replaces)
+	}
+}
+
+// inferPatchedMethods recognises `o.name = wrapper(o.name)` where the class of
+// o is not known: what was there is a method, and so bound to o.
+func (w *walker) inferPatchedMethods() {
+	for _, e := range w.Edges {
+		o := e.From
+		if e.Role != graph.Attribute || e.Loaded || e.Dead || e.To.Origin != graph.Made || !w.mayBeInstance(o, e) {
+			continue
+		}
+		path := graph.Path(e, func(held *graph.Object) bool {
+			return held.Origin == graph.Loaded && held.Parent == o && held.Name == e.Label && held.Value.Kind == resolve.Unknown
+		})
+		if len(path) < 2 || slices.ContainsFunc(path[1:], func(step *graph.Edge) bool {
+			return step.Role != graph.Capture && step.Role != graph.Wrapped && step.Role != graph.Argument
+		}) {
+			continue
+		}
+		original := path[len(path)-1].To
+		original.Shape = graph.BoundMethod
+		self := w.link(original, o, graph.Self, e.Label, original.Site)
+		self.Initial, self.Branch = true, nil
+		copiesName := slices.ContainsFunc(e.To.Out, func(out *graph.Edge) bool { return out.Role == graph.Wrapped && out.To == original })
+		if !w.Models.IsMethod(e.Label) && !(copiesName && e.To.Shape == graph.Closure) {
+			self.Strength = graph.Unknown
+		}
+	}
+}
+
+// mayBeInstance rules out the classes and modules that the store e might patch.
+func (w *walker) mayBeInstance(o *graph.Object, e *graph.Edge) bool {
+	if o.Rooted() || o.Has(graph.IsClass) || e.Label == "" || len(e.Label) > 4 && e.Label[:2] == "__" || w.conventions.Namespaces.Match(o.Name) {
+		return false
+	}
+	if wrapper := e.To.Func; wrapper != nil && wrapper.First() != nil && (wrapper.First().Name == "self" || wrapper.First().Name == "cls") {
+		return false
+	}
+	return o.Value.Class == nil || w.Member(o.Value.Class, e.Label).Kind == resolve.Missing || o.Value.Class.Open && w.Models.IsMethod(e.Label)
+}

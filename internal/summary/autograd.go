@@ -1,0 +1,227 @@
+package summary
+
+import (
+	"slices"
+	"strconv"
+
+	"unleak/internal/graph"
+	"unleak/internal/lower"
+	"unleak/internal/model"
+	"unleak/internal/resolve"
+	"unleak/parser"
+)
+
+// context returns the ctx of an autograd function's forward or setup_context, or nil.
+func (w *walker) context() *graph.Object {
+	if len(w.Params) == 0 || w.Params[0] == nil || w.Func.Class == nil || w.Func.Name == resolve.Backward || !w.Params[0].Value.Is(model.AutogradContext) {
+		return nil
+	}
+	return w.Params[0]
+}
+
+// inForward reports whether the code runs inside an autograd function, where
+// anything with a tensor's methods is a tensor.
+func (w *walker) inForward() bool { return w.context() != nil }
+
+// enterAutograd marks the inputs for which backward returns a gradient.
+func (w *walker) enterAutograd() {
+	if !w.inForward() {
+		return
+	}
+	w.noGrad++
+	backward := w.Member(w.Class(w.Func.Class), resolve.Backward).Func
+	if backward == nil {
+		return
+	}
+	for _, position := range gradients(backward) {
+		switch {
+		case w.Func.Name == resolve.SetupContext && len(w.Params) > 1 && w.Params[1] != nil:
+			mark(w.pick(w.Params[1], strconv.Itoa(position), w.Func.Node), graph.IsTensor)
+		case position+1 < len(w.Params) && w.Params[position+1] != nil && w.Params[position+1].Value.Kind == resolve.Unknown:
+			w.Params[position+1].Facts |= graph.IsTensor
+		}
+	}
+}
+
+// gradients returns the positions at which backward returns something but None.
+func gradients(backward *lower.Func) (positions []int) {
+	for _, returned := range backward.Returns {
+		parts := []*parser.Node{returned}
+		if returned.Kind == parser.Tuple {
+			parts = returned.Kids
+		} else if returned.Kind != parser.BinOp || returned.Kids[0].Kind == parser.Tuple {
+			continue
+		}
+		for i, part := range parts {
+			if part.Kind == parser.Starred {
+				break
+			}
+			if part.Kind != parser.None && !onlyNone(part, backward) {
+				positions = append(positions, i)
+			}
+		}
+	}
+	return positions
+}
+
+func onlyNone(n *parser.Node, f *lower.Func) bool {
+	v := f.Scope.Own(n.Text)
+	return n.Kind == parser.Name && v != nil && !slices.ContainsFunc(v.Bindings, func(b lower.Binding) bool { return !b.Value.Is(parser.None) })
+}
+
+// markOutputs links each differentiable output to ctx, which is its grad_fn.
+func (w *walker) markOutputs() {
+	ctx := w.context()
+	if ctx == nil {
+		return
+	}
+	outputs := w.Returns
+	if w.Func.Name == resolve.SetupContext && len(w.Params) > 2 && w.Params[2] != nil {
+		outputs = w.one(w.Params[2])
+	}
+	for _, o := range outputs {
+		if !o.Has(graph.IsTensor) && (o.Value.Is(model.Sequence) || o.Origin == graph.Param) {
+			for _, e := range o.Out {
+				if e.Role == graph.Item {
+					outputs = append(slices.Clip(outputs), e.To)
+				}
+			}
+		}
+	}
+	for _, o := range outputs {
+		// An input that is returned unchanged comes back as a new view.
+		unchanged := o.Origin == graph.Param && !o.Has(graph.Dirty) && w.Func.Name == resolve.Forward
+		if unchanged || o.Has(graph.Detached) || o.Rooted() || o.Value.Kind != resolve.Unknown && !o.Has(graph.IsTensor) {
+			continue
+		}
+		o.Facts |= graph.IsTensor | graph.Output
+		e := w.link(o, ctx, graph.GradFn, "", o.Site)
+		e.Initial, e.Branch, e.Library = true, nil, ctx.Value.Type.Source
+	}
+}
+
+func (w *walker) tensor(n *parser.Node) *graph.Object {
+	return w.made(w.InstanceOf(w.Models.Principal(model.Tensor)), n)
+}
+
+// derive returns a tensor computed from operands, which keeps their graphs.
+func (w *walker) derive(n *parser.Node, operands values) values {
+	o := w.tensor(n)
+	if w.noGrad > 0 {
+		return w.one(o)
+	}
+	for _, operand := range operands {
+		if operand.Has(graph.HasGraph) || operand.Value.Is(model.Trainable) || operand.Target(graph.Hook) != nil {
+			o.Facts |= graph.HasGraph | operand.Facts&graph.Backpropagated
+			w.link(o, operand, graph.Derived, "", w.site(n)).Initial = true
+		}
+	}
+	return w.one(o)
+}
+
+func (w *walker) operands(c call) (all values) {
+	for _, arg := range c.args {
+		all = w.union(all, arg.values)
+	}
+	return all
+}
+
+// applyModule returns the output of a network.
+func (w *walker) applyModule(c call) values {
+	w.escape(c)
+	result := w.derive(c.node, w.operands(c))
+	if w.noGrad == 0 {
+		result[0].Facts |= graph.HasGraph
+	}
+	return result
+}
+
+func (w *walker) noteGradientFlag(result values, c call) {
+	for _, arg := range c.args {
+		if arg.name != "" && arg.node.Is(parser.True) && w.conventions.GradientFlags.Match(arg.name) {
+			mark(result, graph.HasGraph)
+		}
+	}
+}
+
+// actOnTensors performs an autograd action. The receiver is the first of args.
+func (w *walker) actOnTensors(m modelled, args call) values {
+	switch m.row.Does {
+	case model.Derive:
+		return w.derive(m.node, w.operands(args))
+	case model.Detach:
+		o := w.tensor(m.node)
+		o.Facts |= graph.Detached
+		return w.one(o)
+	case model.Backward:
+		for _, o := range w.argumentFor(args, 0, "").values {
+			backpropagate(o)
+		}
+	case model.Apply:
+		return w.applyFunction(m)
+	case model.SavesTensors, model.MarksDirty, model.NonDifferentiable:
+		facts := map[model.Action]graph.Fact{model.MarksDirty: graph.Dirty, model.NonDifferentiable: graph.Detached}[m.row.Does]
+		for _, arg := range m.args {
+			if !arg.star {
+				mark(arg.values, graph.IsTensor|facts)
+			}
+		}
+	}
+	return m.result
+}
+
+func backpropagate(o *graph.Object) {
+	if o.Has(graph.Backpropagated) {
+		return
+	}
+	o.Facts |= graph.Backpropagated
+	for _, e := range o.Out {
+		if e.Role == graph.Derived {
+			backpropagate(e.To)
+		}
+	}
+}
+
+// applyFunction runs an autograd function with a new ctx, which its result keeps.
+func (w *walker) applyFunction(m modelled) values {
+	class := m.receiver.Value.Class
+	result := w.derive(m.node, w.operands(m.call))
+	if class == nil || w.noGrad > 0 {
+		return result
+	}
+	ctx := w.made(w.InstanceOf(w.Models.Principal(model.AutogradContext)), m.node)
+	ctx.Name = "ctx"
+	if setup := w.Member(class, resolve.SetupContext).Func; setup != nil {
+		w.callSource(setup, nil, ctx, w.implicit(m.node, w.packPositional(m.call, 0)))
+	} else if forward := w.Member(class, resolve.Forward).Func; forward != nil {
+		w.callSource(forward, nil, ctx, m.call)
+	}
+	result[0].Facts |= graph.HasGraph
+	e := w.link(result[0], ctx, graph.GradFn, "", w.site(m.node))
+	e.Initial, e.Library = true, m.row.Source
+	return result
+}
+
+// accumulate does `target += added` for what may be tensors.
+func (w *walker) accumulate(target *parser.Node, old, added values, site graph.Site) {
+	if target.Kind == parser.Name {
+		w.write(target.Text, w.combine(site.Statement, old, added))
+		return
+	}
+	if w.noGrad > 0 {
+		return
+	}
+	sum := w.made(resolve.Anything, site.Statement)
+	sum.Shape = graph.Sum
+	for _, o := range added {
+		if o.Has(graph.HasGraph) || o.Origin == graph.Param {
+			w.link(sum, o, graph.Derived, "", site).Initial = true
+		}
+	}
+	if len(sum.Out) == 0 {
+		return
+	}
+	for _, holder := range w.eval(target.Kids[0]) {
+		w.link(holder, sum, graph.Total, target.Text, site)
+	}
+}

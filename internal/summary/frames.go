@@ -1,0 +1,92 @@
+package summary
+
+import (
+	"slices"
+
+	"unleak/internal/graph"
+	"unleak/internal/resolve"
+	"unleak/parser"
+)
+
+// ownFrame returns the frame of this call.
+func (w *walker) ownFrame(n *parser.Node) *graph.Object {
+	if w.frame == nil {
+		w.frame = w.made(w.Named("types.FrameType"), n)
+		w.frame.Shape, w.frame.Func, w.frame.Name = graph.Frame, w.Func, w.Func.Name
+	}
+	return w.frame
+}
+
+// caught returns the exception being handled, whose traceback holds the frame.
+func (w *walker) caught(n *parser.Node) *graph.Object {
+	if w.handling == nil {
+		w.handling = w.made(resolve.Anything, n)
+		w.handling.Shape = graph.Exception
+		w.link(w.handling, w.ownFrame(n), graph.Traceback, "", w.site(n)).Initial = true
+	}
+	return w.handling
+}
+
+// raise gives a traceback to an exception that something else may still hold.
+func (w *walker) raise(n *parser.Node) {
+	raised := w.eval(n.Kids[0])
+	w.eval(n.Kids[1])
+	if n.Kids[0] == nil || n.Kids[0].Kind == parser.Call {
+		return
+	}
+	for _, o := range raised {
+		if o.Rooted() || o.Has(graph.IsClass) || o.Target(graph.Traceback) == w.frame && w.frame != nil {
+			continue
+		}
+		e := w.link(o, w.ownFrame(n), graph.Traceback, "", w.site(n))
+		// What came from elsewhere may be an exception class.
+		if o.Origin != graph.Made && o.Value.Kind != resolve.Instance {
+			e.Strength = graph.Unknown
+		}
+	}
+}
+
+// settleFrame links the frame to its variables at one exit.
+func (w *walker) settleFrame(taken exit) {
+	link := func(name string, vs values) {
+		for _, held := range vs {
+			if held.Rooted() {
+				continue
+			}
+			if i := slices.IndexFunc(w.frame.Out, func(e *graph.Edge) bool { return e.To == held && e.Label == name }); i >= 0 {
+				w.frame.Out[i].Branch = nil
+				continue
+			}
+			e := w.link(w.frame, held, graph.Local, name, held.Site)
+			e.Initial, e.Branch, e.Order = true, taken.branch, taken.order
+		}
+	}
+	for _, v := range w.Func.Scope.Vars {
+		link(v.Name, taken.env[v.Slot])
+	}
+	for _, o := range w.outside {
+		if o.Origin == graph.Captured {
+			link(o.Name, w.one(o))
+		}
+	}
+}
+
+// locals returns the dict that locals() gives.
+func (w *walker) locals(n *parser.Node) values {
+	o := w.made(w.Literal(parser.Dict), n)
+	o.Shape = graph.Locals
+	for _, v := range w.Func.Scope.Vars {
+		w.contain(o, w.env[v.Slot], graph.Local, v.Name, n)
+	}
+	return w.one(o)
+}
+
+func (w *walker) localsOf(o *graph.Object) values {
+	var all values
+	for _, e := range o.Out {
+		if e.Role == graph.Local && !e.Dead {
+			all = w.union(all, w.one(e.To))
+		}
+	}
+	return all
+}

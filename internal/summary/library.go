@@ -1,0 +1,210 @@
+package summary
+
+import (
+	"slices"
+	"strings"
+
+	"unleak/internal/graph"
+	"unleak/internal/model"
+	"unleak/internal/resolve"
+	"unleak/parser"
+)
+
+// modelled is a call that a model row describes.
+type modelled struct {
+	call
+	row      *model.Call
+	receiver *graph.Object
+	result   values
+}
+
+var roles = map[model.Role]graph.Role{
+	"": graph.Part, model.AsPart: graph.Part, model.AsItem: graph.Item, model.AsKey: graph.Key,
+	model.AsHook: graph.Hook, model.AsCacheKey: graph.CacheKey, model.AsSlot: graph.Slot,
+	model.AsWrapped: graph.Wrapped, model.AsArgument: graph.Argument, model.AsTarget: graph.Target,
+	model.AsFinalizer: graph.Finalizer, model.AsWeak: graph.Referent, model.AsWeakMethod: graph.WeakMethod,
+}
+
+// libraryConstructor returns what the library bases of class do in __init__.
+func (w *walker) libraryConstructor(class *resolve.Class) *model.Member {
+	constructor := &model.Member{Method: true}
+	for _, t := range class.Types {
+		if !t.Is(model.Metaclass) {
+			constructor.Calls = append(constructor.Calls, w.Models.Calls(t.Names[0])...)
+		}
+	}
+	return constructor
+}
+
+// callRows applies the rows for a call whose result is value unless one says otherwise.
+func (w *walker) callRows(rows []*model.Call, value *resolve.Value, receiver *graph.Object, c call) values {
+	m := modelled{call: c, receiver: receiver}
+	for _, row := range rows {
+		if row.Returns != "" {
+			value = w.Named(row.Returns)
+		}
+	}
+	switch {
+	case len(rows) == 0:
+		w.escape(c)
+		m.result = w.static(value, c.node)
+	case receiver != nil && w.Models.Type(rows[0].Names[0]) != nil:
+		m.result = w.one(receiver) // a constructor that a subclass has called
+	case value.Is(model.Immortal):
+		m.result = w.one(w.root(nil, value.Type.Names[0], value, c.node))
+	default:
+		m.result = w.static(value, c.node)
+	}
+	for _, m.row = range rows {
+		if len(m.row.Gives) > 0 {
+			m.result = nil
+			for _, name := range m.row.Gives {
+				m.result = w.union(m.result, w.returned(m, name))
+			}
+		}
+		if m.row.Does != "" {
+			m.result = w.act(m)
+		}
+		for _, release := range m.row.Releases {
+			w.applyRelease(m, release)
+		}
+		for _, hold := range m.row.Holds {
+			w.applyHold(m, hold)
+		}
+	}
+	if value.Is(model.Tensor) {
+		w.noteGradientFlag(m.result, c)
+	}
+	return m.result
+}
+
+// returned returns an operand as a result. One item of a container is picked by
+// the call's first argument.
+func (w *walker) returned(m modelled, name string) values {
+	container, item := strings.CutSuffix(name, "[]")
+	vs := w.operand(m, container).values
+	if !item {
+		return vs
+	}
+	if container == model.Self && len(m.args) > 0 && m.args[0].node != nil {
+		mark(vs, graph.Consulted)
+		return w.pickEach(vs, w.keyLabel(m.args[0].node), m.node)
+	}
+	return w.iterate(vs, m.node)
+}
+
+// operand returns what a row means by name.
+func (w *walker) operand(m modelled, name string) argument {
+	if container, item := strings.CutSuffix(name, "[]"); item {
+		arg := w.operand(m, container)
+		arg.values = w.allItems(arg.values, m.node)
+		return arg
+	}
+	switch name {
+	case model.Result:
+		return argument{values: m.result}
+	case model.Self:
+		if m.receiver == nil {
+			return argument{values: m.result}
+		}
+		return argument{values: w.one(m.receiver)}
+	case model.Rest:
+		return w.rest(m)
+	}
+	return w.argumentFor(m.call, slices.Index(m.row.Params, name), name)
+}
+
+// rest returns the arguments that the row does not name.
+func (w *walker) rest(m modelled) (rest argument) {
+	for i, arg := range m.args {
+		vs := arg.values
+		switch {
+		case arg.star || arg.keywords:
+			vs = w.allItems(vs, m.node)
+		case arg.name == "" && i < len(m.row.Params), slices.Contains(m.row.Params, arg.name):
+			continue
+		}
+		if len(vs) > 0 && (rest.node == nil || vs[0].IsCallback() || vs[0].Has(graph.Receiver)) {
+			rest.node = arg.node
+		}
+		rest.values = append(slices.Clip(rest.values), vs...)
+	}
+	return rest
+}
+
+// passes reports whether the call gives the parameter that truth value.
+func (w *walker) passes(m modelled, name string, want bool) bool {
+	arg := w.operand(m, name)
+	if arg.node == nil {
+		return false
+	}
+	truth, known := w.truth(arg.node)
+	return known && truth == want
+}
+
+func (w *walker) holders(m modelled, name, via string) values {
+	if name == model.Process {
+		return w.one(w.root(nil, via, resolve.Anything, m.node))
+	}
+	return w.operand(m, name).values
+}
+
+func (w *walker) applyRelease(m modelled, release model.Release) {
+	for _, holder := range w.holders(m, release.Holder, release.Via) {
+		switch {
+		case holder.Shape == graph.Attributes || holder.Shape == graph.Locals:
+			if len(m.args) > 0 && m.args[0].node != nil {
+				w.removeItem(holder, w.keyLabel(m.args[0].node), m.node)
+			}
+		case len(m.args) == 0 && m.node.Kind == parser.Call && strings.Contains(m.node.Kids[0].Text, "clear"):
+			w.release(holder, release.Via, graph.Clears)
+		default:
+			w.release(holder, release.Via, graph.Removes)
+		}
+	}
+}
+
+func (w *walker) applyHold(m modelled, hold model.Hold) {
+	if hold.When != "" && !w.passes(m, hold.When, true) || hold.WhenFalse != "" && !w.passes(m, hold.WhenFalse, false) ||
+		hold.Unless != "" && w.operand(m, hold.Unless).node != nil && !w.passes(m, hold.Unless, false) {
+		return
+	}
+	held := w.operand(m, hold.Value)
+	if len(held.values) == 0 {
+		return
+	}
+	role, label, site := roles[hold.As], hold.Via, w.site(m.node)
+	site.Value = held.node
+	if role == graph.Item && label == "" && hold.Holder == model.Result {
+		label = anyItem
+	}
+	for _, holder := range w.holders(m, hold.Holder, hold.Via) {
+		if holder.Has(graph.Empty) {
+			continue
+		}
+		for _, o := range held.values {
+			e := w.hold(holder, o, role, label, site)
+			e.Initial = hold.Holder == model.Result && holder.Origin == graph.Made
+			e.Hidden = e.Hidden || hold.Hidden
+			if role != graph.Item && role != graph.Key {
+				e.Library = m.row.Source
+			}
+			switch {
+			case role == graph.Referent || role == graph.WeakMethod:
+				e.Strength = graph.Weak
+				o.Facts |= graph.Weakened
+				if role == graph.WeakMethod {
+					o.Facts |= graph.Unbound
+				}
+			case hold.Unproven:
+				e.Strength = graph.Unknown
+			}
+			if hold.Handle {
+				e.Handle = first(m.result, nil)
+			}
+			if hold.While != "" {
+				e.While = first(w.operand(m, hold.While).values, w.nothing)
+			}
+		}
+	}
+}

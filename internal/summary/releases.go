@@ -1,0 +1,73 @@
+package summary
+
+import (
+	"slices"
+
+	"unleak/internal/graph"
+	"unleak/internal/resolve"
+)
+
+// maxReleases caps the releases that one function passes on.
+const maxReleases = 48
+
+// release undoes the references that holder keeps under label, and those for
+// which it is the handle. A release on any path but a failing one counts, since
+// a false report costs more than a miss.
+func (w *walker) release(holder *graph.Object, label string, kind graph.ReleaseKind) {
+	if kind != graph.Calls && kind != graph.Replaces {
+		w.drop(holder, label)
+	}
+	if holder.Origin == graph.Made && (label == "" || kind == graph.Calls) {
+		for _, e := range w.Edges {
+			if e.Handle == holder && w.undoes(e) {
+				e.Dead = true
+			}
+		}
+	}
+	w.record(holder, label, kind)
+}
+
+func (w *walker) undoes(e *graph.Edge) bool {
+	return w.cleanup > 0 || w.visible(e) && (w.failing == nil || e.Branch.Within(w.failing))
+}
+
+func (w *walker) drop(holder *graph.Object, label string) {
+	for _, e := range holder.Out {
+		switch {
+		case label == "" && e.Loaded:
+			w.drop(e.To, "")
+		case !w.undoes(e):
+		case label == "" && (e.Role == graph.Item || e.Role == graph.Key || e.Role == graph.Hook || e.Role == graph.Slot || e.Role == graph.Target),
+			label == graph.Items && !e.Loaded && (e.Role == graph.Item || e.Role == graph.Key),
+			label == "__traceback__" && e.Role == graph.Traceback,
+			label != "" && e.Label == label && e.Role != graph.Self:
+			e.Dead = true
+		}
+	}
+}
+
+// record passes a release on to the function's callers and its class.
+func (w *walker) record(holder *graph.Object, label string, kind graph.ReleaseKind) {
+	if holder.Base().Origin == graph.Made || w.Func.Name == "__init__" && holder.Base().Has(graph.Receiver) && holder.Origin == graph.Param {
+		return
+	}
+	release := graph.Release{Holder: holder, Label: label, Kind: kind}
+	if len(w.Releases) < maxReleases && !slices.Contains(w.Releases, release) {
+		w.Releases = append(w.Releases, release)
+	}
+}
+
+func (w *walker) isCloser() bool {
+	return w.Func.Class != nil && w.IsCloser(w.Class(w.Func.Class), w.Func.Name)
+}
+
+// IsCloser reports whether ordinary use calls the method when it is done with
+// an instance of the class.
+func (e *Engine) IsCloser(class *resolve.Class, method string) bool {
+	for _, t := range class.Types {
+		if slices.Contains(t.Closers, method) {
+			return true
+		}
+	}
+	return e.Models.Conventions.Closers.Match(method)
+}
