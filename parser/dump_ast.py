@@ -73,7 +73,7 @@ class Converter:
         self.starts: list[Place] = []
         self.ends: list[Place] = []
         self.not_groups: set[Place] = set()  # the ends of a call's parentheses and the like
-        lines = source.split("\n") + [""]
+        lines = [*source.split("\n"), ""]
 
         def place(row: int, column: int) -> Place:
             line = lines[row - 1]

@@ -60,6 +60,11 @@ func Parse(data []byte) (file *File, err error) {
 	b := builder{source: f.Source, tokens: w.tokens, pieces: w.skeleton.pieces}
 	var stuck int32
 	if w.flat, stuck = w.skeleton.parse(w.flat[:0]); stuck >= 0 {
+		// The grammar reads a misplaced reserved word as a name, so in f(class=1)
+		// it gets as far as the "=".
+		if w.tokens[stuck].kind == tokEquals && w.tokens[stuck-1].kind.reserved() {
+			stuck--
+		}
 		b.unexpected(stuck)
 	}
 	b.flat = w.flat

@@ -25,6 +25,7 @@ var invalid = []struct{ source, want string }{
 	{"a\r\nb\rc d\n", "3:3: invalid syntax: unexpected 'd'"},
 	{"a =\nb\n", "1:4: invalid syntax: unexpected end of line"},
 	{"a = class\n", "1:5: invalid syntax: unexpected 'class'"},
+	{"f(a, class=1)\n", "1:6: invalid syntax: unexpected 'class'"},
 	{"a := 1\n", "1:3: invalid syntax: unexpected ':='"},
 	{"(a=1)\n", "1:3: invalid syntax: unexpected '='"},
 	{"a = b as c\n", "1:7: invalid syntax: unexpected 'as'"},

@@ -68,6 +68,8 @@ type token struct {
 
 func (k tokenKind) endsOperand() bool { return tokName <= k && k <= tokClose }
 
+func (k tokenKind) reserved() bool { return k >= tokAs }
+
 func wordKind(word string) tokenKind {
 	switch word {
 	case "True", "False", "None":
