@@ -4,23 +4,30 @@ import (
 	"cmp"
 	"errors"
 	"flag"
+	"fmt"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
+	"strings"
 	"testing"
 
 	"github.com/rogpeppe/go-internal/testscript"
+	"github.com/santhosh-tekuri/jsonschema/v6"
 )
 
-var update = flag.Bool("update", false, "rewrite the golden files")
+var (
+	update     = flag.Bool("update", false, "rewrite the golden files")
+	schemaPath = os.Getenv("UNLEAK_SARIF_SCHEMA")
+)
 
 func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"unleak": main})
 }
 
-// TestScripts runs testdata/*.txtar. In a script, $CLONE is the top of this
-// repository, $PYTHON is a Python, and [torch] says whether it has PyTorch.
+// TestScripts runs testdata/script/*.txtar. In a script, $CLONE is the top of this
+// repository and $PYTHON is a Python. [torch] says whether that has PyTorch, and
+// [schema] whether UNLEAK_SARIF_SCHEMA names a copy of the SARIF schema.
 func TestScripts(t *testing.T) {
 	clone, err := filepath.Abs("../..")
 	if err != nil {
@@ -35,11 +42,14 @@ func TestScripts(t *testing.T) {
 	if !hasTorch && os.Getenv("CI") == "true" {
 		t.Errorf("%s has no PyTorch, which CI=true requires", python)
 	}
+	conditions := map[string]bool{"torch": hasTorch, "schema": schemaPath != ""}
 	testscript.Run(t, testscript.Params{
-		Dir:                 "testdata",
+		Dir:                 filepath.Join(clone, "testdata", "script"),
 		UpdateScripts:       *update,
 		RequireExplicitExec: true,
-		Cmds:                map[string]func(*testscript.TestScript, bool, []string){"exits": exits},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"exits": exits, "quoted": quoted, "sarif": validSARIF,
+		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CLONE", clone)
 			env.Setenv("PYTHON", string(found))
@@ -47,7 +57,13 @@ func TestScripts(t *testing.T) {
 			env.Setenv("GORACE", "atexit_sleep_ms=0")
 			return nil
 		},
-		Condition: func(name string) (bool, error) { return name == "torch" && hasTorch, nil },
+		Condition: func(name string) (bool, error) {
+			holds, known := conditions[name]
+			if !known {
+				return false, fmt.Errorf("unknown condition %q", name)
+			}
+			return holds, nil
+		},
 	})
 }
 
@@ -66,5 +82,42 @@ func exits(ts *testscript.TestScript, negated bool, args []string) {
 	}
 	if strconv.Itoa(code) != args[0] {
 		ts.Fatalf("exit code %d, want %s", code, args[0])
+	}
+}
+
+// quoted is `quoted PAGE`: the page's first text block is what the last command
+// printed. With -update it is made so.
+func quoted(ts *testscript.TestScript, negated bool, args []string) {
+	if negated || len(args) != 1 {
+		ts.Fatalf("usage: quoted PAGE")
+	}
+	const opening, closing = "```text\n", "\n```\n"
+	above, rest, _ := strings.Cut(ts.ReadFile(args[0]), opening)
+	block, below, found := strings.Cut(rest, closing)
+	switch printed := strings.TrimSpace(ts.ReadFile("stdout")); {
+	case !found:
+		ts.Fatalf("%s has no text block", args[0])
+	case *update:
+		ts.Check(os.WriteFile(ts.MkAbs(args[0]), []byte(above+opening+printed+closing+below), 0o666))
+	case block != printed:
+		ts.Fatalf("%s quotes other output; run go test ./cmd/unleak -update", args[0])
+	}
+}
+
+// validSARIF is `sarif FILE`: the file is valid by the OASIS schema.
+func validSARIF(ts *testscript.TestScript, negated bool, args []string) {
+	if len(args) != 1 {
+		ts.Fatalf("usage: sarif FILE")
+	}
+	compiler := jsonschema.NewCompiler()
+	compiler.AssertFormat()
+	schema, err := compiler.Compile(schemaPath)
+	ts.Check(err)
+	log, err := jsonschema.UnmarshalJSON(strings.NewReader(ts.ReadFile(args[0])))
+	ts.Check(err)
+	if err := schema.Validate(log); !negated {
+		ts.Check(err)
+	} else if err == nil {
+		ts.Fatalf("%s is valid", args[0])
 	}
 }
