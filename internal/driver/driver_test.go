@@ -16,6 +16,7 @@ func TestSelect(t *testing.T) {
 		{"ULK001", "", "ULK000 ULK001"},
 		{"class-key-cache", "", "ULK000 ULK002"},
 		{"ULK00", "bound-method-hook", "ULK000 ULK002"},
+		{"ulk00", "ulk002", "ULK000 ULK001"},
 		{"ULK001", "ULK", "ULK000 ULK001"},
 		{"ULK001 ULK002", "ULK001", "ULK000 ULK002"},
 		{"ULK", "ALL", "ULK000 ULK001 ULK002"},

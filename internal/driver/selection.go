@@ -40,10 +40,10 @@ func narrowest(selectors []string) (map[string]int, error) {
 	narrowness := map[string]int{}
 	for _, selector := range selectors {
 		selector = strings.TrimSpace(selector)
-		prefix := selector
+		prefix := strings.ToUpper(selector)
 		if rule, ok := rules.Lookup(selector); ok {
 			prefix = rule.Code
-		} else if selector == "ALL" {
+		} else if prefix == "ALL" {
 			prefix = ""
 		}
 		matched := false

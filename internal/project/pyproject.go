@@ -11,20 +11,27 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// pyproject is the part of pyproject.toml that declares versions.
+// pyproject is the part of pyproject.toml that declares versions. Its tables are
+// named types because the decoder's errors would spell out an unnamed one.
 type pyproject struct {
-	Project struct {
-		Python       string              `toml:"requires-python"`
-		Dependencies []string            `toml:"dependencies"`
-		Extras       map[string][]string `toml:"optional-dependencies"`
-	} `toml:"project"`
+	Project metadata `toml:"project"`
 	// A group holds requirements, and tables that include other groups.
 	Groups map[string][]any `toml:"dependency-groups"`
-	Tool   struct {
-		Poetry struct {
-			Dependencies map[string]any `toml:"dependencies"`
-		} `toml:"poetry"`
-	} `toml:"tool"`
+	Tool   tools            `toml:"tool"`
+}
+
+type metadata struct {
+	Python       string              `toml:"requires-python"`
+	Dependencies []string            `toml:"dependencies"`
+	Extras       map[string][]string `toml:"optional-dependencies"`
+}
+
+type tools struct {
+	Poetry poetry `toml:"poetry"`
+}
+
+type poetry struct {
+	Dependencies map[string]any `toml:"dependencies"`
 }
 
 func readPyproject(path string) (*pyproject, error) {
@@ -49,9 +56,9 @@ func (p *pyproject) declareRequired(d declared) {
 	for _, line := range p.Project.Dependencies {
 		d.addRequirement(line)
 	}
-	poetry := p.Tool.Poetry.Dependencies
-	for _, name := range slices.Sorted(maps.Keys(poetry)) {
-		d.add(name, poetryClauses(poetry[name]))
+	required := p.Tool.Poetry.Dependencies
+	for _, name := range slices.Sorted(maps.Keys(required)) {
+		d.add(name, poetryClauses(required[name]))
 	}
 }
 
