@@ -6,6 +6,9 @@ import (
 	"embed"
 	"slices"
 	"strings"
+
+	"unleak/internal/finding"
+	"unleak/internal/retention"
 )
 
 //go:embed *.md
@@ -16,6 +19,14 @@ type Rule struct {
 	Code, Name string
 	// Summary is one sentence without a full stop.
 	Summary string
+
+	// match reports whether the chain is of this kind. It may assume that no
+	// rule before it in byPrecedence has matched.
+	match func(*retention.Chain) bool
+	// explain returns the message, and a label for the marked span.
+	explain func(*retention.Chain) (message, label string)
+	// needsCost makes a finding a note unless it holds something costly.
+	needsCost bool
 }
 
 // Page returns the rule's documentation, in Markdown.
@@ -24,25 +35,45 @@ func (r *Rule) Page() string {
 	return string(text)
 }
 
-var all = []*Rule{
-	{"ULK000", "unchecked-file", "A file could not be read, parsed or analysed"},
-	{"ULK001", "bound-method-hook", "A bound method is registered on something that its object owns or that outlives it"},
-	{"ULK002", "class-key-cache", "A long-lived cache is strongly keyed by a class"},
-	{"ULK003", "autograd-ctx", "A tensor, or an owner of the output, is an attribute of an autograd context"},
-	{"ULK004", "closure-cycle", "A closure is stored on something that it captures"},
-	{"ULK005", "recursive-closure", "A nested function refers to itself and captures data"},
-	{"ULK006", "bound-method-attr", "An object stores its own bound method"},
+// Unchecked is the rule for a file that could not be checked.
+var Unchecked = &Rule{Code: "ULK000", Name: "unchecked-file", Summary: "A file could not be read, parsed or analysed"}
+
+// byPrecedence goes from the particular to the general, so that one cause gives one finding.
+var byPrecedence = []*Rule{
+	deadWeakref, finalizerHoldsObject, weakContainer, graphAccumulation, localClass, autogradCtx,
+	classKeyCache, instanceCache, tensorHook, exceptionCycle, recursiveClosure, closureCycle,
+	boundMethodAttr, boundMethodHook, globalRegistry, backReference,
 }
 
 // All returns the rules in the order of their codes.
-func All() []*Rule { return slices.Clone(all) }
+func All() []*Rule {
+	return slices.SortedFunc(slices.Values(append([]*Rule{Unchecked}, byPrecedence...)), func(a, b *Rule) int {
+		return strings.Compare(a.Code, b.Code)
+	})
+}
 
 // Lookup finds a rule by its code or its name.
 func Lookup(codeOrName string) (*Rule, bool) {
-	for _, r := range all {
+	for _, r := range All() {
 		if strings.EqualFold(r.Code, codeOrName) || r.Name == codeOrName {
 			return r, true
 		}
 	}
 	return nil, false
+}
+
+// Judge returns the finding for a chain, without suggestions.
+func Judge(c *retention.Chain) (f finding.Finding, leaks bool) {
+	i := slices.IndexFunc(byPrecedence, func(r *Rule) bool { return r.match(c) })
+	if i < 0 {
+		return f, false
+	}
+	r := byPrecedence[i]
+	f = finding.Finding{
+		Code: r.Code, Rule: r.Name, Location: c.Location(), Scope: c.Scope(),
+		Origin: retention.Name(c.Origin()), Chain: c.Links(), Until: until(c), Costly: c.Costly,
+	}
+	f.Severity, f.Doubt = severity(r, c)
+	f.Message, f.Label = r.explain(c)
+	return f, true
 }

@@ -2,7 +2,21 @@
 // to the findings, and loads what the file imports when a name needs it.
 package analysis
 
-import "unleak/internal/finding"
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"slices"
+
+	"unleak/internal/finding"
+	"unleak/internal/lower"
+	"unleak/internal/model"
+	"unleak/internal/resolve"
+	"unleak/internal/retention"
+	"unleak/internal/summary"
+	"unleak/parser"
+	"unleak/rules"
+)
 
 // Project is what the analysis needs to know about the code around a file.
 type Project struct {
@@ -15,12 +29,94 @@ type Project struct {
 }
 
 // Analyzer checks the files of one project. It is safe for concurrent use.
-type Analyzer struct{}
+type Analyzer struct {
+	loader *resolve.Loader
+	engine *summary.Engine
+}
 
 // New returns an Analyzer for the project.
-func New(project Project) (*Analyzer, error) { return &Analyzer{}, nil }
+func New(project Project) (*Analyzer, error) {
+	models, err := model.Load(project.Requires)
+	if err != nil {
+		return nil, err
+	}
+	loader := resolve.NewLoader(project.Roots)
+	return &Analyzer{loader: loader, engine: summary.New(resolve.New(loader, models))}, nil
+}
 
 // Check returns the findings of every rule and severity that lie in the file
 // at the absolute path, in no set order. A file that cannot be read, parsed or
 // analysed gives a ULK000 finding.
-func (a *Analyzer) Check(path string) []finding.Finding { return nil }
+func (a *Analyzer) Check(path string) (findings []finding.Finding) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			findings = append(findings, unchecked(start(path), fmt.Sprintf("internal error: %v", cause)))
+		}
+	}()
+	module, err := a.loader.Load(path)
+	if err != nil {
+		return []finding.Finding{unreadable(path, err)}
+	}
+	finder := retention.NewFinder(a.engine, module)
+	for _, f := range module.Funcs {
+		findings = checkFunction(finder, f, findings)
+	}
+	return findings
+}
+
+// checkFunction adds the findings of f. A panic costs only that function.
+func checkFunction(finder *retention.Finder, f *lower.Func, before []finding.Finding) (findings []finding.Finding) {
+	findings = before
+	defer func() {
+		if cause := recover(); cause != nil {
+			findings = append(findings, unchecked(retention.Locate(f.Module(), f.Node), fmt.Sprintf("internal error in `%s`: %v", f.Name, cause)))
+		}
+	}()
+	finder.Find(f, func(chain *retention.Chain) {
+		if found, leaks := rules.Judge(chain); leaks {
+			findings = merge(findings, found)
+		}
+	})
+	return findings
+}
+
+// merge keeps one finding for each line and rule, however many callers reach it.
+func merge(findings []finding.Finding, found finding.Finding) []finding.Finding {
+	i := slices.IndexFunc(findings, func(f finding.Finding) bool {
+		return f.Location.Start == found.Location.Start || f.Code == found.Code && f.Location.Start.Line == found.Location.Start.Line
+	})
+	if i < 0 {
+		return append(findings, found)
+	}
+	if found.Severity > findings[i].Severity {
+		findings[i] = found
+	}
+	return findings
+}
+
+func start(path string) finding.Location {
+	first := finding.Position{Line: 1, Column: 1}
+	return finding.Location{Path: path, Start: first, End: first}
+}
+
+func unreadable(path string, err error) finding.Finding {
+	at := start(path)
+	var syntax *parser.Error
+	var file *fs.PathError
+	switch {
+	case errors.As(err, &syntax):
+		at.Start = finding.Position{Line: syntax.Line, Column: syntax.Column}
+		at.End = at.Start
+		return unchecked(at, syntax.Message)
+	case errors.As(err, &file):
+		err = file.Err
+	}
+	return unchecked(at, "cannot read the file: "+err.Error())
+}
+
+func unchecked(at finding.Location, cause string) finding.Finding {
+	return finding.Finding{
+		Code: rules.Unchecked.Code, Rule: rules.Unchecked.Name, Severity: finding.Error,
+		Message: "not checked: " + cause, Location: at,
+	}
+}

@@ -71,6 +71,8 @@ type Finding struct {
 	Chain  []Link
 	// Until completes "the object lives until ...".
 	Until string
+	// Doubt says why a note is no more than that.
+	Doubt string
 	// Costly names the costly thing that is held, if one is known.
 	Costly string
 	// Suggestions has the preferred fix first.

@@ -114,3 +114,14 @@ func (g *Graph) Components() []int {
 	}
 	return component
 }
+
+// Grows reports whether making e again adds a reference instead of replacing one.
+func (e *Edge) Grows() bool {
+	switch e.Role {
+	case Key, Hook, CacheKey, Running:
+		return true
+	case Item:
+		return e.Label == "" || e.Label[0] == '?' || e.Label == "*"
+	}
+	return e.Role == Part && e.Library != ""
+}

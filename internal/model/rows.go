@@ -91,6 +91,8 @@ type Hold struct {
 type Release struct {
 	Holder string `toml:"holder"`
 	Via    string `toml:"via"`
+	// All is set when the call empties the place, and does not pick from it.
+	All bool `toml:"all"`
 }
 
 // Operands with a fixed meaning.

@@ -7,7 +7,6 @@ import (
 	"unleak/internal/graph"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
-	"unleak/parser"
 )
 
 // modelled is a call that a model row describes.
@@ -156,7 +155,7 @@ func (w *walker) applyRelease(m modelled, release model.Release) {
 			if len(m.args) > 0 && m.args[0].node != nil {
 				w.removeItem(holder, w.keyLabel(m.args[0].node), m.node)
 			}
-		case len(m.args) == 0 && m.node.Kind == parser.Call && strings.Contains(m.node.Kids[0].Text, "clear"):
+		case release.All:
 			w.release(holder, release.Via, graph.Clears)
 		default:
 			w.release(holder, release.Via, graph.Removes)

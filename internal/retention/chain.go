@@ -1,0 +1,174 @@
+// Package retention finds, in a function's graph, the chains of references that
+// keep an object alive, and weighs what could release them.
+package retention
+
+import (
+	"slices"
+
+	"unleak/internal/graph"
+	"unleak/internal/lower"
+	"unleak/internal/summary"
+)
+
+// Kind says where a chain starts and ends.
+type Kind uint8
+
+// The kinds of chain.
+const (
+	// Cycle starts and ends at the subject.
+	Cycle Kind = iota
+	// Rooted starts at something that lives as long as the process.
+	Rooted
+	// Conditional is an entry that lasts while the subject lives, and holds it.
+	Conditional
+	// Context starts at the ctx of an autograd function.
+	Context
+	// Accumulated is a store that adds to what is kept, of a tensor with its graph.
+	Accumulated
+	// LocalClass starts at a class that each call makes anew.
+	LocalClass
+	// DeadReference is a weak reference to an object that nothing else holds.
+	DeadReference
+	// UnreadReference is a weak reference in a place that expects a callable.
+	UnreadReference
+)
+
+// Chain is a path of references. It is part of a graph, and as short-lived.
+type Chain struct {
+	Kind  Kind
+	Edges []*graph.Edge
+	// Store is the edge to blame, and Site the place to report it, in the checked file.
+	Store *graph.Edge
+	Site  *graph.Site
+	// Subject is the object that is kept.
+	Subject *graph.Object
+	// Doubt says why the chain may not last although its links exist, or is empty.
+	Doubt string
+	// Costly names the costly thing that is held, if one is known.
+	Costly string
+
+	Graph  *graph.Graph
+	Engine *summary.Engine
+}
+
+// Origin returns the object at which the chain starts.
+func (c *Chain) Origin() *graph.Object { return c.Edges[0].From }
+
+// Edge returns the first edge that has one of the roles, or nil.
+func (c *Chain) Edge(roles ...graph.Role) *graph.Edge {
+	for _, e := range c.Edges {
+		if slices.Contains(roles, e.Role) {
+			return e
+		}
+	}
+	return nil
+}
+
+// Object returns the first object on the chain that has one of the shapes, or nil.
+func (c *Chain) Object(shapes ...graph.Shape) *graph.Object {
+	for _, e := range c.Edges {
+		if slices.Contains(shapes, e.To.Shape) {
+			return e.To
+		}
+	}
+	return nil
+}
+
+// Binding returns the edge by which a callable holds the subject, or nil.
+func (c *Chain) Binding() *graph.Edge {
+	last := c.Edges[len(c.Edges)-1]
+	if binds(last) {
+		return last
+	}
+	return c.Edge(graph.Self, graph.Capture, graph.Argument)
+}
+
+func binds(e *graph.Edge) bool {
+	return e.Role == graph.Self || e.Role == graph.Capture || e.Role == graph.Argument
+}
+
+// Unproven reports whether a link is a guess.
+func (c *Chain) Unproven() bool {
+	return slices.ContainsFunc(c.Edges, func(e *graph.Edge) bool { return e.Strength == graph.Unknown })
+}
+
+// Permanent reports whether the cycle collector cannot end the chain.
+func (c *Chain) Permanent() bool {
+	if c.Kind == Rooted || c.Kind == Conditional {
+		return c.Origin().Rooted()
+	}
+	// The collector follows a tensor to its grad_fn, but no further into the graph.
+	return c.Kind == Cycle && slices.ContainsFunc(c.Edges, func(e *graph.Edge) bool { return e.Hidden || e.Role == graph.Derived })
+}
+
+// Finder finds the chains of one file. It is not safe for concurrent use.
+type Finder struct {
+	engine *summary.Engine
+	module *lower.Module
+}
+
+// NewFinder returns a Finder for the functions of module.
+func NewFinder(engine *summary.Engine, module *lower.Module) *Finder {
+	return &Finder{engine: engine, module: module}
+}
+
+// Find passes each chain that f makes to report, which must not keep it.
+func (f *Finder) Find(function *lower.Func, report func(*Chain)) {
+	f.engine.Inspect(function, func(g *graph.Graph) {
+		s := &search{Finder: f, Graph: g, report: report}
+		s.contexts()
+		s.deadReferences()
+		s.conditionals()
+		s.roots()
+		s.accumulations()
+		s.localClasses()
+		s.cycles()
+	})
+}
+
+// search is the state of Find for one graph.
+type search struct {
+	*Finder
+	*graph.Graph
+	report func(*Chain)
+	// blamed are the stores that already have their chain.
+	blamed []*graph.Edge
+}
+
+// found completes a chain and reports it, unless something releases it.
+func (s *search) found(c Chain) {
+	if slices.Contains(s.blamed, c.Store) {
+		return
+	}
+	s.blamed = append(s.blamed, c.Store)
+	c.Graph, c.Engine = s.Graph, s.engine
+	if c.Site == nil {
+		c.Site = &c.Store.Site
+	}
+	if c.Kind != DeadReference && c.Kind != UnreadReference && c.Kind != Context {
+		if s.immortal(&c) {
+			return
+		}
+		released, doubt := s.released(&c)
+		if released {
+			return
+		}
+		if doubt != "" {
+			c.Doubt = doubt
+		}
+	}
+	c.Costly = s.costly(&c)
+	s.report(&c)
+}
+
+// made reports whether the function leaves e behind.
+func made(e *graph.Edge) bool { return !e.Loaded && e.Holds() }
+
+// deepest follows a site into its callees for as long as they are in the checked
+// file. It stops at a decorator, which is where its user would mend a cache.
+func (s *search) deepest(site *graph.Site) *graph.Site {
+	for site.Inner != nil && site.Inner.Func.Module() == s.module && !slices.Contains(site.Func.Decorators(), site.Node) {
+		site = site.Inner
+	}
+	return site
+}

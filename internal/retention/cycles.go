@@ -1,0 +1,165 @@
+package retention
+
+import (
+	"slices"
+
+	"unleak/internal/graph"
+	"unleak/internal/model"
+	"unleak/internal/resolve"
+)
+
+// cycles reports one cycle for each store that closes one, and one for each
+// knot of closures or frames that no store is needed for.
+func (s *search) cycles() {
+	if !slices.ContainsFunc(s.Edges, func(e *graph.Edge) bool { return made(e) && e.Role != graph.Self && e.Role != graph.Derived }) {
+		return
+	}
+	component := s.Components()
+	inside := func(e *graph.Edge) bool {
+		return made(e) && component[e.From.ID] == component[e.To.ID] && !e.From.Rooted()
+	}
+	for _, e := range s.Edges {
+		if inside(e) && !e.Initial && e.Role != graph.Traceback && !slices.Contains(s.blamed, e) {
+			if cycle := graph.Cycle(e); cycle != nil {
+				s.storedCycle(cycle)
+			}
+		}
+	}
+	var knots []int
+	for _, e := range s.Edges {
+		knot := e.Role == graph.Capture && e.From.Site.Inner == nil || e.Role == graph.Local && e.From.Func == s.Func
+		if !knot || !inside(e) || slices.Contains(knots, component[e.From.ID]) {
+			continue
+		}
+		cycle := graph.Cycle(e)
+		if cycle == nil || slices.ContainsFunc(cycle, func(step *graph.Edge) bool { return slices.Contains(s.blamed, step) }) {
+			continue
+		}
+		if e.Role == graph.Local && s.frameCycle(cycle) || e.Role == graph.Capture && s.closureKnot(cycle) {
+			knots = append(knots, component[e.From.ID])
+		}
+	}
+}
+
+func (s *search) storedCycle(cycle []*graph.Edge) {
+	store := blame(cycle)
+	if len(cycle) == 1 && store.From.Origin == graph.Loaded || onlyClasses(cycle) {
+		return
+	}
+	chain := Chain{Kind: Cycle, Edges: rotate(cycle, owner(cycle, store)), Store: store}
+	chain.Subject = chain.Origin()
+	if chain.Subject.Origin == graph.Made && chain.Subject.Shape == graph.Closure && !s.capturesData(chain.Subject) {
+		return
+	}
+	if i := slices.IndexFunc(cycle, func(e *graph.Edge) bool { return e.From.Value.Is(model.AutogradContext) }); i >= 0 {
+		if cycle[i].From.Origin == graph.Param {
+			return // forward reports what its own ctx holds
+		}
+		chain.Site = s.deepest(&cycle[i].Site)
+	}
+	s.found(chain)
+}
+
+// onlyClasses reports whether the cycle is part of a class, which is cyclic anyway.
+func onlyClasses(cycle []*graph.Edge) bool {
+	return slices.ContainsFunc(cycle, func(e *graph.Edge) bool { return e.From.Has(graph.IsClass) }) &&
+		!slices.ContainsFunc(cycle, func(e *graph.Edge) bool { return e.From.Has(graph.Receiver) })
+}
+
+// blame picks the store that puts a callable in place, or else the last one.
+func blame(cycle []*graph.Edge) *graph.Edge {
+	var best *graph.Edge
+	bestBinds := false
+	for i, e := range cycle {
+		if e.Loaded || e.Initial {
+			continue
+		}
+		leads := e.Role == graph.Hook
+		for j := 1; j < len(cycle) && cycle[(i+j)%len(cycle)].Initial; j++ {
+			leads = leads || binds(cycle[(i+j)%len(cycle)])
+		}
+		if best == nil || leads && !bestBinds || leads == bestBinds && e.Order > best.Order {
+			best, bestBinds = e, leads
+		}
+	}
+	return best
+}
+
+// owner picks the object that a reader would call the cycle's own.
+func owner(cycle []*graph.Edge, store *graph.Edge) *graph.Object {
+	for _, e := range cycle {
+		if e.From.Has(graph.Receiver) {
+			return e.From
+		}
+	}
+	for _, e := range cycle {
+		if binds(e) && !e.To.IsCallback() && e.To.Shape != graph.Generator {
+			return e.To
+		}
+	}
+	for _, e := range cycle {
+		if e.From == store.From.Base() {
+			return e.From
+		}
+	}
+	return store.From
+}
+
+func rotate(cycle []*graph.Edge, start *graph.Object) []*graph.Edge {
+	i := slices.IndexFunc(cycle, func(e *graph.Edge) bool { return e.From == start })
+	return slices.Concat(cycle[i:], cycle[:i])
+}
+
+// frameCycle reports a frame that one of its own variables leads back to.
+func (s *search) frameCycle(cycle []*graph.Edge) bool {
+	chain := Chain{Kind: Cycle, Edges: cycle, Store: cycle[0], Subject: cycle[0].From}
+	for _, e := range cycle {
+		if !e.Loaded && !e.Initial {
+			chain.Store = e
+		}
+	}
+	s.found(chain)
+	return true
+}
+
+// closureKnot reports closures that hold each other through their cells.
+func (s *search) closureKnot(cycle []*graph.Edge) bool {
+	first := cycle[0].From
+	if slices.ContainsFunc(cycle, func(e *graph.Edge) bool { return e.From.Shape == graph.Class || e.Role == graph.Local }) {
+		return false
+	}
+	chain := Chain{Kind: Cycle, Edges: cycle, Store: cycle[0], Subject: first, Site: &first.Site}
+	if holder := owner(cycle, cycle[0]); !holder.IsCallback() && holder.Shape != graph.Generator {
+		// holder = Holder(lambda: holder)
+		chain.Edges, chain.Subject = rotate(cycle, holder), holder
+	} else if !s.capturesData(first) {
+		return false
+	}
+	s.found(chain)
+	return true
+}
+
+func (s *search) capturesData(closure *graph.Object) bool {
+	return len(CapturedData(s.Graph, closure)) > 0
+}
+
+// CapturedData returns the edges by which a closure or a class, or the functions
+// that it holds, keep anything but code.
+func CapturedData(g *graph.Graph, start *graph.Object) (data []*graph.Edge) {
+	// A decorator's wrapper is meant to keep the function that it was given.
+	returned := slices.Contains(g.Returns, start)
+	for queue, i := []*graph.Object{start}, 0; i < len(queue); i++ {
+		for _, e := range queue[i].Out {
+			switch held := e.To; {
+			case !made(e) || held.Rooted() || slices.Contains(queue, held) || held.Has(graph.Textual|graph.IsClass):
+			case held.IsCallback():
+				queue = append(queue, held)
+			case held.Value.Kind == resolve.Function || e.Role == graph.Wrapped:
+			case returned && held.Has(graph.Callable):
+			default:
+				data = append(data, e)
+			}
+		}
+	}
+	return data
+}

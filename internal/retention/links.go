@@ -1,0 +1,154 @@
+package retention
+
+import (
+	"fmt"
+	"strings"
+
+	"unleak/internal/finding"
+	"unleak/internal/graph"
+	"unleak/internal/lower"
+	"unleak/internal/resolve"
+	"unleak/parser"
+)
+
+// Locate returns the span of n. A definition is marked by its name.
+func Locate(module *lower.Module, n *parser.Node) finding.Location {
+	if n.Kind == parser.FunctionDef || n.Kind == parser.ClassDef {
+		n = n.Last()
+	}
+	at := finding.Location{Path: module.Path}
+	at.Start.Line, at.Start.Column = module.File.Position(n.Start)
+	at.End.Line, at.End.Column = module.File.Position(n.End)
+	for line := at.Start.Line; line <= at.End.Line; line++ {
+		at.Lines = append(at.Lines, module.File.Line(line))
+	}
+	return at
+}
+
+func locate(site *graph.Site) finding.Location { return Locate(site.Func.Module(), site.Node) }
+
+// Location returns the span to report: the stored value where it starts on the
+// line of the store, or else the store.
+func (c *Chain) Location() finding.Location {
+	store := locate(c.Site)
+	if value := c.Site.Value; value != nil && value.Kind != parser.FunctionDef && c.Site.Statement != c.Site.Func.Node {
+		if at := Locate(c.Site.Func.Module(), value); at.Start.Line == store.Start.Line {
+			return at
+		}
+	}
+	return store
+}
+
+// Scope returns the dotted name of the definitions around the reported place.
+func (c *Chain) Scope() string { return c.Site.Func.Scope.Path() }
+
+// Links spells the chain out, one located step for each reference.
+func (c *Chain) Links() []finding.Link {
+	var links []finding.Link
+	for _, e := range c.Edges {
+		name, message := describe(e)
+		link := finding.Link{Name: name, Message: message, Library: e.Library, Unproven: e.Strength == graph.Unknown}
+		if module, n := c.assignment(e); n != nil {
+			link.Location = Locate(module, n)
+		} else {
+			link.Location = locate(&e.Site)
+			for site := e.Site.Inner; site != nil; site = site.Inner {
+				link.Through = append(link.Through, locate(site))
+			}
+		}
+		links = append(links, link)
+		// A place that holds a callable or an exception is followed by that object.
+		if what := sortOf(e.To); what != "" && name != Name(e.To) && e.To != c.Origin() {
+			links = append(links, finding.Link{Name: Name(e.To), Message: what, Location: locate(e.To.Site.Innermost())})
+		}
+	}
+	return links
+}
+
+// assignment finds where the class sets an attribute that the function only read.
+func (c *Chain) assignment(e *graph.Edge) (*lower.Module, *parser.Node) {
+	if !e.Loaded || e.Role != graph.Attribute || e.From.Value.Kind != resolve.Instance || e.From.Value.Class == nil {
+		return nil, nil
+	}
+	field := c.Engine.Member(e.From.Value.Class, e.Label).Var
+	if field == nil {
+		return nil, nil
+	}
+	for _, b := range field.Bindings {
+		if b.Kind == lower.Assigned && b.Value.Kind != parser.None {
+			return b.Scope.Module, b.Value
+		}
+	}
+	return nil, nil
+}
+
+func sortOf(o *graph.Object) string {
+	name := Name(o)
+	switch {
+	case o.Shape == graph.BoundMethod:
+		return fmt.Sprintf("`%s` is a bound method", name)
+	case o.Shape == graph.Closure && name == "lambda":
+		return "the lambda is a closure"
+	case o.Shape == graph.Closure:
+		return fmt.Sprintf("`%s` is a closure", name)
+	case o.Shape == graph.Generator:
+		return fmt.Sprintf("`%s` keeps its variables until it has finished", name)
+	case o.Shape == graph.Exception:
+		return "the exception is caught here"
+	case o.IsCallback():
+		return fmt.Sprintf("`%s` wraps a callable", name)
+	}
+	return ""
+}
+
+// describe returns an edge's name on the one-line chain, and a sentence about it.
+func describe(e *graph.Edge) (name, message string) {
+	from, to := Name(e.From), Name(e.To)
+	say := func(name, format string) (string, string) {
+		return name, strings.NewReplacer("{from}", "`"+from+"`", "{to}", "`"+to+"`", "{place}", Place(e)).Replace(format)
+	}
+	switch e.Role {
+	case graph.Attribute, graph.Total:
+		switch {
+		case e.Label == "":
+			return say(to, "an attribute of {from} holds {to}")
+		case e.Loaded:
+			return say("."+e.Label, "{from} holds {to}")
+		case e.Role == graph.Total:
+			return say("."+e.Label, "{place} is added to in place")
+		}
+		return say("."+e.Label, "{place} is set to {to}")
+	case graph.Item:
+		return say("[...]", "{from} holds {to} as an item")
+	case graph.Key, graph.CacheKey:
+		return say(to, "{from} holds {to} as a key")
+	case graph.Self:
+		return say(to, "the bound method holds {to}")
+	case graph.Capture:
+		return say(to, "{from} captures {to}")
+	case graph.Wrapped:
+		return say(to, "{from} wraps {to}")
+	case graph.Argument:
+		return say(to, "{from} holds {to} as an argument")
+	case graph.Running:
+		return say(to, "{to} never returns, so its frame stays")
+	case graph.InstanceOf:
+		return say(to, "{from} holds its class")
+	case graph.Traceback:
+		return say(to, "the traceback of {from} holds the frame")
+	case graph.Local:
+		return say(e.Label, "{from} holds the variable `"+e.Label+"`")
+	case graph.Caller:
+		return say(to, "a frame holds its caller's")
+	case graph.GradFn:
+		return say(".grad_fn", "{to} is the grad_fn of {from}")
+	case graph.Derived:
+		return say(to, "{from} keeps the graph of {to}")
+	case graph.Referent, graph.WeakMethod:
+		return say(to, "{from} holds {to} weakly")
+	}
+	if e.Label != "" && e.Label != from {
+		return say(e.Label, "{to} is kept in {place}")
+	}
+	return say(to, "{to} is kept in {place}")
+}
