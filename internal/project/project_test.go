@@ -87,6 +87,7 @@ linked @ https://example.org/linked.zip?v==1
 --index-url=https://example.org
 `}, files{"torch": ">=1.8.*,<=1.11.0", "py-yaml-x": ">=5.4", "numpy": "==1.26.0+cpu", "split": ">=1,<2"}},
 		{"UTF-16", files{"requirements.txt": utf16}, files{"torch": "==1.10.0"}},
+		{"line ends", files{"requirements.txt": "# old\ra>=1\rb>=2,\\\r\n<3\r\n"}, files{"a": ">=1", "b": ">=2,<3"}},
 		{"byte order mark", files{"pyproject.toml": "\ufeff[project]\r\ndependencies = ['a<2']\r\n"}, files{"a": "<2"}},
 		{"includes", files{
 			"requirements.txt": "-r deps/base.txt\n-r missing.txt\n",

@@ -23,7 +23,8 @@ var (
 	requirement  = regexp.MustCompile(`^\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?((?:[\s,]*[<>=!~]+\s*[\w.*+!-]+)+)`)
 	clause       = regexp.MustCompile(`([<>=!~^]*)\s*([\w.*+!-]+)`)
 	include      = regexp.MustCompile(`^\s*(?:-r|--requirement)[\s=]*([^\s#]+)`)
-	continuation = regexp.MustCompile(`(?m)^([^#\n]*)\\\r?\n`)
+	continuation = regexp.MustCompile(`(?m)^([^#\n]*)\\\n`)
+	lineEnds     = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 	separators   = regexp.MustCompile(`[-_.]+`)
 )
 
@@ -53,7 +54,7 @@ func (d declared) readRequirements(path string, seen map[string]bool) error {
 	if err != nil {
 		return err
 	}
-	for line := range strings.Lines(continuation.ReplaceAllString(text, "$1")) {
+	for line := range strings.Lines(continuation.ReplaceAllString(lineEnds.Replace(text), "$1")) {
 		m := include.FindStringSubmatch(line)
 		if m == nil {
 			d.addRequirement(line)
