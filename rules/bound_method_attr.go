@@ -19,7 +19,8 @@ var boundMethodAttr = &Rule{
 		// A store in a callee, or into another object, is a registration.
 		site := c.Store.Site
 		registered := site.Inner != nil && c.Store.Role != graph.Attribute || c.Store.From != c.Subject && c.Store.From != c.Edges[0].To
-		return !registered
+		hooked := c.Binding().Role == graph.Argument && c.Store.Role != graph.Attribute
+		return !registered && !hooked
 	},
 	explain: func(c *retention.Chain) (string, string) {
 		if c.Kind == retention.Rooted {

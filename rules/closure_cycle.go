@@ -11,7 +11,7 @@ var closureCycle = &Rule{
 	Summary: "A closure is stored on something that it captures",
 	match: func(c *retention.Chain) bool {
 		binding := c.Binding()
-		return c.Kind == retention.Cycle && binding != nil && binding.Role == graph.Capture && !isMethodCall(binding)
+		return c.Kind == retention.Cycle && binding != nil && binding.Role != graph.Self && binding.Role != graph.Argument && !isMethodCall(binding)
 	},
 	explain: func(c *retention.Chain) (string, string) {
 		what := "a closure"

@@ -9,7 +9,7 @@ var instanceCache = &Rule{
 	Code: "ULK007", Name: "instance-cache",
 	Summary: "A long-lived cache is keyed by an instance, a callback or a frame",
 	match: func(c *retention.Chain) bool {
-		return c.Kind == retention.Rooted && isCache(c)
+		return c.Kind == retention.Rooted && c.IsCache()
 	},
 	explain: func(c *retention.Chain) (string, string) {
 		return name(c.Origin()) + " keeps every " + title(c) + " that it has seen alive", name(c.Subject) + " is part of the key"

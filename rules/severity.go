@@ -17,6 +17,8 @@ func severity(r *Rule, c *retention.Chain) (_ finding.Severity, doubt string) {
 		return finding.Note, "nothing costly is known to be held"
 	case c.Subject.Has(graph.IsClass) && c.Subject.Shape != graph.Class:
 		return finding.Warning, "" // no class that is made at run time is known to get here
+	case c.Kind == retention.Rooted && c.Subject.Base().Origin == graph.Param && !c.Subject.IsSubject():
+		return finding.Warning, "" // nor a short-lived argument
 	case c.Permanent():
 		return finding.Error, ""
 	}

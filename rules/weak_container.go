@@ -1,8 +1,6 @@
 package rules
 
 import (
-	"slices"
-
 	"unleak/internal/graph"
 	"unleak/internal/retention"
 )
@@ -12,12 +10,10 @@ var weakContainer = &Rule{
 	Code: "ULK010", Name: "weak-container",
 	Summary: "A weak container's value or callback reaches its key",
 	match: func(c *retention.Chain) bool {
-		return c.Kind == retention.Conditional || slices.ContainsFunc(c.Edges, func(e *graph.Edge) bool {
-			return e.Role == graph.Slot && e.From.Target(graph.Referent) == c.Subject
-		})
+		return c.Kind == retention.Conditional
 	},
 	explain: func(c *retention.Chain) (string, string) {
-		if c.Kind != retention.Conditional {
+		if c.Edge(graph.Slot) != nil {
 			return "the callback of a weak reference to " + title(c) + " keeps it alive", "holds " + name(c.Subject) + " strongly"
 		}
 		return "an entry of " + name(c.Store.From) + " keeps " + title(c) + " alive, so it is never dropped", "holds " + name(c.Subject) + " strongly"

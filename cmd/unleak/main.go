@@ -52,7 +52,7 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(newCheckCommand(), newRuleCommand(), &cobra.Command{
+	root.AddCommand(newCheckCommand(), newRuleCommand(), newDebugCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print unleak's version",
 		Args:  cobra.NoArgs,

@@ -85,8 +85,8 @@ const (
 	Escaped
 	// Named is set when a variable holds the object.
 	Named
-	// Unproven marks an object whose shape is a guess.
-	Unproven
+	// Served is the instance that a descriptor was reached through.
+	Served
 	// Pending is a caching decorator that has not met its function, and Empty
 	// one that stores nothing.
 	Pending
@@ -149,8 +149,11 @@ func (o *Object) IsSubject() bool {
 	if o.Rooted() || o.Has(Textual) {
 		return false
 	}
-	return o.Has(Receiver|IsClass) || o.Shape == Frame || o.Value.Is(model.FrameType)
+	return o.Has(Receiver|Served|IsClass) || o.Shape == Frame || o.Value.Is(model.FrameType)
 }
+
+// IsDeclaredCallback reports whether o is an argument that is annotated as a callable.
+func (o *Object) IsDeclaredCallback() bool { return o.Origin == Param && o.Value.Is(model.Callback) }
 
 // Target returns the first object that o refers to in the role, or nil.
 func (o *Object) Target(role Role) *Object {
@@ -236,8 +239,6 @@ type Edge struct {
 	Dead bool
 	// Settled is set when a callee has reported the chain that starts here.
 	Settled bool
-	// Restores marks a store that puts back what the same attribute held.
-	Restores bool
 	// While is an object whose death ends the reference: a weak key, or what a
 	// finalizer watches.
 	While *Object

@@ -115,7 +115,13 @@ func (g *Graph) Components() []int {
 	return component
 }
 
-// Grows reports whether making e again adds a reference instead of replacing one.
+// HeldStrongly reports whether a reference that is not weak leads, or has led, to o.
+func (g *Graph) HeldStrongly(o *Object) bool {
+	return slices.ContainsFunc(g.Edges, func(e *Edge) bool { return e.To == o && e.Strength != Weak })
+}
+
+// Grows reports whether making e again adds a reference instead of replacing
+// one. A library's slot counts too, since its user cannot see what stays there.
 func (e *Edge) Grows() bool {
 	switch e.Role {
 	case Key, Hook, CacheKey, Running:
@@ -123,5 +129,5 @@ func (e *Edge) Grows() bool {
 	case Item:
 		return e.Label == "" || e.Label[0] == '?' || e.Label == "*"
 	}
-	return e.Role == Part && e.Library != ""
+	return (e.Role == Part || e.Role == Slot) && e.Library != ""
 }

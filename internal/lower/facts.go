@@ -4,6 +4,7 @@
 package lower
 
 import (
+	"slices"
 	"strings"
 	"sync/atomic"
 
@@ -159,6 +160,8 @@ type Func struct {
 	Loops []*parser.Node
 
 	AccessMemo, ResultMemo, SummaryMemo Memo
+
+	wrappers []*parser.Node
 }
 
 // Module returns the module that defines f.
@@ -181,6 +184,15 @@ func (f *Func) Decorators() []*parser.Node {
 		return nil
 	}
 	return f.Node.Kids[0].Kids
+}
+
+// Wrappers returns the decorators of f, and before them the callables that are
+// applied to it by hand, as cache is in `fast = cache(f)`.
+func (f *Func) Wrappers() []*parser.Node {
+	if f.wrappers == nil {
+		return f.Decorators()
+	}
+	return slices.Concat(f.wrappers, f.Decorators())
 }
 
 // First returns the first positional parameter, or nil.

@@ -162,6 +162,7 @@ func (l *lowerer) assignment(n *parser.Node) {
 	switch n.Kind {
 	case parser.Assign:
 		l.visit(n.Last())
+		l.noteWrapper(n.Last())
 		for _, target := range n.Kids[:len(n.Kids)-1] {
 			l.target(target, Binding{Kind: Assigned, Value: n.Last()})
 		}
@@ -187,6 +188,17 @@ func (l *lowerer) assignment(n *parser.Node) {
 		for _, target := range n.Kids {
 			l.target(target, Binding{Kind: Declared})
 		}
+	}
+}
+
+// noteWrapper recognises `fast = cache(slow)` beside the definition of slow.
+func (l *lowerer) noteWrapper(value *parser.Node) {
+	if l.scope.Func != nil || value.Kind != parser.Call || len(value.Kids) != 2 || value.Kids[1].Kind != parser.Name {
+		return
+	}
+	if v := l.scope.Own(value.Kids[1].Text); v != nil && len(v.Bindings) == 1 && v.Bindings[0].Value.Is(parser.FunctionDef) {
+		f := l.scope.Module.ScopeOf(v.Bindings[0].Value).Func
+		f.wrappers = append(f.wrappers, value.Kids[0])
 	}
 }
 

@@ -142,6 +142,8 @@ const (
 	Allocate          Action = "allocate"
 	Super             Action = "super"
 	Bind              Action = "bind"
+	Zip               Action = "zip"
+	Enumerate         Action = "enumerate"
 	Pairs             Action = "pairs"
 	SetDefault        Action = "set-default"
 	Update            Action = "update"
@@ -164,7 +166,7 @@ const (
 
 var actions = []Action{
 	"", GetAttribute, SetAttribute, DeleteAttribute, Attributes, TypeOf, TestsClass, MakesClass,
-	Allocate, Super, Bind, Pairs, SetDefault, Update, Locals, Frame, Stack, Exception, Task, Memoize,
+	Allocate, Super, Bind, Zip, Enumerate, Pairs, SetDefault, Update, Locals, Frame, Stack, Exception, Task, Memoize,
 	Start, Defer, Derive, Detach, Backward, Apply, SavesTensors, MarksDirty, NonDifferentiable,
 }
 

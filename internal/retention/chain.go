@@ -74,13 +74,15 @@ func (c *Chain) Object(shapes ...graph.Shape) *graph.Object {
 	return nil
 }
 
-// Binding returns the edge by which a callable holds the subject, or nil.
+// Binding returns the first edge from the store on by which a callable holds something, or nil.
 func (c *Chain) Binding() *graph.Edge {
-	last := c.Edges[len(c.Edges)-1]
-	if binds(last) {
-		return last
+	start := max(slices.Index(c.Edges, c.Store), 0)
+	for i := range c.Edges {
+		if e := c.Edges[(start+i)%len(c.Edges)]; binds(e) || e.Role == graph.Wrapped && e.From.Shape == graph.Closure {
+			return e
+		}
 	}
-	return c.Edge(graph.Self, graph.Capture, graph.Argument)
+	return nil
 }
 
 func binds(e *graph.Edge) bool {
@@ -167,7 +169,7 @@ func made(e *graph.Edge) bool { return !e.Loaded && e.Holds() }
 // deepest follows a site into its callees for as long as they are in the checked
 // file. It stops at a decorator, which is where its user would mend a cache.
 func (s *search) deepest(site *graph.Site) *graph.Site {
-	for site.Inner != nil && site.Inner.Func.Module() == s.module && !slices.Contains(site.Func.Decorators(), site.Node) {
+	for site.Inner != nil && site.Inner.Func.Module() == s.module && !slices.Contains(site.Func.Wrappers(), site.Node) {
 		site = site.Inner
 	}
 	return site

@@ -4,12 +4,14 @@ import (
 	"slices"
 
 	"unleak/internal/graph"
+	"unleak/internal/resolve"
+	"unleak/parser"
 )
 
 // localClasses reports the classes that keep the data of the call that made them.
 func (s *search) localClasses() {
 	for _, class := range s.Objects {
-		if class.Shape != graph.Class || class.Site.Inner != nil {
+		if class.Shape != graph.Class || class.Site.Inner != nil || !class.Site.Node.Is(parser.ClassDef) {
 			continue
 		}
 		var best *graph.Edge
@@ -50,7 +52,7 @@ func (s *search) weight(e *graph.Edge) int {
 		return costlyData
 	case o.Has(graph.Receiver):
 		return receiver
-	case e.Role == graph.Capture && !o.Has(graph.Callable) || o.Origin == graph.Param && o.Has(graph.Used):
+	case e.Role == graph.Capture && !o.Has(graph.Callable) || o.Origin == graph.Made && o.Value.Kind == resolve.Instance && o.Site.Node.Start < e.From.Site.Node.Start || o.Origin == graph.Param && o.Has(graph.Used):
 		return someData
 	}
 	return 0

@@ -6,6 +6,7 @@ import (
 	"unleak/internal/graph"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
+	"unleak/parser"
 )
 
 // cycles reports one cycle for each store that closes one, and one for each
@@ -21,7 +22,7 @@ func (s *search) cycles() {
 	for _, e := range s.Edges {
 		if inside(e) && !e.Initial && e.Role != graph.Traceback && !slices.Contains(s.blamed, e) {
 			if cycle := graph.Cycle(e); cycle != nil {
-				s.storedCycle(cycle)
+				s.storedCycle(s.widen(cycle, component))
 			}
 		}
 	}
@@ -41,9 +42,28 @@ func (s *search) cycles() {
 	}
 }
 
+// widen prefers a cycle through the receiver, if the same store closes one: it
+// is the object that the reader wants freed.
+func (s *search) widen(cycle []*graph.Edge, component []int) []*graph.Edge {
+	store := cycle[0]
+	base := store.From.Base()
+	if !base.Has(graph.Receiver) || component[base.ID] != component[store.From.ID] || owner(cycle, store) == base {
+		return cycle
+	}
+	wider := graph.Path(store, func(o *graph.Object) bool { return o == base })
+	if wider == nil || slices.ContainsFunc(wider, func(e *graph.Edge) bool { return e.To == store.From || e.Strength == graph.Unknown }) {
+		return cycle
+	}
+	return append(wider, reach(store.From)...)
+}
+
 func (s *search) storedCycle(cycle []*graph.Edge) {
 	store := blame(cycle)
-	if len(cycle) == 1 && store.From.Origin == graph.Loaded || onlyClasses(cycle) {
+	if onlyClasses(cycle) {
+		s.ancestorRegistry(rotate(cycle, store.To), store)
+		return
+	}
+	if len(cycle) == 1 && store.From.Origin == graph.Loaded {
 		return
 	}
 	chain := Chain{Kind: Cycle, Edges: rotate(cycle, owner(cycle, store)), Store: store}
@@ -93,7 +113,7 @@ func owner(cycle []*graph.Edge, store *graph.Edge) *graph.Object {
 		}
 	}
 	for _, e := range cycle {
-		if binds(e) && !e.To.IsCallback() && e.To.Shape != graph.Generator {
+		if binds(e) && !isCode(e.To) {
 			return e.To
 		}
 	}
@@ -125,11 +145,14 @@ func (s *search) frameCycle(cycle []*graph.Edge) bool {
 // closureKnot reports closures that hold each other through their cells.
 func (s *search) closureKnot(cycle []*graph.Edge) bool {
 	first := cycle[0].From
-	if slices.ContainsFunc(cycle, func(e *graph.Edge) bool { return e.From.Shape == graph.Class || e.Role == graph.Local }) {
+	through := func(role graph.Role) bool {
+		return slices.ContainsFunc(cycle, func(e *graph.Edge) bool { return e.Role == role })
+	}
+	if through(graph.Local) || onlyClasses(cycle) && !through(graph.InstanceOf) {
 		return false
 	}
 	chain := Chain{Kind: Cycle, Edges: cycle, Store: cycle[0], Subject: first, Site: &first.Site}
-	if holder := owner(cycle, cycle[0]); !holder.IsCallback() && holder.Shape != graph.Generator {
+	if holder := owner(cycle, cycle[0]); !isCode(holder) && (holder.Origin != graph.Made || !holder.Value.Is(model.Container)) {
 		// holder = Holder(lambda: holder)
 		chain.Edges, chain.Subject = rotate(cycle, holder), holder
 	} else if !s.capturesData(first) {
@@ -138,6 +161,8 @@ func (s *search) closureKnot(cycle []*graph.Edge) bool {
 	s.found(chain)
 	return true
 }
+
+func isCode(o *graph.Object) bool { return o.IsCallback() || o.Shape == graph.Generator }
 
 func (s *search) capturesData(closure *graph.Object) bool {
 	return len(CapturedData(s.Graph, closure)) > 0
@@ -152,8 +177,10 @@ func CapturedData(g *graph.Graph, start *graph.Object) (data []*graph.Edge) {
 		for _, e := range queue[i].Out {
 			switch held := e.To; {
 			case !made(e) || held.Rooted() || slices.Contains(queue, held) || held.Has(graph.Textual|graph.IsClass):
-			case held.IsCallback():
+			case isCode(held), held.Origin == graph.Made && held.Site.Node.Kind == parser.Tuple:
 				queue = append(queue, held)
+			case held.Origin == graph.Made && len(held.Out) > 0 && !slices.ContainsFunc(held.Out, func(e *graph.Edge) bool { return !isCode(e.To) && !e.To.Rooted() && !e.Loaded }) && held.Out[0].Initial:
+				queue = append(queue, held) // a table of functions
 			case held.Value.Kind == resolve.Function || e.Role == graph.Wrapped:
 			case returned && held.Has(graph.Callable):
 			default:

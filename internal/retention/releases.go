@@ -146,8 +146,8 @@ func (s *search) byMethods(c *Chain, o *graph.Object, index int, v *verdict) {
 			}
 			// A container's own remove() is for its owner to call.
 			closer := s.engine.IsCloser(class, method.Name) && (o == c.Subject || o.Has(graph.Receiver) || len(method.Params) == 1 && o.Has(graph.Escaped))
-			if running != nil && o == c.Subject && closer {
-				v.add(method, true)
+			if running != nil && o == c.Subject && method != running.To.Func && (closer || running.Label != "" && mentions(method, "."+running.Label)) {
+				v.add(method, closer)
 			}
 			if o != c.Subject && !o.Has(graph.Receiver) && !closer && !c.Origin().Rooted() {
 				continue
@@ -159,7 +159,7 @@ func (s *search) byMethods(c *Chain, o *graph.Object, index int, v *verdict) {
 			}
 		}
 	}
-	if running != nil && running.Label != "" {
+	if running != nil && running.Label != "" && running.Label[0] != '_' {
 		v.suspect(fmt.Sprintf("the loop ends once `%s` says so", running.Label))
 	}
 }

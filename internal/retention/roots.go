@@ -4,6 +4,9 @@ import (
 	"slices"
 
 	"unleak/internal/graph"
+	"unleak/internal/model"
+	"unleak/internal/resolve"
+	"unleak/parser"
 )
 
 // roots reports the stores that add to something long-lived.
@@ -13,23 +16,28 @@ func (s *search) roots() {
 			continue
 		}
 		path := graph.Path(e, (*graph.Object).IsSubject)
-		if path == nil && e.Role == graph.CacheKey || path == nil && e.Role == graph.Key && e.From.Has(graph.Consulted) {
+		if path == nil && (e.Role == graph.CacheKey || e.Role == graph.Key && e.From.Has(graph.Consulted) && e.From.Base().Has(graph.Decorates)) {
 			path = graph.Path(e, s.isCallbackKey)
+		}
+		if path == nil && e.Site.Inner == nil && e.Role != graph.CacheKey && e.Library == "" && isEnrolled(e) {
+			path = []*graph.Edge{e}
 		}
 		if path == nil {
 			continue
 		}
 		subject := path[len(path)-1].To
-		if e.Settled && !subject.Has(graph.NewClass) {
+		// The callee has said all that this function knows.
+		if e.Settled && (subject.Has(graph.IsClass) && !subject.Has(graph.NewClass) || subject.IsDeclaredCallback()) {
 			continue
 		}
 		chain := Chain{Kind: Rooted, Edges: slices.Concat(reach(e.From), path), Store: e, Subject: subject}
-		switch keyed := chain.Key() != nil; {
-		case subject.Has(graph.IsClass) && !s.weighClass(&chain):
+		if subject.Has(graph.IsClass) && !s.weighClass(&chain) {
 			continue
-		case subject.Origin == graph.Param && !subject.IsSubject():
-			chain.Doubt = "no caller is seen to pass a bound method or a closure"
-		case keyed && (subject.Has(graph.IsClass) || e.From.Has(graph.Consulted) || e.Role == graph.CacheKey):
+		}
+		if e.Role != graph.CacheKey && subject.Base().Origin == graph.Param && !subject.IsSubject() && !e.From.Has(graph.Shared) {
+			chain.Doubt = "callers may pass only objects that last anyway"
+		}
+		if chain.IsCache() || subject.Has(graph.IsClass) {
 			chain.Site = s.deepest(&e.Site)
 		}
 		s.found(chain)
@@ -38,8 +46,31 @@ func (s *search) roots() {
 
 // isCallbackKey accepts a callable that can carry the data of one call.
 func (s *search) isCallbackKey(o *graph.Object) bool {
-	return o.Origin == graph.Made && o.Shape == graph.Closure && s.capturesData(o) ||
-		o.Origin == graph.Param && o.Has(graph.Callable) && !o.Has(graph.Guessed)
+	return o.Origin == graph.Made && o.Shape == graph.Closure && s.capturesData(o) || o.IsDeclaredCallback()
+}
+
+// isEnrolled reports whether e adds a caller's object to a list or set. A
+// function is left out unless the list poses as one instance's own, since
+// decorators collect functions by design.
+func isEnrolled(e *graph.Edge) bool {
+	o := e.To
+	if e.Label != "" || !e.From.Value.Is(model.Sequence|model.Unordered) || o.Has(graph.Textual) {
+		return false
+	}
+	if o.Has(graph.Callable) {
+		return o.Origin == graph.Param && e.From.Has(graph.Shared)
+	}
+	if o.Value.Class != nil || o.Value.Kind == resolve.Unknown && o.Has(graph.Used) {
+		return o.Base().Origin == graph.Param && (!o.Base().Has(graph.Receiver) || e.From.Has(graph.Shared))
+	}
+	return o.Origin == graph.Param && o.Value.Kind == resolve.Unknown && o.Var.Bindings[0].Annotation.Is(parser.Attribute)
+}
+
+// IsCache tells a table that is read back by its key from a set that only collects.
+func (c *Chain) IsCache() bool {
+	key := c.Key()
+	return key != nil && (key.Role == graph.CacheKey || key.From.Value.Is(model.Mapping) ||
+		key.From.Has(graph.Consulted) && (c.Subject.Has(graph.IsClass) || !key.From.Value.Is(model.Unordered)))
 }
 
 // weighClass reports whether a rooted chain to a class is worth a finding.
@@ -52,12 +83,19 @@ func (s *search) weighClass(c *Chain) bool {
 		return class.Shape == graph.Class && key != nil
 	case key == nil && !class.Has(graph.NewClass):
 		return false
-	case key == nil && c.Store.Label != "" && class.Shape != graph.Class:
-		c.Doubt = "a class of the same name replaces the entry"
 	case key != nil && key.Role == graph.Key && class.Origin == graph.Param && !class.Has(graph.NewClass) && !key.From.Has(graph.Consulted):
 		c.Doubt = "callers choose the classes, and none is seen to be made at run time"
 	}
 	return true
+}
+
+// ancestorRegistry reports a new class that is put in a container on one of its
+// bases, which outlive it. The cycle starts at the new class.
+func (s *search) ancestorRegistry(cycle []*graph.Edge, store *graph.Edge) {
+	const toAncestor = 2 // the tuple of bases, and one of its items
+	if len(cycle) > toAncestor && store.To.Has(graph.NewClass) && store.Grows() && s.engine.Models.Conventions.ClassAttributes.Match(cycle[0].Label) {
+		s.found(Chain{Kind: Rooted, Edges: cycle[toAncestor:], Store: store, Subject: store.To})
+	}
 }
 
 // Key returns the edge by which a cache, dict or set is keyed by the subject, or nil.
@@ -80,12 +118,26 @@ func reach(o *graph.Object) (path []*graph.Edge) {
 // conditionals reports the entries that wait for the death of what they hold.
 func (s *search) conditionals() {
 	for _, e := range s.Edges {
+		if made(e) && e.To.Origin == graph.Made && e.To.Value.Is(model.WeakReference|model.WeakProxy) {
+			s.weakCallback(e)
+		}
 		if e.While == nil || e.Dead || e.Loaded || e.While.Rooted() || e.From.Origin == graph.Made && !s.outlives(e.From) {
 			continue
 		}
 		if path := graph.Path(e, func(o *graph.Object) bool { return o == e.While }); path != nil {
 			s.found(Chain{Kind: Conditional, Edges: slices.Concat(reach(e.From), path), Store: e, Subject: e.While, Site: s.deepest(&e.Site)})
 		}
+	}
+}
+
+// weakCallback reports a kept weak reference whose callback holds the referent.
+func (s *search) weakCallback(store *graph.Edge) {
+	referent := store.To.Target(graph.Referent)
+	if referent == nil || referent.Rooted() || store.Initial {
+		return
+	}
+	if path := graph.Path(store, func(o *graph.Object) bool { return o == referent }); path != nil {
+		s.found(Chain{Kind: Conditional, Edges: slices.Concat(reach(store.From), path), Store: store, Subject: referent})
 	}
 }
 

@@ -6,6 +6,7 @@ import (
 	"unleak/internal/graph"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
+	"unleak/parser"
 )
 
 // contexts reports what forward or setup_context leaves on its ctx.
@@ -61,7 +62,10 @@ func (s *search) accumulations() {
 		if !made(e) || e.Initial || !base.Rooted() && !base.Has(graph.Receiver) {
 			continue
 		}
-		chain := Chain{Kind: Accumulated, Store: e}
+		if slices.ContainsFunc(e.From.Out, func(item *graph.Edge) bool { return item.To.Has(graph.Backpropagated) }) {
+			continue
+		}
+		chain := Chain{Kind: Accumulated, Store: e, Site: s.deepest(&e.Site)}
 		var path []*graph.Edge
 		switch {
 		case e.Role == graph.Total, e.Role == graph.Item && e.Label == "", e.Role == graph.Attribute && recomputed(e):
@@ -92,7 +96,12 @@ func (s *search) mayKeepGraph(o *graph.Object) bool {
 
 // recomputed reports whether e stores a tensor that was computed from the one it replaces.
 func recomputed(e *graph.Edge) bool {
-	return e.To.Has(graph.HasGraph) && graph.Path(e, func(o *graph.Object) bool {
-		return o.Origin == graph.Loaded && o.Parent == e.From && o.Name == e.Label
-	}) != nil
+	site, reads := e.Site.Innermost(), false
+	if e.To.Has(graph.HasGraph) && site.Value.Is(parser.BinOp) {
+		site.Value.Walk(func(n *parser.Node) bool {
+			reads = reads || n.Kind == parser.Attribute && n.Text == e.Label
+			return n.Kind == parser.BinOp
+		})
+	}
+	return reads
 }

@@ -1,8 +1,6 @@
 package retention
 
 import (
-	"slices"
-
 	"unleak/internal/graph"
 	"unleak/internal/model"
 )
@@ -27,8 +25,5 @@ func (s *search) deadReferences() {
 // temporary reports whether o is a callable that is made on the spot and that
 // nothing holds strongly.
 func (s *search) temporary(o *graph.Object) bool {
-	if o.Origin != graph.Made || !o.IsCallback() || o.Has(graph.Escaped|graph.Named) {
-		return false
-	}
-	return !slices.ContainsFunc(s.Edges, func(e *graph.Edge) bool { return e.To == o && e.Strength != graph.Weak })
+	return o.Origin == graph.Made && o.Site.Inner == nil && o.IsCallback() && !o.Has(graph.Escaped|graph.Named) && !s.HeldStrongly(o)
 }

@@ -3,6 +3,7 @@ package summary
 import (
 	"slices"
 	"strconv"
+	"strings"
 
 	"unleak/internal/graph"
 	"unleak/internal/lower"
@@ -48,6 +49,10 @@ func (w *walker) act(m modelled) values {
 		return w.super(m.node)
 	case model.Bind:
 		return w.bind(at(0), at(1).values, m.node)
+	case model.Zip:
+		return w.zip(m, 0, m.args)
+	case model.Enumerate:
+		return w.zip(m, 1, m.args[:min(1, len(m.args))])
 	case model.Pairs, model.SetDefault, model.Update:
 		return w.actOnMapping(m, at)
 	case model.Locals, model.Frame, model.Stack, model.Exception, model.Task:
@@ -74,7 +79,7 @@ func (w *walker) byName(m modelled, holders values, nameNode *parser.Node, third
 	site.Value = third.node
 	if m.row.Does == model.GetAttribute {
 		if name == "" {
-			return w.unknown(m.node)
+			return w.methodByPrefix(holders, nameNode, m.node)
 		}
 		return w.union(w.attributeOf(holders, name, m.node), third.values)
 	}
@@ -86,6 +91,42 @@ func (w *walker) byName(m modelled, holders values, nameNode *parser.Node, third
 		}
 	}
 	return nil
+}
+
+// methodByPrefix does getattr(o, f"visit_{kind}"), which gives a method if the
+// class has one whose name starts so.
+func (w *walker) methodByPrefix(holders values, name, n *parser.Node) values {
+	if name.Is(parser.BinOp) {
+		name = name.Kids[0]
+	}
+	if len(holders) != 1 || !name.Is(parser.String) || holders[0].Value.Kind != resolve.Instance || holders[0].Value.Class == nil {
+		return w.unknown(n)
+	}
+	_, text, _ := strings.Cut(strings.ReplaceAll(w.scope.Module.Text(name), "'", `"`), `"`)
+	prefix := text[:max(0, strings.IndexAny(text, `{%"`))]
+	for _, def := range holders[0].Value.Class.MRO {
+		for _, method := range def.Methods {
+			if len(strings.Trim(prefix, "_")) > 0 && strings.HasPrefix(method.Name, prefix) && w.Access(method).Kind == resolve.Method {
+				return w.bound(holders[0], prefix+"*", nil, nil, n)
+			}
+		}
+	}
+	return w.unknown(n)
+}
+
+// zip returns the tuples that a loop over several iterables at once gets,
+// after skip positions of plain data.
+func (w *walker) zip(m modelled, skip int, iterables []argument) values {
+	tuple, tuples := w.made(w.Literal(parser.Tuple), m.node), w.made(w.Literal(parser.List), m.node)
+	for i, arg := range iterables {
+		if arg.star {
+			return w.unknown(m.node)
+		} else if arg.positional() {
+			w.contain(tuple, w.iterate(arg.values, m.node), graph.Item, strconv.Itoa(skip+i), nil)
+		}
+	}
+	w.contain(tuples, w.one(tuple), graph.Item, anyItem, nil)
+	return w.one(tuples)
 }
 
 func (w *walker) newClass(namespace argument, n *parser.Node) values {
@@ -231,6 +272,8 @@ func (w *walker) memoize(m modelled) values {
 			return m.result
 		}
 		m.receiver = cache
+	case m.receiver.Origin == graph.Root && !m.receiver.Has(graph.Decorates) && len(m.args) == 1 && m.args[0].node == nil:
+		// A decorator that was configured once and kept in a variable.
 	case !m.receiver.Has(graph.Pending):
 		return w.callCached(m)
 	}

@@ -95,7 +95,7 @@ func (w *walker) specialAttribute(o *graph.Object, name string, n *parser.Node) 
 }
 
 // binding is function.__get__, which binds the function to its argument.
-var binding = &model.Member{Method: true, Calls: []*model.Call{{Does: model.Bind}}}
+var binding = &model.Member{Method: true, Calls: []*model.Call{{Names: []string{"__get__"}, Does: model.Bind}}}
 
 func (w *walker) typeOf(o *graph.Object, n *parser.Node) values {
 	if o.Value.Kind == resolve.Instance && o.Value.Class == nil || o.Origin == graph.Fixed {
@@ -126,6 +126,8 @@ func (w *walker) declared(o *graph.Object, name string, n *parser.Node) values {
 	case value.Meta != nil:
 		if member := w.Member(value.Meta, name); member.Kind == resolve.Method {
 			return w.bound(o, name, member.Func, nil, n)
+		} else if member.Kind == resolve.Shared && member.Value.Var != nil {
+			return w.static(member.Value, n)
 		}
 	case value.Kind == resolve.Instance:
 		if member := value.Type.Member(name); member != nil && member.Method {
@@ -181,12 +183,26 @@ func (w *walker) member(o *graph.Object, member *resolve.Member, name string, n 
 		return shared
 	case resolve.Missing:
 		result := w.field(o, name, resolve.Anything, n)
-		if onInstance && (o.Value.Class.Open || w.Member(o.Value.Class, "__getattr__").Func != nil) {
+		if onInstance && w.mayCompute(o.Value.Class) {
 			o.Out[slices.IndexFunc(o.Out, func(e *graph.Edge) bool { return e.To == result[0] })].Strength = graph.Unknown
 		}
 		return result
 	}
 	return w.field(o, name, member.Value, n)
+}
+
+// mayCompute reports whether an attribute that the class does not declare might
+// be made on each read. A __getattr__ that answers from the instance's own
+// tables gives what the instance holds.
+func (w *walker) mayCompute(class *resolve.Class) bool {
+	fallback := w.Member(class, "__getattr__").Func
+	if fallback == nil {
+		return class.Open
+	}
+	return !slices.ContainsFunc(fallback.Returns, func(n *parser.Node) bool {
+		return n.Kind == parser.Subscript && n.Kids[0].Kind == parser.Attribute && len(fallback.Params) == 2 &&
+			n.Kids[0].Kids[0].Text == fallback.Params[0].Name && n.Kids[1].Text == fallback.Params[1].Name
+	})
 }
 
 func (w *walker) inherited(super *graph.Object, name string, n *parser.Node) values {
@@ -311,16 +327,17 @@ func (w *walker) hold(holder, held *graph.Object, role graph.Role, label string,
 	case role == graph.Hook && holder.Has(graph.IsTensor) && holder.Has(graph.HasGraph) && !value.Is(model.Trainable):
 		e.Hidden = true
 	}
-	e.Restores = role == graph.Attribute && held.Shape == graph.BoundMethod && held.Name == label
 	return e
 }
 
 // overwrite ends what o.name held before vs is stored there.
 func (w *walker) overwrite(o *graph.Object, name string, vs values, site graph.Site) {
-	emptied := len(vs) == 0 && (site.Value == nil || site.Value.Kind == parser.None) ||
-		len(vs) == 1 && vs[0].Origin == graph.Made && len(vs[0].Out) == 0 && vs[0].Value.Is(model.Container)
-	if emptied {
+	if len(vs) == 0 && (site.Value == nil || site.Value.Kind == parser.None) {
 		w.release(o, name, graph.Removes)
+		return
+	}
+	if len(vs) == 1 && vs[0].Origin == graph.Made && len(vs[0].Out) == 0 && vs[0].Value.Is(model.Container) {
+		w.release(o, name, graph.Clears)
 		return
 	}
 	for _, e := range o.Out {

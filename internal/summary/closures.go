@@ -114,8 +114,11 @@ func (w *walker) applyDecorator(decorator *parser.Node, function values) values 
 // the result with the function's own parameters. What the decorators made lives
 // as long as the function does, so a cache in there is a root.
 func (w *walker) decorate() {
-	f := w.Func
-	if len(f.Decorators()) == 0 {
+	f, decorators := w.Func, w.Func.Decorators()
+	if w.inspecting() {
+		decorators = f.Wrappers()
+	}
+	if len(decorators) == 0 {
 		return
 	}
 	w.scope = f.Scope.Parent
@@ -123,7 +126,7 @@ func (w *walker) decorate() {
 	inner := w.unknown(f.Node)
 	wrapper, start := inner, len(w.Objects)
 	var outermost *parser.Node
-	for _, decorator := range slices.Backward(f.Decorators()) {
+	for _, decorator := range slices.Backward(decorators) {
 		named := decorator
 		if named.Kind == parser.Call {
 			named = named.Kids[0]

@@ -53,6 +53,10 @@ func (w *walker) eval(n *parser.Node) values {
 		return w.comprehension(n)
 	case parser.Lambda, parser.Generator:
 		return w.one(w.closure(n))
+	case parser.String:
+		for _, interpolated := range n.Kids {
+			w.eval(interpolated)
+		}
 	case parser.Yield, parser.YieldFrom:
 		mark(w.eval(n.Kids[0]), graph.Escaped)
 		return w.unknown(n)

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"unleak/internal/graph"
+	"unleak/internal/lower"
 	"unleak/internal/resolve"
 	"unleak/parser"
 )
@@ -57,7 +58,7 @@ func (w *walker) settleFrame(taken exit) {
 				w.frame.Out[i].Branch = nil
 				continue
 			}
-			e := w.link(w.frame, held, graph.Local, name, held.Site)
+			e := w.link(w.frame, held, graph.Local, name, w.boundAt(name, held))
 			e.Initial, e.Branch, e.Order = true, taken.branch, taken.order
 		}
 	}
@@ -69,6 +70,22 @@ func (w *walker) settleFrame(taken exit) {
 			link(o.Name, w.one(o))
 		}
 	}
+}
+
+type write struct {
+	to        *lower.Var
+	values    values
+	statement *parser.Node
+}
+
+// boundAt returns the place where the variable got the object.
+func (w *walker) boundAt(name string, held *graph.Object) graph.Site {
+	for _, written := range w.writes {
+		if n := written.statement; written.to.Name == name && slices.Contains(written.values, held) {
+			return graph.Site{Func: w.Func, Statement: n, Node: n.Kids[0], Value: n.Last()}
+		}
+	}
+	return held.Site
 }
 
 // locals returns the dict that locals() gives.

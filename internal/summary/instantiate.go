@@ -19,6 +19,7 @@ func (w *walker) instantiate(s *Summary, f *lower.Func, closure *graph.Object, c
 	mapped := w.envSlab.take(len(s.Objects))
 	for _, o := range s.Objects {
 		mapped[o.ID] = w.counterpart(o, mapped, f, closure, c)
+		mark(mapped[o.ID], o.Facts&graph.Consulted)
 	}
 	for _, release := range s.Releases {
 		for _, holder := range mapped[release.Holder.ID] {
@@ -127,7 +128,7 @@ func (w *walker) reload(o *graph.Object, parents values, n *parser.Node) values 
 		}
 	}
 	for _, loaded := range result {
-		loaded.Facts |= o.Facts & (graph.Consulted | graph.IsTensor | graph.IsClass | graph.Guessed)
+		loaded.Facts |= o.Facts & (graph.IsTensor | graph.IsClass | graph.Guessed)
 		if loaded.Origin == graph.Loaded && loaded.Value.Kind == resolve.Unknown {
 			loaded.Value = o.Value
 		}

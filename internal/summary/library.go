@@ -183,7 +183,7 @@ func (w *walker) applyHold(m modelled, hold model.Hold) {
 		}
 		for _, o := range held.values {
 			e := w.hold(holder, o, role, label, site)
-			e.Initial = hold.Holder == model.Result && holder.Origin == graph.Made
+			e.Initial = holder.Origin == graph.Made && (hold.Holder == model.Result || role == graph.Wrapped)
 			e.Hidden = e.Hidden || hold.Hidden
 			if role != graph.Item && role != graph.Key {
 				e.Library = m.row.Source

@@ -120,15 +120,18 @@ func (w *walker) lasting() []*graph.Edge {
 	}
 	component := w.Components()
 	stores = slices.DeleteFunc(stores, func(e *graph.Edge) bool {
-		closes := component[e.From.ID] == component[e.To.ID] && e.Holds() && e.Role != graph.Self && e.Role != graph.Traceback
-		return closes || w.settled(e)
+		closes := component[e.From.ID] == component[e.To.ID] && e.Holds()
+		// These two are part of what the object is, wherever it goes.
+		inherent := e.Role == graph.Self || e.Role == graph.Traceback && e.From.Origin == graph.Made
+		return closes && !inherent || w.settled(e)
 	})
 	for _, e := range stores {
 		// A registrar that holds weakly where it can is not shown to hold strongly.
 		if e.Strength == graph.Strong && e.To.Origin == graph.Param && e.To.Has(graph.Weakened) && !e.To.Has(graph.Receiver) {
 			e.Strength = graph.Unknown
 		}
-		if e.Role == graph.Referent && e.Branch != nil {
+		// Nor is one shown to kill a bound method if it has another way to keep it.
+		if e.Role == graph.Referent && (e.Branch != nil || e.To.Has(graph.Escaped|graph.Unbound) || w.HeldStrongly(e.To)) {
 			e.Role = graph.WeakMethod
 		}
 	}
@@ -145,6 +148,7 @@ func (w *walker) settled(e *graph.Edge) bool {
 	}
 	path := graph.Path(e, (*graph.Object).IsSubject)
 	if path == nil {
+		e.Settled = e.Role == graph.CacheKey && graph.Path(e, (*graph.Object).IsDeclaredCallback) != nil
 		return false
 	}
 	// Only a caller can show that a class is made at run time.

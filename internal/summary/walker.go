@@ -37,6 +37,8 @@ type walker struct {
 	outside  []*graph.Object
 	closures []unsettled
 	frame    *graph.Object
+	// writes are the assignments to variables since the frame became an object.
+	writes []write
 	// nothing is the target of a store of None or plain data.
 	nothing *graph.Object
 	// handling is the exception of the enclosing except clause.
@@ -92,6 +94,24 @@ func (w *walker) enter() {
 		}
 		w.Params[i] = w.input(graph.Param, v, value, w.Func.ParamNodes()[i])
 		w.env[v.Slot] = w.one(w.Params[i])
+	}
+	w.enterDescriptor()
+}
+
+// inspecting reports whether the graph is for the function's own findings, not for a caller.
+func (w *walker) inspecting() bool { return w.depth == callDepth }
+
+// enterDescriptor roots the receiver of __get__ or __set__: a descriptor lives
+// in its class, and so outlives every instance that it serves.
+func (w *walker) enterDescriptor() {
+	name := w.Func.Name
+	if !w.inspecting() || w.Func.Class == nil || name != "__get__" && name != "__set__" || len(w.Params) < 2 || slices.Contains(w.Params, nil) {
+		return
+	}
+	w.Params[0].Origin = graph.Root
+	w.Params[1].Facts |= graph.Served
+	if name == "__get__" && len(w.Params) > 2 {
+		w.Params[2].Facts = w.Params[2].Facts&^graph.Guessed | graph.IsClass
 	}
 }
 
@@ -264,6 +284,9 @@ func (w *walker) write(name string, vs values) {
 			o.Name = name
 		}
 		o.Facts |= graph.Named
+	}
+	if w.frame != nil && len(vs) > 0 && w.statement.Kind == parser.Assign {
+		w.writes = append(w.writes, write{v, vs, w.statement})
 	}
 	w.env[v.Slot] = vs
 }

@@ -1,4 +1,5 @@
 # outcome: forever
+# expect: note
 """A running mean is updated from activations that still have their graph."""
 
 import weakref
