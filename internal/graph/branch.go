@@ -1,5 +1,7 @@
 package graph
 
+import "slices"
+
 // Branch is one arm of an if, match or try statement. The nil Branch is the
 // function's body.
 type Branch struct {
@@ -9,6 +11,18 @@ type Branch struct {
 	Choice, Arm int
 	// Leaves is the number of edges made when the arm left the function, or 0.
 	Leaves int
+	// Guards are the objects whose class decided that the arm runs.
+	Guards []*Object
+}
+
+// Guarded reports whether b runs only for some classes of o.
+func (b *Branch) Guarded(o *Object) bool {
+	for ; b != nil; b = b.Parent {
+		if slices.Contains(b.Guards, o) {
+			return true
+		}
+	}
+	return false
 }
 
 // Within reports whether outer is b or encloses it.

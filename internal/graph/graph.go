@@ -107,7 +107,9 @@ type Object struct {
 	Shape  Shape
 	Facts  Fact
 	// Name is a variable, attribute or method name, or a library's table.
-	Name  string
+	Name string
+	// Alias is the first variable that held a Loaded object.
+	Alias string
 	Value *resolve.Value
 	// Parent holds a Loaded object; Item says that it does so as a container.
 	Parent *Object
@@ -237,6 +239,8 @@ type Edge struct {
 	Hidden bool
 	// Dead is set when the function has undone the reference.
 	Dead bool
+	// Ambiguous is set when the store has other possible holders.
+	Ambiguous bool
 	// Settled is set when a callee has reported the chain that starts here.
 	Settled bool
 	// While is an object whose death ends the reference: a weak key, or what a

@@ -115,6 +115,20 @@ func (g *Graph) Components() []int {
 	return component
 }
 
+// SubjectPath returns the chain from e to an object that no long-lived holder
+// should keep, or nil. Every object holds its class, so a class counts only if
+// it is stored itself, bare or in a tuple.
+func (e *Edge) SubjectPath() []*Edge {
+	if path := Path(e, func(o *Object) bool { return o.IsSubject() && !o.Has(IsClass) }); path != nil {
+		return path
+	}
+	path := Path(e, (*Object).IsSubject)
+	if path == nil || slices.ContainsFunc(path[1:], func(step *Edge) bool { return step.Role != Item && step.Role != Key }) {
+		return nil
+	}
+	return path
+}
+
 // HeldStrongly reports whether a reference that is not weak leads, or has led, to o.
 func (g *Graph) HeldStrongly(o *Object) bool {
 	return slices.ContainsFunc(g.Edges, func(e *Edge) bool { return e.To == o && e.Strength != Weak })

@@ -138,6 +138,7 @@ const (
 	Attributes        Action = "attributes"
 	TypeOf            Action = "type-of"
 	TestsClass        Action = "tests-class"
+	TestsInstance     Action = "tests-instance"
 	MakesClass        Action = "makes-class"
 	Allocate          Action = "allocate"
 	Super             Action = "super"
@@ -165,7 +166,7 @@ const (
 )
 
 var actions = []Action{
-	"", GetAttribute, SetAttribute, DeleteAttribute, Attributes, TypeOf, TestsClass, MakesClass,
+	"", GetAttribute, SetAttribute, DeleteAttribute, Attributes, TypeOf, TestsClass, TestsInstance, MakesClass,
 	Allocate, Super, Bind, Zip, Enumerate, Pairs, SetDefault, Update, Locals, Frame, Stack, Exception, Task, Memoize,
 	Start, Defer, Derive, Detach, Backward, Apply, SavesTensors, MarksDirty, NonDifferentiable,
 }

@@ -28,6 +28,7 @@ type (
 		Chain       []jsonLink       `json:"chain"`
 		Holds       string           `json:"holds"`
 		Until       string           `json:"until"`
+		Doubt       string           `json:"doubt"`
 		Suggestions []jsonSuggestion `json:"suggestions"`
 	}
 	jsonLink struct {
@@ -71,6 +72,7 @@ func (r *Report) jsonFinding(f finding.Finding) jsonFinding {
 		Chain:    each(f.Chain, r.jsonLink),
 		Holds:    f.Costly,
 		Until:    f.Until,
+		Doubt:    f.Doubt,
 		Suggestions: each(f.Suggestions, func(s finding.Suggestion) jsonSuggestion {
 			return jsonSuggestion{Title: s.Title, Before: append([]string{}, s.Before...), After: append([]string{}, s.After...)}
 		}),

@@ -63,6 +63,9 @@ func sarifMessage(f finding.Finding) sarifText {
 	if f.Costly != "" {
 		lines = append(lines, "", "Holds: "+f.Costly)
 	}
+	if f.Doubt != "" {
+		lines = append(lines, "", "Doubt: "+f.Doubt)
+	}
 	if f.Until != "" {
 		lines = append(lines, "", "Until: "+f.Until)
 	}

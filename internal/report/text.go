@@ -38,6 +38,7 @@ func renderFull(r *Report, out *bytes.Buffer) error {
 		b.chain(f)
 		b.field("holds", f.Costly)
 		b.field("until", f.Until)
+		b.field("doubt", f.Doubt)
 		b.suggestions(f.Suggestions)
 		fmt.Fprintln(out)
 	}

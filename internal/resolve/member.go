@@ -244,6 +244,10 @@ func (q *query) receiver(f *lower.Func) *Value {
 		}
 		return &Value{Kind: SomeClass, Class: c}
 	}
+	// A decorator of the project's own can bind the class, as a class property does.
+	if len(f.Decorators()) > 0 && !c.Is(model.Metaclass) && q.Models.Conventions.Classes.Match(f.First().Name) {
+		return &Value{Kind: SomeClass, Class: c}
+	}
 	return c.Instance
 }
 

@@ -8,6 +8,7 @@ import (
 	"unleak/internal/graph"
 	"unleak/internal/lower"
 	"unleak/internal/summary"
+	"unleak/parser"
 )
 
 // Kind says where a chain starts and ends.
@@ -123,8 +124,8 @@ func (f *Finder) Find(function *lower.Func, report func(*Chain)) {
 		s.conditionals()
 		s.roots()
 		s.accumulations()
-		s.localClasses()
 		s.cycles()
+		s.localClasses()
 	})
 }
 
@@ -135,6 +136,8 @@ type search struct {
 	report func(*Chain)
 	// blamed are the stores that already have their chain.
 	blamed []*graph.Edge
+	// exceptions are the places in callees whose exceptions have their chain.
+	exceptions []*parser.Node
 }
 
 // found completes a chain and reports it, unless something releases it.

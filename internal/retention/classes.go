@@ -21,7 +21,8 @@ func (s *search) localClasses() {
 				best, weight = e, w
 			}
 		}
-		if best == nil {
+		// A class factory is meant to build its arguments into the class.
+		if best == nil || weight == someData && class.Has(graph.Escaped) {
 			continue
 		}
 		for _, first := range class.Out {

@@ -21,7 +21,7 @@ func (s *search) cycles() {
 	}
 	for _, e := range s.Edges {
 		if inside(e) && !e.Initial && e.Role != graph.Traceback && !slices.Contains(s.blamed, e) {
-			if cycle := graph.Cycle(e); cycle != nil {
+			if cycle := graph.Cycle(e); cycle != nil && !s.repeats(cycle, true) {
 				s.storedCycle(s.widen(cycle, component))
 			}
 		}
@@ -36,7 +36,7 @@ func (s *search) cycles() {
 		if cycle == nil || slices.ContainsFunc(cycle, func(step *graph.Edge) bool { return slices.Contains(s.blamed, step) }) {
 			continue
 		}
-		if e.Role == graph.Local && s.frameCycle(cycle) || e.Role == graph.Capture && s.closureKnot(cycle) {
+		if e.Role == graph.Local && !s.repeats(cycle, false) && s.frameCycle(cycle) || e.Role == graph.Capture && s.closureKnot(cycle) {
 			knots = append(knots, component[e.From.ID])
 		}
 	}
@@ -63,11 +63,19 @@ func (s *search) storedCycle(cycle []*graph.Edge) {
 		s.ancestorRegistry(rotate(cycle, store.To), store)
 		return
 	}
-	if len(cycle) == 1 && store.From.Origin == graph.Loaded {
-		return
+	if len(cycle) == 1 && store.Library == "" && (store.From.Origin == graph.Loaded || store.Site.Inner != nil) {
+		return // two names that only may be one object
 	}
 	chain := Chain{Kind: Cycle, Edges: rotate(cycle, owner(cycle, store)), Store: store}
+	chain.Doubt = s.doubtCycle(cycle, store)
 	chain.Subject = chain.Origin()
+	// One back-reference is one cause, by however many ways its holder is held.
+	if back := chain.Edges[len(cycle)-1]; back != store && !slices.ContainsFunc(cycle, binds) && back.Role != graph.Local && !back.Loaded {
+		if slices.Contains(s.blamed, back) {
+			return
+		}
+		s.blamed = append(s.blamed, back)
+	}
 	if chain.Subject.Origin == graph.Made && chain.Subject.Shape == graph.Closure && !s.capturesData(chain.Subject) {
 		return
 	}
@@ -78,6 +86,40 @@ func (s *search) storedCycle(cycle []*graph.Edge) {
 		chain.Site = s.deepest(&cycle[i].Site)
 	}
 	s.found(chain)
+}
+
+// doubtCycle looks for signs that the graph has mixed up two objects: a store
+// has several possible holders, or one that seems unrelated is set back.
+func (s *search) doubtCycle(cycle []*graph.Edge, store *graph.Edge) string {
+	if !slices.ContainsFunc(cycle, binds) && slices.ContainsFunc(cycle, func(e *graph.Edge) bool { return e.Ambiguous }) {
+		return "a store may be into another object"
+	}
+	if store.Role == graph.Attribute && store.Label != "" && slices.ContainsFunc(s.Edges[store.Order:], func(e *graph.Edge) bool {
+		return !e.Loaded && e.Role == graph.Attribute && e.Label == store.Label && e.From != store.From && e.Site.Node != store.Site.Node &&
+			e.Site.Inner == nil && e.From.Origin == graph.Loaded && e.To.Origin != graph.Made && e.From.Base().Origin == graph.Made
+	}) {
+		return "a later store may undo it"
+	}
+	return ""
+}
+
+// repeats reports whether the exception on the cycle has its finding already. One
+// that a callee returns is blamed on the variable that receives it: the stores
+// after that are usually for the callee's other results.
+func (s *search) repeats(cycle []*graph.Edge, stored bool) bool {
+	i := slices.IndexFunc(cycle, func(e *graph.Edge) bool { return e.Role == graph.Traceback && e.Site.Inner != nil })
+	if i < 0 {
+		return false
+	}
+	if stored && slices.ContainsFunc(s.Edges, func(e *graph.Edge) bool {
+		return e.Role == graph.Local && e.To == cycle[i].From && e.From.Func == s.Func
+	}) {
+		return true
+	}
+	origin := cycle[i].Site.Innermost().Node
+	repeated := slices.Contains(s.exceptions, origin)
+	s.exceptions = append(s.exceptions, origin)
+	return repeated
 }
 
 // onlyClasses reports whether the cycle is part of a class, which is cyclic anyway.
@@ -159,6 +201,7 @@ func (s *search) closureKnot(cycle []*graph.Edge) bool {
 		return false
 	}
 	s.found(chain)
+	s.blamed = append(s.blamed, cycle...)
 	return true
 }
 

@@ -11,13 +11,15 @@ import (
 // Name returns an object as the user's code spells it.
 func Name(o *graph.Object) string {
 	switch {
+	case o.Alias != "" && (o.Item || o.Name == "__class__"):
+		return o.Alias
 	case o.Origin == graph.Loaded && o.Item:
 		return Name(o.Parent) + "[...]"
 	case o.Origin == graph.Loaded && o.Name == "__class__":
 		return "type(" + Name(o.Parent) + ")"
 	case o.Origin == graph.Loaded:
 		return Name(o.Parent) + "." + o.Name
-	case o.Shape == graph.BoundMethod && o.Name != "":
+	case o.Shape == graph.BoundMethod && o.Name != "" && o.Target(graph.Wrapped) == nil:
 		return Name(o.Target(graph.Self)) + "." + o.Name
 	case o.Shape == graph.Closure && o.Func.Node.Kind == parser.Lambda:
 		return "lambda"
@@ -31,7 +33,7 @@ func Name(o *graph.Object) string {
 		return "@" + strings.TrimSuffix(spell(o.Site.Innermost()), "(...)")
 	case o.Origin == graph.Root && o.Var != nil && o.Var.Scope.Class != nil:
 		return o.Var.Scope.Class.Name + "." + o.Name
-	case o.Name != "":
+	case o.Name != "" && o.Shape != graph.BoundMethod:
 		return o.Name
 	case o.Shape == graph.Exception:
 		return "exception"

@@ -15,7 +15,7 @@ func (s *search) roots() {
 		if !made(e) || !e.From.Rooted() || !e.Grows() {
 			continue
 		}
-		path := graph.Path(e, (*graph.Object).IsSubject)
+		path := e.SubjectPath()
 		if path == nil && (e.Role == graph.CacheKey || e.Role == graph.Key && e.From.Has(graph.Consulted) && e.From.Base().Has(graph.Decorates)) {
 			path = graph.Path(e, s.isCallbackKey)
 		}
@@ -79,11 +79,13 @@ func (c *Chain) IsCache() bool {
 func (s *search) weighClass(c *Chain) bool {
 	class, key := c.Subject, c.Key()
 	switch {
-	case slices.ContainsFunc(c.Edges, binds) || c.Edge(graph.InstanceOf) != nil:
-		return class.Shape == graph.Class && key != nil
-	case key == nil && !class.Has(graph.NewClass):
+	case class.Has(graph.NewClass):
+	case key == nil:
 		return false
-	case key != nil && key.Role == graph.Key && class.Origin == graph.Param && !class.Has(graph.NewClass) && !key.From.Has(graph.Consulted):
+	case class.Origin == graph.Made && class.Site.Inner != nil, class.Origin == graph.Loaded && class.Parent.Origin == graph.Made && class.Parent.Value.Class != nil:
+		return false // a class that the source names
+	case key.Role == graph.Key && class.Origin == graph.Param &&
+		(!key.From.Has(graph.Consulted) || s.engine.Models.Conventions.Registrars.Match(s.Func.Name)):
 		c.Doubt = "callers choose the classes, and none is seen to be made at run time"
 	}
 	return true

@@ -11,7 +11,7 @@ import (
 
 // contexts reports what forward or setup_context leaves on its ctx.
 func (s *search) contexts() {
-	if len(s.Params) == 0 || s.Params[0] == nil || !s.Params[0].Value.Is(model.AutogradContext) ||
+	if len(s.Params) == 0 || s.Params[0] == nil || !s.Params[0].Value.Type.Is(model.AutogradContext) ||
 		s.Func.Name != resolve.Forward && s.Func.Name != resolve.SetupContext {
 		return
 	}

@@ -41,6 +41,8 @@ func (w *walker) act(m modelled) values {
 				}
 			}
 		}
+	case model.TestsInstance:
+		w.classTested = w.union(w.classTested, at(0).values)
 	case model.MakesClass:
 		return w.newClass(argument{}, m.node)
 	case model.Allocate:
@@ -83,13 +85,13 @@ func (w *walker) byName(m modelled, holders values, nameNode *parser.Node, third
 		}
 		return w.union(w.attributeOf(holders, name, m.node), third.values)
 	}
-	for _, o := range holders {
+	w.storeInEach(holders, func(o *graph.Object) {
 		if m.receiver == nil && name != "" && m.row.Does == model.SetAttribute {
 			w.storeAttribute(o, name, third.values, site)
 		} else {
 			w.setAttribute(behind(o), name, third.values, site)
 		}
-	}
+	})
 	return nil
 }
 

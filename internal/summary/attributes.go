@@ -345,7 +345,8 @@ func (w *walker) overwrite(o *graph.Object, name string, vs values, site graph.S
 			e.Dead = true
 		}
 	}
-	if w.cleanup > 0 || w.isCloser() {
+	// Patching something that the function did not make is often a patch being undone.
+	if w.cleanup > 0 || w.isCloser() || o.Base().Origin == graph.Captured || o.Origin == graph.Loaded && !slices.ContainsFunc(vs, (*graph.Object).IsCallback) && len(vs) > 0 && vs[0].Origin != graph.Made {
 		w.record(o, name, graph.Replaces)
 	}
 }
@@ -371,7 +372,8 @@ func (w *walker) inferPatchedMethods() {
 		self := w.link(original, o, graph.Self, e.Label, original.Site)
 		self.Initial, self.Branch = true, nil
 		copiesName := slices.ContainsFunc(e.To.Out, func(out *graph.Edge) bool { return out.Role == graph.Wrapped && out.To == original })
-		if !w.Models.IsMethod(e.Label) && !(copiesName && e.To.Shape == graph.Closure) {
+		alone := !slices.ContainsFunc(o.Out, func(other *graph.Edge) bool { return other != e && other.Site.Node == e.Site.Node })
+		if !w.Models.IsMethod(e.Label) && !(copiesName && alone && e.To.Shape == graph.Closure) {
 			self.Strength = graph.Unknown
 		}
 	}

@@ -13,7 +13,7 @@ import (
 
 // context returns the ctx of an autograd function's forward or setup_context, or nil.
 func (w *walker) context() *graph.Object {
-	if len(w.Params) == 0 || w.Params[0] == nil || w.Func.Class == nil || w.Func.Name == resolve.Backward || !w.Params[0].Value.Is(model.AutogradContext) {
+	if len(w.Params) == 0 || w.Params[0] == nil || w.Func.Class == nil || w.Func.Name == resolve.Backward || !w.Params[0].Value.Type.Is(model.AutogradContext) {
 		return nil
 	}
 	return w.Params[0]

@@ -23,6 +23,8 @@ type flow struct {
 	// cleanup counts enclosing finally blocks; failing is the enclosing except clause.
 	cleanup int
 	failing *graph.Branch
+	// classTested are the objects whose class the current condition has asked about.
+	classTested values
 }
 
 type exit struct {
@@ -83,13 +85,18 @@ func (w *walker) choose(n int, arm func(i int)) {
 }
 
 func (w *walker) conditional(n *parser.Node) {
+	w.classTested = nil
 	w.eval(n.Kids[0])
+	guards, negated := w.classTested, n.Kids[0].Kind == parser.UnaryOp
 	if truth, known := w.truth(n.Kids[0]); known && truth {
 		w.block(n.Kids[1])
 	} else if known {
 		w.block(n.Kids[2])
 	} else {
 		w.choose(2, func(i int) {
+			if negated == (i == 1) {
+				w.branch.Guards = guards
+			}
 			w.narrow(n.Kids[0], i == 0)
 			w.block(n.Kids[i+1])
 		})

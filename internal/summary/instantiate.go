@@ -161,6 +161,7 @@ func (w *walker) replay(e *graph.Edge, mapped []values, f *lower.Func, c call) {
 			replayed := w.hold(from, to, e.Role, e.Label, site)
 			replayed.Strength, replayed.Hidden = max(replayed.Strength, e.Strength), replayed.Hidden || e.Hidden
 			replayed.Initial, replayed.Settled = e.Initial || e.From.Origin == graph.Made, e.Settled
+			replayed.Ambiguous = e.Ambiguous || len(mapped[e.From.ID]) > 1 || len(mapped[e.To.ID]) > 1
 			if e.Library != "" {
 				replayed.Library = e.Library
 			}

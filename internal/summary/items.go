@@ -80,7 +80,7 @@ func (w *walker) pick(o *graph.Object, label string, n *parser.Node) values {
 		if e.Role != graph.Item && !(e.Role == graph.Key && o.Value.Is(model.Unordered)) || e.Loaded || !w.visible(e) {
 			continue
 		}
-		listed := e.Initial && (e.Label != "" || e.To.Shape != graph.Other)
+		listed := e.Initial && (e.Label != "" || e.To.Shape != graph.Other && attributeName(label) == "")
 		if e.Label == label || listed && !(constant(e.Label) && constant(label)) {
 			picked = w.union(picked, w.one(e.To))
 		} else if item == nil && !constant(e.Label) && e.To.Value.Kind == resolve.Instance {

@@ -4,7 +4,9 @@ import (
 	"slices"
 
 	"unleak/internal/graph"
+	"unleak/internal/lower"
 	"unleak/internal/resolve"
+	"unleak/parser"
 )
 
 // maxReleases caps the releases that one function passes on.
@@ -14,7 +16,7 @@ const maxReleases = 48
 // which it is the handle. A release on any path but a failing one counts, since
 // a false report costs more than a miss.
 func (w *walker) release(holder *graph.Object, label string, kind graph.ReleaseKind) {
-	if kind != graph.Calls && kind != graph.Replaces {
+	if kind != graph.Calls {
 		w.drop(holder, label)
 	}
 	if holder.Origin == graph.Made && (label == "" || kind == graph.Calls) {
@@ -25,6 +27,17 @@ func (w *walker) release(holder *graph.Object, label string, kind graph.ReleaseK
 		}
 	}
 	w.record(holder, label, kind)
+}
+
+// applyReleases calls a method for what it lets go of, without its stores.
+func (w *walker) applyReleases(method *lower.Func, receiver *graph.Object, n *parser.Node) {
+	if w.depth == 0 {
+		w.truncated = true
+		return
+	}
+	s := *w.calleeSummary(method, flags{})
+	s.Edges, s.Returns = nil, nil
+	w.instantiate(&s, method, nil, w.implicit(n, argument{values: w.one(receiver)}))
 }
 
 func (w *walker) undoes(e *graph.Edge) bool {

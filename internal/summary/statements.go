@@ -136,6 +136,9 @@ func (w *walker) with(items []*parser.Node, body *parser.Node) {
 	// Leaving the block closes the manager, and undoes what made it a handle.
 	w.cleanup++
 	for _, o := range managers {
+		if exit := w.ownMethod(o, "__exit__"); exit != nil {
+			w.applyReleases(exit.Func, o, item.Kids[0])
+		}
 		if o.Origin == graph.Made {
 			w.release(o, "", graph.Clears)
 		}
@@ -174,14 +177,13 @@ func (w *walker) assign(target *parser.Node, vs values, value *parser.Node) {
 	case parser.Name:
 		w.write(target.Text, vs)
 	case parser.Attribute:
-		for _, o := range w.eval(target.Kids[0]) {
-			w.storeAttribute(o, target.Text, vs, site)
-		}
+		w.storeInEach(w.eval(target.Kids[0]), func(o *graph.Object) { w.storeAttribute(o, target.Text, vs, site) })
 	case parser.Subscript:
 		holders, keys := w.eval(target.Kids[0]), w.eval(target.Kids[1])
-		for _, o := range holders {
-			w.storeItem(o, keys, w.keyLabel(target.Kids[1]), vs, site)
+		if target.Kids[1].Kind == parser.Slice {
+			vs = w.allItems(vs, target)
 		}
+		w.storeInEach(holders, func(o *graph.Object) { w.storeItem(o, keys, w.keyLabel(target.Kids[1]), vs, site) })
 	case parser.Starred:
 		w.assign(target.Kids[0], w.unknown(target), nil)
 	case parser.Tuple, parser.List:
@@ -197,6 +199,17 @@ func (w *walker) assign(target *parser.Node, vs values, value *parser.Node) {
 			w.assign(element, picked, nil)
 			position++
 		}
+	}
+}
+
+// storeInEach makes a store into one of the holders, whichever it is.
+func (w *walker) storeInEach(holders values, store func(*graph.Object)) {
+	firstEdge := len(w.Edges)
+	for _, o := range holders {
+		store(o)
+	}
+	for _, e := range w.Edges[firstEdge:] {
+		e.Ambiguous = e.Ambiguous || len(holders) > 1 && !e.Loaded
 	}
 }
 

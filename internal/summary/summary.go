@@ -130,7 +130,11 @@ func (w *walker) lasting() []*graph.Edge {
 		if e.Strength == graph.Strong && e.To.Origin == graph.Param && e.To.Has(graph.Weakened) && !e.To.Has(graph.Receiver) {
 			e.Strength = graph.Unknown
 		}
-		// Nor is one shown to kill a bound method if it has another way to keep it.
+		// The summary cannot say for which classes of argument the store happens.
+		if to, from := e.To.Base(), e.From.Base(); to.Origin == graph.Param && e.Branch.Guarded(to) || from.Origin == graph.Param && e.Branch.Guarded(from) {
+			e.Strength = max(e.Strength, graph.Unknown)
+		}
+		// A weak reference is not shown to kill a bound method if it has another way to keep it.
 		if e.Role == graph.Referent && (e.Branch != nil || e.To.Has(graph.Escaped|graph.Unbound) || w.HeldStrongly(e.To)) {
 			e.Role = graph.WeakMethod
 		}
@@ -146,7 +150,7 @@ func (w *walker) settled(e *graph.Edge) bool {
 	if !e.From.Rooted() || !e.Holds() {
 		return false
 	}
-	path := graph.Path(e, (*graph.Object).IsSubject)
+	path := e.SubjectPath()
 	if path == nil {
 		e.Settled = e.Role == graph.CacheKey && graph.Path(e, (*graph.Object).IsDeclaredCallback) != nil
 		return false

@@ -282,6 +282,8 @@ func (w *walker) write(name string, vs values) {
 	for _, o := range vs {
 		if o.Origin == graph.Made && !o.Has(graph.Named) && o.Shape != graph.BoundMethod {
 			o.Name = name
+		} else if o.Origin == graph.Loaded && o.Alias == "" {
+			o.Alias = name
 		}
 		o.Facts |= graph.Named
 	}

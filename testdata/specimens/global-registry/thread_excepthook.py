@@ -1,4 +1,5 @@
 # outcome: forever
+# expect: miss -- a store to an attribute of a module is taken to be undone later
 """A bound method replaces the process-wide hook for errors in threads."""
 
 import threading
