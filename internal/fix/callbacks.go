@@ -1,0 +1,190 @@
+package fix
+
+import (
+	"slices"
+	"strings"
+
+	"unleak/internal/graph"
+	"unleak/internal/lower"
+	"unleak/internal/model"
+	"unleak/internal/resolve"
+	"unleak/parser"
+)
+
+const weakCallbackName = "_WeakCallback"
+
+// weakCallbackSource is also on the page of bound-method-hook, where users get it.
+const weakCallbackSource = `class _WeakCallback:
+    """Call a bound method without keeping its object alive."""
+
+    def __init__(self, method):
+        self._owner = weakref.ref(method.__self__)
+        self._function = method.__func__
+        self._bind = type(method)
+        self._hash = hash(method)
+
+    def _method(self):
+        owner = self._owner()
+        if owner is None:
+            raise ReferenceError(f"the object of {self._function} is gone")
+        return self._bind(self._function, owner)
+
+    def __call__(self, /, *args, **kwargs):
+        return self._method()(*args, **kwargs)
+
+    def __eq__(self, other):
+        alive = self._owner() is not None
+        return self is other or (alive and other == self._method())
+
+    def __hash__(self):
+        return self._hash
+
+    def __reduce__(self):
+        return type(self), (self._method(),)
+`
+
+// boundMethod returns the subject's method on the chain and the place that reads
+// it, if that is in the checked file and the method is written in Python.
+func (d *draft) boundMethod() (*graph.Object, *graph.Site) {
+	e := d.Edge(graph.Self)
+	if e == nil || e.To != d.Subject || e.Strength != graph.Strong {
+		return nil, nil
+	}
+	site := d.local(&e.From.Site)
+	if site == nil || site.Node.Kind != parser.Attribute && site.Node.Kind != parser.Call ||
+		e.From.Func == nil && (e.From.Method == nil || !e.From.Method.Owner.Is(model.Differentiable)) {
+		return nil, nil
+	}
+	return e.From, site
+}
+
+// plainMethod returns the subject's method that n reads from the named receiver, or nil.
+func (d *draft) plainMethod(n *parser.Node, receiver string) *lower.Func {
+	class := classOf(d.Subject)
+	if class == nil || n.Kind != parser.Attribute || !isName(n.Kids[0], receiver) {
+		return nil
+	}
+	if member := d.Engine.Member(class, n.Text); member.Kind == resolve.Method && !member.Doubtful {
+		return member.Func
+	}
+	return nil
+}
+
+// alternatives returns the values that an expression can give or hold as items.
+func alternatives(n *parser.Node) (values []*parser.Node) {
+	kids := n.Kids
+	switch n.Kind {
+	case parser.IfExp, parser.Pair:
+		kids = kids[1:]
+	case parser.Dict, parser.List, parser.Tuple, parser.Set, parser.BoolOp:
+	default:
+		return []*parser.Node{n}
+	}
+	for _, kid := range kids {
+		values = append(values, alternatives(kid)...)
+	}
+	return values
+}
+
+// self.body.register_forward_hook(_WeakCallback(self._record))
+func weakCallback(d *draft) bool {
+	bound, site := d.boundMethod()
+	if bound == nil || bound.Func != nil && bound.Func.Node.Has(parser.Async) || d.restores() || !referable(d.Subject) ||
+		d.holderOutlives() || d.thread() != nil || d.usedOnTemporary() || copiesItself(classOf(d.Subject), "copy") {
+		return false
+	}
+	// A table of methods is freed only once all of them are weak.
+	methods := []*parser.Node{site.Node}
+	if _, value := assignment(site.Statement); value != nil && site.Node.Kids[0].Kind == parser.Name && slices.Contains(alternatives(value), site.Node) {
+		for _, n := range alternatives(value) {
+			if f := d.plainMethod(n, site.Node.Kids[0].Text); f != nil && n != site.Node {
+				if f.Node.Has(parser.Async) {
+					return false
+				}
+				methods = append(methods, n)
+			}
+		}
+	}
+	for _, n := range methods {
+		d.wrap(n, weakCallbackName+"(", ")")
+	}
+	const title = "hold `%s` weakly, if it is only called while `%s` is in use"
+	if site.Func.Scope.Lookup(weakCallbackName) != nil {
+		return d.offer("weak-callback", title, name(bound), name(d.Subject))
+	}
+	d.fix.Definitions = []string{strings.Replace(weakCallbackSource, "weakref.ref", d.qualified("weakref", "ref"), 1)}
+	return d.offer("weak-callback", title+"; copy `%s` from `unleak rule bound-method-hook`", name(bound), name(d.Subject), weakCallbackName)
+}
+
+// A holder that outlives the object goes on calling, so the callback must not raise.
+func callIfAlive(d *draft) bool {
+	bound, site := d.boundMethod()
+	if bound == nil || bound.Func == nil || suspends(bound.Func) || site.Node.Kind != parser.Attribute ||
+		!d.holderOutlives() || d.thread() != nil || !referable(d.Subject) {
+		return false
+	}
+	// Where the method is passed again, that may be to unregister it, which a wrapper would defeat.
+	if slices.ContainsFunc(attributes(d.module.File.Root, site.Node.Text), func(u use) bool { return u.Node != site.Node && !u.heads(parser.Call) }) {
+		return false
+	}
+	// One variable would serve every turn of a loop.
+	at, ok := locate(site.Func.Node, site.Node)
+	if !ok || site.Func.Node.Kind != parser.FunctionDef || at.inside(parser.For, parser.While, parser.Clause, parser.ListComp, parser.DictComp, parser.SetComp) {
+		return false
+	}
+	stem := strings.TrimLeft(site.Node.Text, "_")
+	ref, call := fresh(stem+"_ref", site.Func.Node), fresh(stem+"_if_alive", site.Func.Node)
+	d.before(at.statement().Node,
+		"%[1]s = %[2]s(%[3]s)\n\ndef %[4]s(*args, **kwargs):\n\tmethod = %[1]s()\n\treturn None if method is None else method(*args, **kwargs)\n\n",
+		ref, d.qualified("weakref", "WeakMethod"), d.text(site.Node), call)
+	d.replace(site.Node, call)
+	return d.offer("call-if-alive", "hold `%s` weakly, if something else keeps `%s` alive for as long as it should be called", name(bound), name(d.Subject))
+}
+
+// passesHolder lists the hook tables that call a hook with their own module first.
+var passesHolder = []string{"forward hooks", "forward pre-hooks", "backward hooks", "state-dict hooks"}
+
+// self.register_forward_hook(type(self)._count)
+func unboundHook(d *draft) bool {
+	bound, site := d.boundMethod()
+	if bound == nil || bound.Func == nil || d.Store.From != d.Subject || d.Store.To != bound || d.Store.Site.Inner != nil ||
+		!d.Subject.Value.Is(model.Differentiable) || !slices.Contains(passesHolder, d.Store.Label) {
+		return false
+	}
+	f := bound.Func
+	params := f.ParamNodes()
+	if f.Module() != d.module || len(f.Decorators()) > 0 || len(params) < 2 || params[1].Flags != params[0].Flags ||
+		!site.Node.Kids[0].Is(parser.Name) || site.Node.Kind != parser.Attribute {
+		return false
+	}
+	// Another caller or an override would still expect the parameter that goes.
+	named := find(d.module.File.Root, func(n *parser.Node) bool {
+		return (n.Kind == parser.Attribute || n.Kind == parser.FunctionDef) && n.Text == f.Name
+	})
+	uses := mentions(f, f.Params[1])
+	if len(named) != 2 || slices.ContainsFunc(uses, use.written) {
+		return false
+	}
+	d.wrap(site.Node.Kids[0], "type(", ")")
+	d.edit(params[0].End, params[1].End, "")
+	for _, u := range uses {
+		d.replace(u.Node, f.Params[0].Name)
+	}
+	return d.offer("unbound-hook", "register the plain function, since the hook is passed `%s` anyway; an override of `%s` must drop `%s` too",
+		name(d.Subject), f.Name, f.Params[1].Name)
+}
+
+// weakref.WeakMethod(self.method)
+func weakMethod(d *draft) bool {
+	site := d.local(&d.Store.Site)
+	if site == nil || d.Subject.Shape != graph.BoundMethod || d.Subject.Func == nil || d.Doubt != "" {
+		return false
+	}
+	call := site.Node
+	if call.Kind != parser.Call || len(call.Kids) < 2 || call.Kids[1] != d.Subject.Site.Node || !d.Store.From.Value.Is(model.WeakReference) ||
+		!d.Engine.Expr(call.Kids[0], site.Func.Scope).Names(model.WeakReference) || !referable(d.Subject.Target(graph.Self)) {
+		return false
+	}
+	d.replace(call.Kids[0], d.qualified("weakref", "WeakMethod"))
+	return d.offer("weak-method", "use a reference that lasts as long as `%s`; `%s` then starts to be called", name(d.Subject.Target(graph.Self)), name(d.Subject))
+}

@@ -1,0 +1,217 @@
+package fix
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"unleak/internal/graph"
+	"unleak/internal/lower"
+	"unleak/internal/retention"
+	"unleak/parser"
+)
+
+// draft is a fix that a form is writing. In the text that a form hands to it,
+// "\n" is a line end and "\t" one level of indentation.
+type draft struct {
+	*retention.Chain
+	module *lower.Module
+	// fallback is set while no other form has fitted.
+	fallback bool
+	// failed is set when the layout of the source leaves no room for an edit.
+	failed bool
+	fix    Fix
+}
+
+// offer names the fix. It returns true, so that a form can end with it.
+func (d *draft) offer(form, title string, args ...any) bool {
+	d.fix.Form, d.fix.Title = form, fmt.Sprintf(title, args...)
+	return true
+}
+
+// say makes the fix a sentence.
+func (d *draft) say(sentence string, args ...any) bool { return d.offer("", sentence, args...) }
+
+func (d *draft) finish() (Fix, bool) {
+	edits := d.fix.Edits
+	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End)) })
+	for i := 1; i < len(edits); i++ {
+		if edits[i].Start < edits[i-1].End {
+			return Fix{}, false
+		}
+	}
+	return d.fix, true
+}
+
+// local returns the end of a site's calls if that is in the checked file, or nil.
+func (d *draft) local(site *graph.Site) *graph.Site {
+	if site = site.Innermost(); site.Func == nil || site.Node == nil || site.Statement == nil || site.Func.Module() != d.module {
+		return nil
+	}
+	return site
+}
+
+func (d *draft) text(n *parser.Node) string { return d.module.Text(n) }
+
+func (d *draft) edit(start, end int32, text string) {
+	d.fix.Edits = append(d.fix.Edits, Edit{start, end, text})
+}
+
+func (d *draft) replace(n *parser.Node, text string) { d.edit(n.Start, n.End, text) }
+
+func (d *draft) wrap(n *parser.Node, before, after string) {
+	if before != "" {
+		d.edit(n.Start, n.Start, before)
+	}
+	d.edit(n.End, n.End, after)
+}
+
+// line returns the bounds of the line that holds the offset, without its line end.
+func (d *draft) line(offset int32) (start, end int32) {
+	number, _ := d.module.File.Position(offset)
+	start = d.module.File.LineStart(number)
+	return start, start + int32(len(d.module.File.Line(number)))
+}
+
+// start returns where a statement begins, decorators included. The draft fails
+// unless that is the first thing on its line.
+func (d *draft) start(statement *parser.Node) (offset int32, indent string) {
+	offset, lead := statement.Start, ""
+	if (statement.Kind == parser.FunctionDef || statement.Kind == parser.ClassDef) && len(statement.Kids[0].Kids) > 0 {
+		offset, lead = statement.Kids[0].Kids[0].Start, "@"
+	}
+	from, _ := d.line(offset)
+	prefix := d.module.File.Source[from:offset]
+	indent = leadingSpace(prefix)
+	if prefix != indent+lead || statement.Kind == parser.If && strings.HasPrefix(d.text(statement), "elif") {
+		d.failed = true
+	}
+	return from + int32(len(indent)), indent
+}
+
+// end returns the end of a statement's last line. The draft fails if more code follows there.
+func (d *draft) end(statement *parser.Node) int32 {
+	_, end := d.line(statement.End)
+	if rest := strings.TrimSpace(d.module.File.Source[statement.End:end]); rest != "" && rest[0] != '#' {
+		d.failed = true
+	}
+	return end
+}
+
+// step returns one level of indentation, as the function of the finding has it.
+func (d *draft) step() string {
+	if def := d.Site.Func.Node; def.Kind == parser.FunctionDef {
+		indent := func(n *parser.Node) string {
+			start, end := d.line(n.Start)
+			return leadingSpace(d.module.File.Source[start:end])
+		}
+		if step, ok := strings.CutPrefix(indent(def.Kids[3].Kids[0]), indent(def)); ok && step != "" {
+			return step
+		}
+	}
+	return "    "
+}
+
+// layout fills a template whose first line starts after the indent. The
+// arguments are the user's text, and stay as they are.
+func (d *draft) layout(indent, template string, args ...any) string {
+	file, newline := d.module.File, "\n"
+	if end := file.Source[len(file.Line(1)):file.LineStart(2)]; end != "" {
+		newline = end
+	}
+	styled := strings.NewReplacer("\n\n\n", newline+newline+newline+indent, "\n\n", newline+newline+indent, "\n", newline+indent, "\t", d.step())
+	return fmt.Sprintf(styled.Replace(template), args...)
+}
+
+// before puts lines in front of a statement. The template ends in a line end.
+func (d *draft) before(statement *parser.Node, template string, args ...any) {
+	at, indent := d.start(statement)
+	d.edit(at, at, d.layout(indent, template, args...))
+}
+
+// after puts lines behind a statement. The template starts with a line end.
+func (d *draft) after(statement *parser.Node, template string, args ...any) {
+	_, indent := d.start(statement)
+	at := d.end(statement)
+	d.edit(at, at, d.layout(indent, template, args...))
+}
+
+// remove deletes a statement with its lines, but keeps a comment that ends them.
+func (d *draft) remove(statement *parser.Node) {
+	at, indent := d.start(statement)
+	end := d.end(statement)
+	if comment := strings.IndexByte(d.module.File.Source[statement.End:end], '#'); comment >= 0 {
+		d.edit(at, statement.End+int32(comment), "")
+		return
+	}
+	last, _ := d.module.File.Position(end)
+	d.edit(at-int32(len(indent)), d.module.File.LineStart(last+1), "")
+}
+
+// finally puts the statements, which follow each other, in a try block.
+func (d *draft) finally(statements []*parser.Node, cleanup string) {
+	at, indent := d.start(statements[0])
+	end, step := d.end(statements[len(statements)-1]), d.step()
+	d.edit(at, at, d.layout(indent, "try:\n\t"))
+	var literals []*parser.Node
+	for _, statement := range statements {
+		for _, u := range find(statement, func(n *parser.Node) bool { return n.Kind == parser.String }) {
+			literals = append(literals, u.Node)
+		}
+	}
+	file := d.module.File
+	first, _ := file.Position(at)
+	for line := first + 1; file.LineStart(line) < end; line++ {
+		start, text := file.LineStart(line), file.Line(line)
+		// Indenting a line inside a string would change the string.
+		quoted := slices.ContainsFunc(literals, func(n *parser.Node) bool { return n.Start < start && start < n.End })
+		if strings.TrimSpace(text) == "" || quoted {
+			d.edit(start, start, "") // so that the block is shown as one run of lines
+			continue
+		}
+		if strings.HasPrefix(text, indent) {
+			start += int32(len(indent))
+		}
+		d.edit(start, start, step)
+	}
+	d.edit(end, end, d.layout(indent, "\nfinally:\n\t%s", cleanup))
+}
+
+// fresh returns the name, with underscores added until it hides nothing that the code in the node uses.
+func fresh(name string, within *parser.Node) string {
+	for len(find(within, func(n *parser.Node) bool { return (n.Kind == parser.Name || n.Kind == parser.Param) && n.Text == name })) > 0 {
+		name += "_"
+	}
+	return name
+}
+
+// unusedName reports whether the name stands nowhere in the file as a variable, a definition or an attribute.
+func (d *draft) unusedName(name string) bool {
+	return !strings.Contains(d.module.File.Source, name) || len(find(d.module.File.Root, func(n *parser.Node) bool { return n.Text == name })) == 0
+}
+
+// qualified spells a member of a standard module as the file's imports allow,
+// and asks for the import if there is none.
+func (d *draft) qualified(module, member string) string {
+	scope := d.Site.Func.Scope
+	for _, v := range d.module.Scope.Vars {
+		if b := v.Bindings[0]; b.Kind == lower.Imported && b.From == module && scope.Lookup(v.Name) == v {
+			switch b.Member {
+			case "":
+				return v.Name + "." + member
+			case member:
+				return v.Name
+			}
+		}
+	}
+	name, statement := module, "import "+module
+	if scope.Lookup(name) != nil {
+		name = fresh("_"+module, d.module.File.Root)
+		statement += " as " + name
+	}
+	if !slices.Contains(d.fix.Imports, statement) {
+		d.fix.Imports = append(d.fix.Imports, statement)
+	}
+	return name + "." + member
+}

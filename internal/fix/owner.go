@@ -1,0 +1,139 @@
+package fix
+
+import (
+	"slices"
+	"strings"
+
+	"unleak/internal/graph"
+	"unleak/internal/lower"
+	"unleak/internal/model"
+	"unleak/internal/resolve"
+	"unleak/internal/retention"
+	"unleak/parser"
+)
+
+func name(o *graph.Object) string { return retention.Name(o) }
+
+// classOf returns the class of an instance whose source is known, or nil.
+func classOf(o *graph.Object) *resolve.Class {
+	if o.Value.Kind != resolve.Instance {
+		return nil
+	}
+	return o.Value.Class
+}
+
+// option reports whether a decorator of the class passes the keyword as True or as False.
+func option(class *lower.Class, keyword string, value parser.Kind) bool {
+	return len(find(class.Node.Kids[0], func(n *parser.Node) bool {
+		return n.Kind == parser.Keyword && n.Text == keyword && n.Kids[0].Kind == value
+	})) > 0
+}
+
+// lacksSlot reports whether slots leave the instances without __dict__ or __weakref__.
+func lacksSlot(class *resolve.Class, slot string) bool {
+	if class == nil || class.Is(model.Differentiable) {
+		return false
+	}
+	return !slices.ContainsFunc(class.MRO, func(def *lower.Class) bool {
+		if slots := def.Scope.Own("__slots__"); slots != nil && slots.Bindings[0].Value != nil {
+			return strings.Contains(def.Scope.Module.Text(slots.Bindings[0].Value), slot)
+		}
+		return !option(def, "slots", parser.True) || slot == "__weakref__" && option(def, "weakref_slot", parser.True)
+	})
+}
+
+// unreferable are the bases whose subclasses can have no weak references.
+var unreferable = []string{"tuple", "int", "bytes", "NamedTuple", "namedtuple"}
+
+// referable reports whether nothing shows that a weak reference to o would raise TypeError.
+func referable(o *graph.Object) bool {
+	class := classOf(o)
+	if class == nil {
+		return o.Has(graph.IsClass) || o.Value.Kind == resolve.Unknown && !o.Has(graph.Textual) || o.Value.Is(model.Differentiable)
+	}
+	for _, def := range class.MRO {
+		for _, base := range def.Node.Kids[1].Kids {
+			if base.Kind == parser.Call || base.Kind == parser.Subscript {
+				base = base.Kids[0]
+			}
+			if slices.Contains(unreferable, base.Text) {
+				return false
+			}
+		}
+	}
+	return !lacksSlot(class, "__weakref__")
+}
+
+// comparesByValue reports whether instances are unhashable, or equal to others.
+func comparesByValue(class *resolve.Class) bool {
+	return class != nil && (class.Is(model.Container) || class.Record && !option(class.Def, "eq", parser.False) || defines(class, "__eq__"))
+}
+
+func defines(class *resolve.Class, names ...string) bool {
+	return slices.ContainsFunc(class.MRO, func(def *lower.Class) bool {
+		return slices.ContainsFunc(names, func(name string) bool { return def.Scope.Own(name) != nil })
+	})
+}
+
+// copiesItself reports whether a method passes its instance to one of the copying functions.
+func copiesItself(class *resolve.Class, functions ...string) bool {
+	return class != nil && slices.ContainsFunc(class.Def.Methods, func(f *lower.Func) bool {
+		return f.First() != nil && len(find(f.Node, func(n *parser.Node) bool {
+			return n.Kind == parser.Call && len(n.Kids) > 1 && slices.Contains(functions, n.Kids[0].Text) && isName(n.Kids[1], f.First().Name)
+		})) > 0
+	})
+}
+
+// usedOnTemporary reports whether the file has `Owner(...).attribute` for the
+// attribute that starts the chain. A weakly held owner would be gone by then.
+func (d *draft) usedOnTemporary() bool {
+	class := classOf(d.Subject)
+	return class != nil && slices.ContainsFunc(attributes(d.module.File.Root, d.Edges[0].Label), func(u use) bool {
+		return u.Kids[0].Kind == parser.Call && u.Kids[0].Kids[0].Text == class.Def.Name
+	})
+}
+
+// holderOutlives reports whether the callback's holder is seen to belong to someone else.
+func (d *draft) holderOutlives() bool {
+	if d.Kind != retention.Cycle {
+		return true
+	}
+	first := d.Edges[0]
+	if first.To.Origin == graph.Param && !first.To.IsCallback() && first.To != d.Subject {
+		return true
+	}
+	class := classOf(d.Subject)
+	if class == nil || !first.Loaded || class.Def.Field(first.Label) == nil {
+		return false
+	}
+	return slices.ContainsFunc(class.Def.Field(first.Label).Bindings, func(b lower.Binding) bool {
+		if !b.Value.Is(parser.Name) {
+			return false
+		}
+		v := b.Scope.Lookup(b.Value.Text)
+		return v != nil && v.Bindings[0].Kind == lower.Parameter
+	})
+}
+
+// thread returns the thread or timer on the chain, or nil. It runs its target
+// whether or not the owner is still in use.
+func (d *draft) thread() *graph.Object {
+	for _, e := range d.Edges {
+		if e.Role == graph.Target || e.Role == graph.Running || e.From.Value.Kind == resolve.Instance && e.From.Value.Type.Member("start") != nil {
+			return e.From
+		}
+	}
+	return nil
+}
+
+// reaches reports whether following e leads to o.
+func reaches(e *graph.Edge, o *graph.Object) bool {
+	return e.Holds() && graph.Path(e, func(other *graph.Object) bool { return other == o }) != nil
+}
+
+// holdsOtherwise reports whether the holder of e reaches its target by another edge too.
+func holdsOtherwise(e *graph.Edge) bool {
+	return slices.ContainsFunc(e.From.Out, func(other *graph.Edge) bool {
+		return other != e && (other.Label != e.Label || other.Role != e.Role) && other.To != e.From && reaches(other, e.To)
+	})
+}
