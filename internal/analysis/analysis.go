@@ -9,6 +9,7 @@ import (
 	"slices"
 
 	"unleak/internal/finding"
+	"unleak/internal/fix"
 	"unleak/internal/lower"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
@@ -74,6 +75,7 @@ func checkFunction(finder *retention.Finder, f *lower.Func, before []finding.Fin
 	}()
 	finder.Find(f, func(chain *retention.Chain) {
 		if found, leaks := rules.Judge(chain); leaks {
+			found.Suggestions = fix.Suggest(found.Code, chain)
 			findings = merge(findings, found)
 		}
 	})

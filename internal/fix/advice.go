@@ -200,12 +200,18 @@ func exceptionAdvice(d *draft) bool {
 	switch {
 	case !d.fallback:
 		return false
-	case d.Origin().Shape == graph.Frame:
+	case d.Origin().Shape == graph.Frame && d.Edges[0].Role == graph.Local && d.Edges[0].To.Origin != graph.Param:
 		return d.say("copy what is needed out of `%s`, and set it to `None` in a `finally` before `%s` returns", d.Edges[0].Label, d.Graph.Func.Name)
 	case d.Edge(graph.Traceback) == nil:
 		return d.say("keep in %s only the values that are needed, and not the frame or all its variables", d.place())
 	}
-	return d.say("clear %s once the exception has been handled, or keep only its type and message", retention.Place(d.Edges[0]))
+	holder := d.Edges[0]
+	if i := slices.IndexFunc(d.Edges, func(e *graph.Edge) bool { return e.To.Shape == graph.Exception }); i >= 0 && d.Edges[i].Role != graph.Local {
+		holder = d.Edges[i]
+	} else if holder.Role == graph.Local && len(d.Edges) > 1 {
+		holder = d.Edges[1]
+	}
+	return d.say("take the exception out of %s once it has been handled, or keep only its type and message there", retention.Place(holder))
 }
 
 func backReferenceAdvice(d *draft) bool {

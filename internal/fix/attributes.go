@@ -123,7 +123,7 @@ func deletePatch(d *draft) bool {
 		return false
 	}
 	d.replace(site.Statement, "del "+d.text(target))
-	return d.offer("delete-patch", "undo the patch by deleting it, which uncovers the class's own `%s`", target.Text)
+	return d.offer("delete-patch", "undo the patch by deleting it, which uncovers the class's own `%s`, if it was not patched already", target.Text)
 }
 
 // self._shop = weakref.ref(shop), with a property `shop`.

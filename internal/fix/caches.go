@@ -47,6 +47,14 @@ func (d *draft) mayReturn(f *lower.Func, v *lower.Var) bool {
 	})
 }
 
+// cachesOwner reports whether the method is wrapped in a cache, where a result would hold its object.
+func (d *draft) cachesOwner(f *lower.Func) bool {
+	e := d.Edge(graph.Wrapped)
+	return e != nil && f != nil && f.First() != nil && e.From.Value.Type.Member("__call__") != nil &&
+		slices.ContainsFunc(e.From.Value.Type.Member("__call__").Calls, func(c *model.Call) bool { return c.Does == model.Memoize }) &&
+		d.mayReturn(f, f.First())
+}
+
 // header returns the text of a def from the end of its name to the end of its
 // parameters, and their names. It fails for *args and **kwargs.
 func (d *draft) header(f *lower.Func) (signature string, names, arguments []string) {
@@ -138,13 +146,15 @@ func cacheOnInstance(d *draft) bool {
 		return false
 	}
 	signature, names, arguments := d.header(f)
-	key := "(" + strings.Join(names[1:], ", ") + ")"
+	_, indent := d.start(f.Node)
+	key := fresh("key", f.Node.Kids[1])
+	makeKey := d.layout(indent, "%s = (%s)\n\t", key, strings.Join(names[1:], ", "))
 	if len(names) == 2 {
-		key = names[1]
+		key, makeKey = names[1], ""
 	}
 	inner, table := private(f.Name)+"_uncached", private(f.Name)+"_results"
-	d.displace(f, inner, "def %[1]s%[2]s:\n\t%[3]s = vars(%[4]s).setdefault(\"%[5]s\", {})\n\tif %[6]s not in %[3]s:\n\t\t%[3]s[%[6]s] = %[4]s.%[7]s(%[8]s)\n\treturn %[3]s[%[6]s]\n\n",
-		f.Name, signature, fresh("results", f.Node.Kids[1]), names[0], table, key, inner, strings.Join(arguments[1:], ", "))
+	d.displace(f, inner, "def %[1]s%[2]s:\n\t%[3]s = vars(%[4]s).setdefault(\"%[5]s\", {})\n\t%[9]sif %[6]s not in %[3]s:\n\t\t%[3]s[%[6]s] = %[4]s.%[7]s(%[8]s)\n\treturn %[3]s[%[6]s]\n\n",
+		f.Name, signature, fresh("results", f.Node.Kids[1]), names[0], table, key, inner, strings.Join(arguments[1:], ", "), makeKey)
 	title := "keep the results of `%s` on each `%s`"
 	if d.Store.From.Has(graph.Bounded) && len(names) > 1 {
 		title += ", if they need no size limit there"

@@ -90,7 +90,7 @@ func alternatives(n *parser.Node) (values []*parser.Node) {
 func weakCallback(d *draft) bool {
 	bound, site := d.boundMethod()
 	if bound == nil || bound.Func != nil && bound.Func.Node.Has(parser.Async) || d.restores() || !referable(d.Subject) ||
-		d.holderOutlives() || d.thread() != nil || d.usedOnTemporary() || copiesItself(classOf(d.Subject), "copy") {
+		d.holderOutlives() || d.thread() != nil || d.usedOnTemporary() || copiesItself(classOf(d.Subject), "copy") || d.cachesOwner(bound.Func) {
 		return false
 	}
 	// A table of methods is freed only once all of them are weak.

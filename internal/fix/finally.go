@@ -83,8 +83,8 @@ func clearCell(d *draft) bool {
 
 // try: ... finally: del frame
 func clearLocal(d *draft) bool {
-	frame, f := d.Origin(), d.Graph.Func
-	if frame.Shape != graph.Frame || frame.Func != f || f.Node.Kind != parser.FunctionDef || f.Module() != d.module {
+	frame, f := d.Object(graph.Frame), d.Graph.Func
+	if frame == nil || frame.Func != f || f.Node.Kind != parser.FunctionDef || f.Module() != d.module {
 		return false
 	}
 	var names []string
@@ -136,7 +136,7 @@ func clearLocal(d *draft) bool {
 // self.error = str(error)
 func keepMessage(d *draft) bool {
 	site, exception := d.local(&d.Store.Site), d.Object(graph.Exception)
-	if site == nil || exception == nil || site.Value == nil || d.Origin().Shape == graph.Frame || d.Store.Site.Inner != nil ||
+	if site == nil || exception == nil || site.Value == nil || !d.Origin().Has(graph.Receiver) || strings.HasSuffix(d.Store.Label, "__") || d.Store.Site.Inner != nil ||
 		d.Store.Role != graph.Attribute && d.Store.Role != graph.Item {
 		return false
 	}

@@ -252,6 +252,8 @@ func TestFailedPreconditions(t *testing.T) {
 		{"async", "weak-callback", "def ring", "async def ring"},
 		{"a temporary", "weak-callback", "bell = Bell()", "bell = Bell(); Bell().hooks[0]()"},
 		{"a shallow copy", "weak-callback", "self.rings += 1", "return copy.copy(self)"},
+		{"a cached result holds it", "weak-callback", "[self.ring]  # leak\n\n    def ring(self):\n        self.rings += 1",
+			"functools.cache(self.ring)  # leak\n\n    def ring(self):\n        return [self]\nimport functools"},
 		{"another caller", "unbound-hook", "layer = Counted()", "layer = Counted(); layer._count(layer, (), torch.ones(1))"},
 		{"unregistered", "call-if-alive", "def scenario():", "def forget(w):\n    print(w.restyle)\ndef scenario():"},
 		{"a generator", "weak-closure", "return self.prefix + text", "yield self.prefix + text"},

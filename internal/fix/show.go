@@ -11,7 +11,7 @@ import (
 // gap stands for lines that are left out.
 const gap = "..."
 
-// Of a long run of changed lines, the start and the end are shown.
+// Of a long run of lines that are only indented, the start and the end are shown.
 const (
 	longestRun = 6
 	shownHead  = 2
@@ -33,7 +33,7 @@ func (f Fix) show(file *parser.File) finding.Suggestion {
 		}
 		changed.WriteString(file.Source[at:file.LineStart(last+1)])
 		before, after := lines(file.Source[file.LineStart(first):file.LineStart(last+1)]), lines(changed.String())
-		if len(before) > longestRun && len(after) > longestRun {
+		if len(before) > longestRun && len(after) > longestRun && onlyMoved(after[shownHead:len(after)-shownTail], before) {
 			before, after = shorten(before), shorten(after)
 		}
 		s.Before, s.After = extend(s.Before, before), extend(s.After, after)
@@ -45,6 +45,13 @@ func (f Fix) show(file *parser.File) finding.Suggestion {
 func lines(text string) []string {
 	all := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
 	return slices.DeleteFunc(all, func(line string) bool { return strings.TrimSpace(line) == "" })
+}
+
+// onlyMoved reports whether the lines stood there before, indented differently.
+func onlyMoved(run, before []string) bool {
+	return !slices.ContainsFunc(run, func(line string) bool {
+		return !slices.ContainsFunc(before, func(old string) bool { return strings.TrimSpace(old) == strings.TrimSpace(line) })
+	})
 }
 
 func shorten(run []string) []string {

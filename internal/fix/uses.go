@@ -77,7 +77,9 @@ func (u use) up() use {
 }
 
 // heads reports whether u is the first child of a node of the kind, as a callee or an indexed object is.
-func (u use) heads(kind parser.Kind) bool { return u.parent().Kind == kind && u.parent().Kids[0] == u.Node }
+func (u use) heads(kind parser.Kind) bool {
+	return u.parent().Kind == kind && u.parent().Kids[0] == u.Node
+}
 
 // written reports whether u is assigned to or deleted.
 func (u use) written() bool {
