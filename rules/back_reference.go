@@ -16,6 +16,6 @@ var backReference = &Rule{
 		if len(c.Edges) == 1 {
 			return title(c) + " holds itself in " + retention.Place(c.Store), "refers to its own holder"
 		}
-		return title(c) + " holds " + name(c.Edges[0].To) + ", which holds it in turn", "closes the cycle"
+		return title(c) + " holds `" + retention.HolderName(c.Edges[0].To) + "`, which holds it in turn", "closes the cycle"
 	},
 }

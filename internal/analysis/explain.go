@@ -15,7 +15,7 @@ func (a *Analyzer) Explain(path, name string) (string, error) {
 		return "", err
 	}
 	var out strings.Builder
-	print := func(title string, edges []*graph.Edge, returns []*graph.Object, releases []graph.Release) {
+	section := func(title string, edges []*graph.Edge, returns []*graph.Object, releases []graph.Release) {
 		fmt.Fprintln(&out, title)
 		for _, e := range edges {
 			if e.Site.Func != nil {
@@ -31,9 +31,9 @@ func (a *Analyzer) Explain(path, name string) (string, error) {
 	}
 	for _, f := range module.Funcs {
 		if dotted := f.Scope.Path(); dotted == name || strings.HasPrefix(dotted, name+".") {
-			a.engine.Inspect(f, func(g *graph.Graph) { print("graph of "+dotted, g.Edges, g.Returns, nil) })
+			a.engine.Inspect(f, func(g *graph.Graph) { section("graph of "+dotted, g.Edges, g.Returns, nil) })
 			s := a.engine.Summary(f)
-			print("summary of "+dotted, s.Edges, s.Returns, s.Releases)
+			section("summary of "+dotted, s.Edges, s.Returns, s.Releases)
 		}
 	}
 	if out.Len() == 0 {

@@ -11,9 +11,14 @@ type Branch struct {
 	Choice, Arm int
 	// Leaves is the number of edges made when the arm left the function, or 0.
 	Leaves int
+	// Loop is set for the body of a loop.
+	Loop bool
 	// Guards are the objects whose class decided that the arm runs.
 	Guards []*Object
 }
+
+// Repeats reports whether b is inside a loop.
+func (b *Branch) Repeats() bool { return b != nil && (b.Loop || b.Parent.Repeats()) }
 
 // Guarded reports whether b runs only for some classes of o.
 func (b *Branch) Guarded(o *Object) bool {

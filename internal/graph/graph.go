@@ -75,6 +75,8 @@ const (
 	Detached
 	// Backpropagated is a tensor whose graph has given up its saved tensors.
 	Backpropagated
+	// Loss is a tensor on which backward was called.
+	Loss
 	Dirty
 	Output
 	// Weakened is set when the function takes a weak reference to the object,
@@ -108,8 +110,10 @@ type Object struct {
 	Facts  Fact
 	// Name is a variable, attribute or method name, or a library's table.
 	Name string
-	// Alias is the first variable that held a Loaded object.
+	// Alias is the first variable that held a Loaded object, and Home the first
+	// store of a Made one.
 	Alias string
+	Home  *Edge
 	Value *resolve.Value
 	// Parent holds a Loaded object; Item says that it does so as a container.
 	Parent *Object

@@ -85,6 +85,10 @@ type Hold struct {
 	Unless string `toml:"unless"`
 	// WhenFalse names a parameter that must be passed as False.
 	WhenFalse string `toml:"when-false"`
+	// UnlessMethod is set when a bound method is held weakly instead.
+	UnlessMethod bool `toml:"unless-method"`
+	// PerTask is set when the reference ends with the asyncio task that made it.
+	PerTask bool `toml:"per-task"`
 }
 
 // Release ends what Holder keeps under Via, or all it keeps if Via is empty.
@@ -195,7 +199,6 @@ const (
 	CachedProperty
 	StaticMethod
 	ClassMethod
-	Transparent
 	Tensor
 	GraphNode
 	Differentiable
@@ -213,7 +216,7 @@ var traitNames = map[string]Trait{
 	"hides-items": HidesItems, "hides-attributes": HidesAttributes, "immortal": Immortal,
 	"metaclass": Metaclass, "callback": Callback, "frame": FrameType, "record": Record,
 	"property": Property, "cached-property": CachedProperty, "static-method": StaticMethod,
-	"class-method": ClassMethod, "transparent": Transparent, "tensor": Tensor, "graph-node": GraphNode,
+	"class-method": ClassMethod, "tensor": Tensor, "graph-node": GraphNode,
 	"differentiable": Differentiable, "trainable": Trainable, "autograd-function": AutogradFunction,
 	"autograd-context": AutogradContext, "no-grad": NoGrad, "union": Optional, "class-variable": ClassVariable,
 }

@@ -118,7 +118,7 @@ func (q *query) attribute(of *Value, name string) *Value {
 
 func (q *query) call(n *parser.Node, scope *lower.Scope) *Value {
 	target := n.Kids[0]
-	callee := Anything
+	var callee *Value
 	if target.Kind == parser.Attribute {
 		receiver := q.expr(target.Kids[0], scope)
 		if member := q.libraryMember(receiver, target.Text); member != nil && member.Method {

@@ -62,6 +62,13 @@ func (c *Chain) Links() []finding.Link {
 			links = append(links, finding.Link{Name: Name(e.To), Message: what, Location: locate(e.To.Site.Innermost())})
 		}
 	}
+	// A closure that holds itself matters for what else it holds.
+	if c.Kind == Cycle && c.Subject.Shape == graph.Closure {
+		if data := CapturedData(c.Graph, c.Subject); len(data) > 0 {
+			name, message := describe(data[0])
+			links = append(links, finding.Link{Name: name, Message: message, Location: locate(&data[0].Site)})
+		}
+	}
 	return links
 }
 
@@ -103,13 +110,18 @@ func sortOf(o *graph.Object) string {
 
 // describe returns an edge's name on the one-line chain, and a sentence about it.
 func describe(e *graph.Edge) (name, message string) {
-	from, to := Name(e.From), Name(e.To)
+	from, to := HolderName(e.From), Name(e.To)
 	say := func(name, format string) (string, string) {
+		if e.From.Shape == graph.Frame {
+			format = strings.Replace(format, "{from}", "the frame of `"+e.From.Func.Name+"`", 1)
+		}
 		return name, strings.NewReplacer("{from}", "`"+from+"`", "{to}", "`"+to+"`", "{place}", Place(e)).Replace(format)
 	}
 	switch e.Role {
 	case graph.Attribute, graph.Total:
 		switch {
+		case e.Role == graph.Total && e.Label == "":
+			return say(to, "{from} is a sum that keeps the graph of {to}")
 		case e.Label == "":
 			return say(to, "an attribute of {from} holds {to}")
 		case e.Loaded:

@@ -14,11 +14,11 @@ func Name(o *graph.Object) string {
 	case o.Alias != "" && (o.Item || o.Name == "__class__"):
 		return o.Alias
 	case o.Origin == graph.Loaded && o.Item:
-		return Name(o.Parent) + "[...]"
+		return HolderName(o.Parent) + "[...]"
 	case o.Origin == graph.Loaded && o.Name == "__class__":
 		return "type(" + Name(o.Parent) + ")"
 	case o.Origin == graph.Loaded:
-		return Name(o.Parent) + "." + o.Name
+		return HolderName(o.Parent) + "." + o.Name
 	case o.Shape == graph.BoundMethod && o.Name != "" && o.Target(graph.Wrapped) == nil:
 		return Name(o.Target(graph.Self)) + "." + o.Name
 	case o.Shape == graph.Closure && o.Func.Node.Kind == parser.Lambda:
@@ -41,6 +41,14 @@ func Name(o *graph.Object) string {
 		return o.Value.Name
 	}
 	return spell(o.Site.Innermost())
+}
+
+// HolderName is Name, but prefers `self.body` to the expression that made it.
+func HolderName(o *graph.Object) string {
+	if o.Home != nil && o.Name == "" && !o.IsCallback() {
+		return Name(o.Home.From) + "." + o.Home.Label
+	}
+	return Name(o)
 }
 
 // spell shortens the expression at a site.
@@ -76,10 +84,13 @@ func Title(o *graph.Object) string {
 
 // Place returns what to call the holder's side of an edge, such as `self.hooks`.
 func Place(e *graph.Edge) string {
-	switch holder := Name(e.From); {
+	switch holder := HolderName(e.From); {
 	case (e.Role == graph.Attribute || e.Role == graph.Total) && e.Label != "":
 		return "`" + holder + "." + e.Label + "`"
 	case e.From.Origin == graph.Root && e.From.Var == nil && !e.From.Has(graph.Decorates):
+		if e.Label != "" && e.Label != holder {
+			return "the " + e.Label + " of `" + holder + "(...)`"
+		}
 		return "the process's " + holder
 	case e.Library != "" && e.Label != "":
 		return "the " + e.Label + " of `" + holder + "`"

@@ -189,7 +189,11 @@ func (s *search) byModule(c *Chain, v *verdict) {
 		module = root.Var.Scope.Module
 	}
 	for _, f := range module.Funcs {
-		if f == s.Func || slices.Contains(neverOrdinary, f.Name) || root.Var != nil && !mentions(f, root.Name) || root.Var == nil && f.Class != nil {
+		if f == s.Func || slices.Contains(neverOrdinary, f.Name) || root.Var != nil && !mentions(f, root.Name) {
+			continue
+		}
+		// A library's table is shared, so most releases from it are of something else.
+		if root.Var == nil && (f.Class != nil || !s.engine.Models.Conventions.Removers.Match(f.Name)) {
 			continue
 		}
 		for _, r := range s.engine.Summary(f).Releases {

@@ -84,8 +84,8 @@ func (s *search) weighClass(c *Chain) bool {
 		return false
 	case class.Origin == graph.Made && class.Site.Inner != nil, class.Origin == graph.Loaded && class.Parent.Origin == graph.Made && class.Parent.Value.Class != nil:
 		return false // a class that the source names
-	case key.Role == graph.Key && class.Origin == graph.Param &&
-		(!key.From.Has(graph.Consulted) || s.engine.Models.Conventions.Registrars.Match(s.Func.Name)):
+	case key.Role != graph.Key:
+	case class.Origin != graph.Loaded && !key.From.Has(graph.Consulted), s.engine.Models.Conventions.Registrars.Match(s.Func.Name) && !class.Base().Has(graph.Receiver):
 		c.Doubt = "callers choose the classes, and none is seen to be made at run time"
 	}
 	return true

@@ -59,6 +59,12 @@ func isObjectInput(o *graph.Object) bool {
 func (s *search) accumulations() {
 	for _, e := range s.Edges {
 		base := e.From.Base()
+		if made(e) && e.To.Has(graph.Loss) && e.Site.Inner == nil && e.Branch.Repeats() && (e.Role == graph.Total || e.Role == graph.Item && e.Label == "" && !e.Initial) {
+			s.found(Chain{
+				Kind: Accumulated, Edges: append(reach(e.From), e), Store: e, Subject: e.To,
+				Doubt: "`backward()` frees the saved tensors, so only the graph's nodes pile up",
+			})
+		}
 		if !made(e) || e.Initial || !base.Rooted() && !base.Has(graph.Receiver) {
 			continue
 		}

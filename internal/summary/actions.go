@@ -1,12 +1,10 @@
 package summary
 
 import (
-	"slices"
 	"strconv"
 	"strings"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
 	"unleak/parser"
@@ -252,123 +250,4 @@ func (w *walker) actOnFrame(m modelled) values {
 		w.contain(m.result[0], w.one(w.caught(m.node)), graph.Item, "2", nil)
 	}
 	return m.result
-}
-
-// memoize handles both halves of `cache(maxsize=8)(function)`, and then the
-// calls of the cached function, whose holds the row lists.
-func (w *walker) memoize(m modelled) values {
-	function := w.argumentFor(m.call, 0, "")
-	switch {
-	case m.receiver == nil:
-		cache := m.result[0]
-		cache.Facts |= graph.Pending
-		if slices.Contains(m.row.Params, sizeParam) {
-			size := w.operand(m, sizeParam).node
-			if size.Is(parser.Number) && size.Text == "0" {
-				cache.Facts |= graph.Empty
-			} else if !size.Is(parser.None) {
-				cache.Facts |= graph.Bounded
-			}
-		}
-		if len(function.values) == 0 || len(m.row.Params) > 0 && !w.isFunction(function) {
-			return m.result
-		}
-		m.receiver = cache
-	case m.receiver.Origin == graph.Root && !m.receiver.Has(graph.Decorates) && len(m.args) == 1 && m.args[0].node == nil:
-		// A decorator that was configured once and kept in a variable.
-	case !m.receiver.Has(graph.Pending):
-		return w.callCached(m)
-	}
-	wrapper := w.made(m.receiver.Value, m.node)
-	wrapper.Facts = m.receiver.Facts & (graph.Empty | graph.Bounded)
-	w.contain(wrapper, function.values, graph.Wrapped, "", function.node)
-	return w.one(wrapper)
-}
-
-// sizeParam is the parameter of a memoize row that bounds the cache.
-const sizeParam = "maxsize"
-
-// isFunction tells `lru_cache(function)` from `lru_cache(size)`.
-func (w *walker) isFunction(arg argument) bool {
-	o := arg.values[0]
-	return arg.node == nil || o.IsCallback() || o.Has(graph.Callable) || o.Origin == graph.Fixed && o.Value.Kind == resolve.Function
-}
-
-func (w *walker) callCached(m modelled) values {
-	if !m.receiver.Has(graph.Empty) {
-		for _, arg := range m.args {
-			keys := arg.values
-			if arg.star || arg.keywords {
-				keys = w.allItems(keys, m.node)
-			}
-			site := w.site(m.node)
-			site.Value = arg.node
-			if m.receiver.Has(graph.Decorates) {
-				site.Node = m.receiver.Site.Node
-			}
-			for _, key := range keys {
-				w.link(m.receiver, key, graph.CacheKey, "", site).Library = m.row.Source
-			}
-		}
-	}
-	return w.unknown(m.node)
-}
-
-// start runs a thread. One that ends lets go of its target.
-func (w *walker) start(thread *graph.Object, n *parser.Node) {
-	for _, e := range thread.Out {
-		if e.Role == graph.Target && w.visible(e) && (w.run(w.one(e.To), n) || e.Branch.Within(w.branch)) {
-			for _, other := range thread.Out {
-				other.Dead = other.Dead || other.Role == graph.Target
-			}
-			if last := w.Edges[len(w.Edges)-1]; last.Role == graph.Running {
-				last.Site = e.Site
-			}
-		}
-	}
-	if w.branch == nil {
-		w.record(thread, "", graph.Clears)
-	}
-}
-
-// run roots each target that never ends, and reports whether there was one.
-func (w *walker) run(targets values, n *parser.Node) (endless bool) {
-	for _, target := range targets {
-		if target.Func == nil || target.Shape == graph.Frame {
-			continue
-		}
-		if flag, loops := loopsForever(target.Func); loops {
-			endless = true
-			site := w.site(n)
-			site.Value = target.Site.Node
-			w.link(w.root(nil, "running threads and tasks", resolve.Anything, n), target, graph.Running, flag, site)
-		}
-	}
-	return endless
-}
-
-// loopsForever finds a loop that only another method can end, and returns the
-// attribute through which that would happen, if any.
-func loopsForever(f *lower.Func) (flag string, loops bool) {
-	for _, loop := range f.Loops {
-		test := loop.Kids[0]
-		if test.Kind == parser.UnaryOp {
-			test = test.Kids[0]
-		}
-		if test.Kind == parser.Call && test.Kids[0].Kind == parser.Attribute {
-			test = test.Kids[0].Kids[0]
-		}
-		if test.Kind != parser.True && test.Kind != parser.Attribute {
-			continue
-		}
-		ends := false
-		loop.Kids[1].Walk(func(n *parser.Node) bool {
-			ends = ends || n.Kind == parser.Break || n.Kind == parser.Return || n.Kind == parser.Raise || n.Kind == parser.Attribute && n.Text == test.Text
-			return !ends
-		})
-		if !ends {
-			return test.Text, true
-		}
-	}
-	return "", false
 }

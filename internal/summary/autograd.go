@@ -156,6 +156,7 @@ func (w *walker) actOnTensors(m modelled, args call) values {
 	case model.Backward:
 		for _, o := range w.argumentFor(args, 0, "").values {
 			backpropagate(o)
+			o.Facts |= graph.Loss
 		}
 	case model.Apply:
 		return w.applyFunction(m)
@@ -205,6 +206,13 @@ func (w *walker) applyFunction(m modelled) values {
 // accumulate does `target += added` for what may be tensors.
 func (w *walker) accumulate(target *parser.Node, old, added values, site graph.Site) {
 	if target.Kind == parser.Name {
+		if w.branch.Repeats() && w.noGrad == 0 {
+			total := w.made(resolve.Anything, target)
+			total.Shape, total.Name = graph.Sum, target.Text
+			for _, o := range added {
+				w.link(total, o, graph.Total, "", site)
+			}
+		}
 		w.write(target.Text, w.combine(site.Statement, old, added))
 		return
 	}

@@ -22,10 +22,11 @@ func (w *walker) closure(n *parser.Node) *graph.Object {
 	f := w.scope.Module.ScopeOf(n).Func
 	o := w.made(resolve.Anything, n)
 	o.Shape, o.Func, o.Name = graph.Closure, f, f.Name
-	if n.Kind == parser.Generator {
+	switch n.Kind {
+	case parser.Generator:
 		o.Shape = graph.Generator
 		w.contain(o, w.eval(n.Kids[1].Kids[1]), graph.Capture, "", n.Kids[1].Kids[1])
-	} else if n.Kind == parser.FunctionDef {
+	case parser.FunctionDef:
 		o.Facts |= graph.Named
 	}
 	for _, param := range f.ParamNodes() {

@@ -147,6 +147,7 @@ func (w *walker) loop(enter func(), body, otherwise *parser.Node) {
 	w.breaks = nil
 	w.choose(2, func(i int) {
 		if i == 0 {
+			w.branch.Loop = true
 			enter()
 			w.block(body)
 			if w.breaks != nil && w.gone {

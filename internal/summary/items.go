@@ -77,11 +77,11 @@ func (w *walker) pick(o *graph.Object, label string, n *parser.Node) values {
 	var picked values
 	item := o.Value.Item
 	for _, e := range o.Out {
-		if e.Role != graph.Item && !(e.Role == graph.Key && o.Value.Is(model.Unordered)) || e.Loaded || !w.visible(e) {
+		if e.Role != graph.Item && (e.Role != graph.Key || !o.Value.Is(model.Unordered)) || e.Loaded || !w.visible(e) {
 			continue
 		}
 		listed := e.Initial && (e.Label != "" || e.To.Shape != graph.Other && attributeName(label) == "")
-		if e.Label == label || listed && !(constant(e.Label) && constant(label)) {
+		if e.Label == label || listed && (!constant(e.Label) || !constant(label)) {
 			picked = w.union(picked, w.one(e.To))
 		} else if item == nil && !constant(e.Label) && e.To.Value.Kind == resolve.Instance {
 			item = e.To.Value

@@ -7,6 +7,7 @@ import (
 	"unleak/internal/graph"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
+	"unleak/parser"
 )
 
 // modelled is a call that a model row describes.
@@ -182,6 +183,9 @@ func (w *walker) applyHold(m modelled, hold model.Hold) {
 			continue
 		}
 		for _, o := range held.values {
+			if hold.UnlessMethod && (!o.IsCallback() || o.Shape == graph.BoundMethod) {
+				continue
+			}
 			e := w.hold(holder, o, role, label, site)
 			e.Initial = holder.Origin == graph.Made && (hold.Holder == model.Result || role == graph.Wrapped)
 			e.Hidden = e.Hidden || hold.Hidden
@@ -195,7 +199,7 @@ func (w *walker) applyHold(m modelled, hold model.Hold) {
 				if role == graph.WeakMethod {
 					o.Facts |= graph.Unbound
 				}
-			case hold.Unproven:
+			case hold.Unproven, hold.PerTask && w.Func.Node.Has(parser.Async):
 				e.Strength = graph.Unknown
 			}
 			if hold.Handle {

@@ -48,7 +48,7 @@ func (w *walker) summarise() *Summary {
 		}
 		if copies[o.ID] == nil {
 			kept := *o
-			kept.Out, kept.Parent = nil, keep(o.Parent)
+			kept.Out, kept.Home, kept.Parent = nil, nil, keep(o.Parent)
 			kept.ID = len(s.Objects)
 			copies[o.ID], s.Objects = &kept, append(s.Objects, &kept)
 		}

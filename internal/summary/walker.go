@@ -206,7 +206,8 @@ func (w *walker) union(a, b values) values {
 	if len(b) == 0 || &a[0] == &b[0] && len(a) == len(b) {
 		return a
 	}
-	merged := append(w.valueSlab.take(len(a) + len(b))[:0], a...)
+	merged := w.valueSlab.take(len(a) + len(b))[:len(a)]
+	copy(merged, a)
 	for _, o := range b {
 		if !slices.Contains(merged, o) && (len(merged) < maxValues || len(o.Out) > 0 && len(merged) < 4*maxValues) {
 			merged = append(merged, o)

@@ -1,0 +1,72 @@
+package summary
+
+import (
+	"slices"
+
+	"unleak/internal/graph"
+	"unleak/internal/resolve"
+	"unleak/parser"
+)
+
+// memoize handles both halves of `cache(maxsize=8)(function)`, and then the
+// calls of the cached function, whose holds the row lists.
+func (w *walker) memoize(m modelled) values {
+	function := w.argumentFor(m.call, 0, "")
+	switch {
+	case m.receiver == nil:
+		cache := m.result[0]
+		cache.Facts |= graph.Pending
+		if slices.Contains(m.row.Params, sizeParam) {
+			size := w.operand(m, sizeParam).node
+			if size.Is(parser.Number) && size.Text == "0" {
+				cache.Facts |= graph.Empty
+			} else if !size.Is(parser.None) {
+				cache.Facts |= graph.Bounded
+			}
+		}
+		if slices.Contains(m.row.Params, keyParam) && w.operand(m, keyParam).node != nil {
+			cache.Facts |= graph.Empty // what the caller's key function keeps is not known
+		}
+		if len(function.values) == 0 || len(m.row.Params) > 0 && !w.isFunction(function) {
+			return m.result
+		}
+		m.receiver = cache
+	case m.receiver.Origin == graph.Root && !m.receiver.Has(graph.Decorates) && len(m.args) == 1 && m.args[0].node == nil:
+		// A decorator that was configured once and kept in a variable.
+	case !m.receiver.Has(graph.Pending):
+		return w.callCached(m)
+	}
+	wrapper := w.made(m.receiver.Value, m.node)
+	wrapper.Facts = m.receiver.Facts & (graph.Empty | graph.Bounded)
+	w.contain(wrapper, function.values, graph.Wrapped, "", function.node)
+	return w.one(wrapper)
+}
+
+// The parameters of a memoize row that bound the cache, and that make its keys.
+const sizeParam, keyParam = "maxsize", "key"
+
+// isFunction tells `lru_cache(function)` from `lru_cache(size)`.
+func (w *walker) isFunction(arg argument) bool {
+	o := arg.values[0]
+	return arg.node == nil || o.IsCallback() || o.Has(graph.Callable) || o.Origin == graph.Fixed && o.Value.Kind == resolve.Function
+}
+
+func (w *walker) callCached(m modelled) values {
+	if !m.receiver.Has(graph.Empty) {
+		for _, arg := range m.args {
+			keys := arg.values
+			if arg.star || arg.keywords {
+				keys = w.allItems(keys, m.node)
+			}
+			site := w.site(m.node)
+			site.Value = arg.node
+			if m.receiver.Has(graph.Decorates) {
+				site.Node = m.receiver.Site.Node
+			}
+			for _, key := range keys {
+				w.link(m.receiver, key, graph.CacheKey, "", site).Library = m.row.Source
+			}
+		}
+	}
+	return w.unknown(m.node)
+}
