@@ -137,11 +137,21 @@ func (q *query) declaresField(v *lower.Var) bool {
 	if b.Annotation == nil {
 		return b.Value.Is(parser.Call) && q.decorator(b.Value, b.Scope).Names(model.Record)
 	}
-	head := b.Annotation
-	if head.Kind == parser.Subscript {
+	return qualifier(v) != "ClassVar"
+}
+
+// InitOnly reports whether a record's field goes to __post_init__ and is not kept.
+func InitOnly(field *lower.Var) bool { return qualifier(field) == "InitVar" }
+
+func qualifier(v *lower.Var) string {
+	head := v.Bindings[0].Annotation
+	if head.Is(parser.Subscript) {
 		head = head.Kids[0]
 	}
-	return head.Text != "ClassVar"
+	if head == nil {
+		return ""
+	}
+	return head.Text
 }
 
 // Costly says what makes an instance worth freeing promptly, or returns "".

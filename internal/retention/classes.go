@@ -11,7 +11,7 @@ import (
 // localClasses reports the classes that keep the data of the call that made them.
 func (s *search) localClasses() {
 	for _, class := range s.Objects {
-		if class.Shape != graph.Class || class.Site.Inner != nil || !class.Site.Node.Is(parser.ClassDef) {
+		if class.Shape != graph.Class || class.Site.Inner != nil {
 			continue
 		}
 		var best *graph.Edge
@@ -22,7 +22,7 @@ func (s *search) localClasses() {
 			}
 		}
 		// A class factory is meant to build its arguments into the class.
-		if best == nil || weight == someData && class.Has(graph.Escaped) {
+		if best == nil || weight == someData && (class.Has(graph.Escaped) || !class.Site.Node.Is(parser.ClassDef)) {
 			continue
 		}
 		for _, first := range class.Out {

@@ -29,8 +29,11 @@ func Name(o *graph.Object) string {
 		return o.Func.Name + "(...)"
 	case o.Shape == graph.Frame:
 		return "frame of " + o.Func.Name
-	case o.Has(graph.Decorates) && o.Name == "":
-		return "@" + strings.TrimSuffix(spell(o.Site.Innermost()), "(...)")
+	case o.Has(graph.Decorates):
+		name, _, _ := strings.Cut(spell(&o.Site), "(")
+		return "@" + name
+	case o.Origin == graph.Root && o.Has(graph.Receiver):
+		return o.Value.Class.Def.Name
 	case o.Origin == graph.Root && o.Var != nil && o.Var.Scope.Class != nil:
 		return o.Var.Scope.Class.Name + "." + o.Name
 	case o.Name != "" && o.Shape != graph.BoundMethod:

@@ -8,6 +8,7 @@ import (
 	"unleak/internal/graph"
 	"unleak/internal/lower"
 	"unleak/internal/resolve"
+	"unleak/parser"
 )
 
 // released looks outside the function for code that would end the chain. A
@@ -26,6 +27,7 @@ func (s *search) released(c *Chain) (released bool, doubt string) {
 	s.byModule(c, &v)
 	s.byClosures(c, &v)
 	for _, e := range c.Edges {
+		v.released = v.released || e.Handle != nil && e.Handle != c.Subject && s.defersRemoval(e.Handle)
 		if e.Handle != nil && e.Handle.Has(graph.Escaped) && e.Handle != c.Subject && (e.Library != "" || e.Handle.Shape == graph.Closure || e.Handle.Value.Class != nil) {
 			v.suspect("its handle is passed on, and may be used to remove it")
 		}
@@ -149,7 +151,11 @@ func (s *search) byMethods(c *Chain, o *graph.Object, index int, v *verdict) {
 			if running != nil && o == c.Subject && method != running.To.Func && (closer || running.Label != "" && mentions(method, "."+running.Label)) {
 				v.add(method, closer)
 			}
-			if o != c.Subject && !o.Has(graph.Receiver) && !closer && !c.Origin().Rooted() {
+			if closer && c.Origin().Has(graph.Decorates) && s.emptiesCache(method, c.Store.Site.Func.Name) {
+				v.add(method, true)
+			}
+			// Only the subject can name its own bound method to have it removed.
+			if o != c.Subject && !o.Has(graph.Receiver) && !closer && (!c.Origin().Rooted() || c.Edge(graph.Self) != nil && len(method.Params) > 1) {
 				continue
 			}
 			for _, r := range s.engine.Summary(method).Releases {
@@ -162,6 +168,23 @@ func (s *search) byMethods(c *Chain, o *graph.Object, index int, v *verdict) {
 	if running != nil && running.Label != "" && running.Label[0] != '_' {
 		v.suspect(fmt.Sprintf("the loop ends once `%s` says so", running.Label))
 	}
+}
+
+// emptiesCache recognises `self.lookup.cache_clear()` for the cached function of that name.
+func (s *search) emptiesCache(method *lower.Func, cached string) (found bool) {
+	method.Node.Walk(func(n *parser.Node) bool {
+		found = found || n.Kind == parser.Attribute && n.Kids[0].Text == cached && s.engine.Models.Conventions.Removers.Match(n.Text)
+		return !found
+	})
+	return found
+}
+
+// defersRemoval recognises `stack.callback(handle.remove)`.
+func (s *search) defersRemoval(handle *graph.Object) bool {
+	return slices.ContainsFunc(s.Objects, func(o *graph.Object) bool {
+		return o.Shape == graph.BoundMethod && o.Target(graph.Self) == handle && s.engine.Models.Conventions.Removers.Match(o.Name) &&
+			(o.Has(graph.Escaped) || s.HeldStrongly(o))
+	})
 }
 
 // counts leaves out emptying a whole cache, which is for tests and reloads.
@@ -190,6 +213,9 @@ func (s *search) byModule(c *Chain, v *verdict) {
 	}
 	for _, f := range module.Funcs {
 		if f == s.Func || slices.Contains(neverOrdinary, f.Name) || root.Var != nil && !mentions(f, root.Name) {
+			continue
+		}
+		if c.Edge(graph.Self) != nil && len(f.Params) > 0 && root.Var != nil {
 			continue
 		}
 		// A library's table is shared, so most releases from it are of something else.

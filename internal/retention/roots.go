@@ -27,7 +27,7 @@ func (s *search) roots() {
 		}
 		subject := path[len(path)-1].To
 		// The callee has said all that this function knows.
-		if e.Settled && (subject.Has(graph.IsClass) && !subject.Has(graph.NewClass) || subject.IsDeclaredCallback()) {
+		if e.Settled && (subject.Has(graph.IsClass) && (!subject.Has(graph.NewClass) || e.Site.Inner.Func.Name == s.Func.Name) || subject.IsDeclaredCallback()) {
 			continue
 		}
 		chain := Chain{Kind: Rooted, Edges: slices.Concat(reach(e.From), path), Store: e, Subject: subject}
@@ -80,6 +80,9 @@ func (s *search) weighClass(c *Chain) bool {
 	class, key := c.Subject, c.Key()
 	switch {
 	case class.Has(graph.NewClass):
+		if key == nil && class.Shape != graph.Class && c.Store.Label != "" {
+			c.Doubt = "no subclass is seen to be made at run time, and one of the same name replaces it"
+		}
 	case key == nil:
 		return false
 	case class.Origin == graph.Made && class.Site.Inner != nil, class.Origin == graph.Loaded && class.Parent.Origin == graph.Made && class.Parent.Value.Class != nil:

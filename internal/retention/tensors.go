@@ -44,13 +44,16 @@ func (s *search) contexts() {
 // module on ctx is not its weight on ctx.
 func storedPath(e *graph.Edge, goal func(*graph.Object) bool) []*graph.Edge {
 	path := graph.Path(e, goal)
-	if slices.ContainsFunc(path, func(step *graph.Edge) bool { return step.Loaded && step.Role == graph.Attribute }) {
+	if slices.ContainsFunc(path, func(step *graph.Edge) bool { return step.Loaded && !step.From.Value.Is(model.Container) }) {
 		return nil
 	}
 	return path
 }
 
 func isObjectInput(o *graph.Object) bool {
+	if o.Origin == graph.Param && o.Site.Node.Has(parser.VarArgs) || o.Item && o.Parent.Origin == graph.Param && o.Parent.Site.Node.Has(parser.VarArgs) && o.Name == "*" {
+		return true
+	}
 	return o.Origin == graph.Param && !o.Has(graph.Textual) && (o.Value.Class != nil && !o.Value.Is(model.Immortal) || o.Value.Is(model.Differentiable) ||
 		o.Value.Kind == resolve.Unknown && o.Has(graph.Used))
 }
@@ -59,7 +62,7 @@ func isObjectInput(o *graph.Object) bool {
 func (s *search) accumulations() {
 	for _, e := range s.Edges {
 		base := e.From.Base()
-		if made(e) && e.To.Has(graph.Loss) && e.Site.Inner == nil && e.Branch.Repeats() && (e.Role == graph.Total || e.Role == graph.Item && e.Label == "" && !e.Initial) {
+		if made(e) && e.To.Has(graph.Loss) && e.Site.Inner == nil && (e.Branch.Repeats() || base.Has(graph.Receiver)) && (e.Role == graph.Total || e.Role == graph.Item && e.Label == "" && !e.Initial) {
 			s.found(Chain{
 				Kind: Accumulated, Edges: append(reach(e.From), e), Store: e, Subject: e.To,
 				Doubt: "`backward()` frees the saved tensors, so only the graph's nodes pile up",

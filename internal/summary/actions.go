@@ -79,7 +79,7 @@ func (w *walker) byName(m modelled, holders values, nameNode *parser.Node, third
 	site.Value = third.node
 	if m.row.Does == model.GetAttribute {
 		if name == "" {
-			return w.methodByPrefix(holders, nameNode, m.node)
+			return w.computedAttribute(holders, nameNode, m.node)
 		}
 		return w.union(w.attributeOf(holders, name, m.node), third.values)
 	}
@@ -93,21 +93,30 @@ func (w *walker) byName(m modelled, holders values, nameNode *parser.Node, third
 	return nil
 }
 
-// methodByPrefix does getattr(o, f"visit_{kind}"), which gives a method if the
-// class has one whose name starts so.
-func (w *walker) methodByPrefix(holders values, name, n *parser.Node) values {
+// computedAttribute does getattr with a name that is not constant. For
+// f"visit_{kind}" that is a method if the class has one whose name starts so.
+func (w *walker) computedAttribute(holders values, name, n *parser.Node) values {
 	if name.Is(parser.BinOp) {
 		name = name.Kids[0]
 	}
-	if len(holders) != 1 || !name.Is(parser.String) || holders[0].Value.Kind != resolve.Instance || holders[0].Value.Class == nil {
+	if len(holders) != 1 || holders[0].Rooted() || holders[0].Has(graph.IsClass) {
 		return w.unknown(n)
+	}
+	if !name.Is(parser.String) || holders[0].Value.Kind != resolve.Instance || holders[0].Value.Class == nil {
+		part := w.loaded(holders[0], "?"+strconv.Itoa(int(n.Start)), true, resolve.Anything, n)
+		part.Alias = "getattr(...)"
+		return w.one(part)
 	}
 	_, text, _ := strings.Cut(strings.ReplaceAll(w.scope.Module.Text(name), "'", `"`), `"`)
 	prefix := text[:max(0, strings.IndexAny(text, `{%"`))]
 	for _, def := range holders[0].Value.Class.MRO {
 		for _, method := range def.Methods {
-			if len(strings.Trim(prefix, "_")) > 0 && strings.HasPrefix(method.Name, prefix) && w.Access(method).Kind == resolve.Method {
-				return w.bound(holders[0], prefix+"*", nil, nil, n)
+			if prefix != "" && strings.HasPrefix(method.Name, prefix) && !strings.HasSuffix(method.Name, "__") && w.Access(method).Kind == resolve.Method {
+				found := w.bound(holders[0], prefix+"*", nil, nil, n)
+				if prefix == "_" {
+					found[0].Out[0].Strength = graph.Unknown // private data starts so too
+				}
+				return found
 			}
 		}
 	}
@@ -211,7 +220,11 @@ func (w *walker) actOnMapping(m modelled, at func(int) argument) values {
 				continue
 			}
 			for _, e := range o.Out {
-				if e.Role == graph.Item && w.visible(e) {
+				switch {
+				case e.Role != graph.Item || !w.visible(e):
+				case o.Value.Is(model.Sequence):
+					w.storeItem(holder, nil, anyItem, w.pick(e.To, "1", m.node), site) // pairs
+				default:
 					w.storeItem(holder, nil, e.Label, w.one(e.To), site)
 				}
 			}

@@ -29,10 +29,11 @@ func (a *arena) reset(g *graph.Graph) {
 
 type slab[T any] struct{ chunk []T }
 
-// take returns n zeroed elements with no spare capacity.
+// take returns n zeroed elements with no spare capacity. It never returns nil,
+// which the walker uses for a path that no run takes.
 func (s *slab[T]) take(n int) []T {
 	used := len(s.chunk)
-	if used+n > cap(s.chunk) {
+	if used+n > cap(s.chunk) || s.chunk == nil {
 		const smallest, largest = 256, 1 << 14
 		s.chunk, used = make([]T, 0, max(n, smallest, min(2*cap(s.chunk), largest))), 0
 	}

@@ -221,6 +221,13 @@ func (w *walker) accumulate(target *parser.Node, old, added values, site graph.S
 	}
 	sum := w.made(resolve.Anything, site.Statement)
 	sum.Shape = graph.Sum
+	// In `value * count` it is a caller that knows which of them has a graph.
+	site.Value.Walk(func(n *parser.Node) bool {
+		if n.Kind == parser.Name {
+			added = w.union(added, w.eval(n))
+		}
+		return n.Kind == parser.BinOp
+	})
 	for _, o := range added {
 		if o.Has(graph.HasGraph) || o.Origin == graph.Param {
 			w.link(sum, o, graph.Derived, "", site).Initial = true

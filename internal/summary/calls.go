@@ -164,12 +164,15 @@ func (w *walker) allocate(class *graph.Object, n *parser.Node) *graph.Object {
 
 // fillRecord runs the constructor that a dataclass or the like is given.
 func (w *walker) fillRecord(o *graph.Object, class *resolve.Class, c call) {
+	var passed []argument
 	for i, field := range w.Fields(class) {
 		arg := w.argumentFor(c, i, strings.TrimPrefix(field.Name, "_"))
 		if arg.values == nil {
 			arg = w.argumentFor(c, -1, field.Name)
 		}
-		if len(arg.values) > 0 {
+		if resolve.InitOnly(field) {
+			passed = append(passed, argument{values: arg.values, node: arg.node})
+		} else if len(arg.values) > 0 {
 			site := w.site(c.node)
 			site.Value = arg.node
 			w.storeAttribute(o, field.Name, arg.values, site)
@@ -177,7 +180,7 @@ func (w *walker) fillRecord(o *graph.Object, class *resolve.Class, c call) {
 	}
 	for _, name := range [...]string{"__post_init__", "__attrs_post_init__"} {
 		if after := w.Member(class, name).Func; after != nil {
-			w.callSource(after, nil, o, w.implicit(c.node))
+			w.callSource(after, nil, o, w.implicit(c.node, passed...))
 		}
 	}
 }

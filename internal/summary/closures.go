@@ -166,6 +166,9 @@ func (w *walker) decorate() {
 	}
 }
 
+// subclassHook is what Python calls on a base for each new class.
+const subclassHook = "__init_subclass__"
+
 // defineClass runs a class statement inside a function.
 func (w *walker) defineClass(n *parser.Node) values {
 	outer := w.scope
@@ -185,6 +188,9 @@ func (w *walker) defineClass(n *parser.Node) values {
 			w.link(o, held, graph.Attribute, v.Name, site).Initial = true
 		}
 		w.env[v.Slot] = nil
+	}
+	if hook := w.Inherited(o.Value.Class, body.Class, subclassHook).Func; hook != nil {
+		w.callSource(hook, nil, o, w.implicit(n))
 	}
 	return w.one(o)
 }

@@ -98,7 +98,8 @@ func (w *walker) slice(of *graph.Object, n *parser.Node) values {
 	}
 	o := w.made(of.Value, n)
 	o.Facts |= of.Facts & graph.IsClass
-	if of.Origin != graph.Made {
+	// args[1:] is how a wrapper leaves the receiver out.
+	if start := n.Kids[1].Kids[0]; of.Origin != graph.Made && (start == nil || !of.Site.Node.Has(parser.VarArgs)) {
 		w.contain(o, w.allItems(w.one(of), n), graph.Item, anyItem, n)
 	}
 	return w.one(o)

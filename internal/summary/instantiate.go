@@ -36,7 +36,7 @@ func (w *walker) instantiate(s *Summary, f *lower.Func, closure *graph.Object, c
 		w.replay(e, mapped, f, c)
 	}
 	// A registrar's result is probably what undoes the registration.
-	if len(result) == 1 && result[0].Origin == graph.Made && w.statement.Kind != parser.ExprStmt {
+	if len(result) == 1 && result[0].Origin == graph.Made && w.statement.Kind != parser.ExprStmt && w.statement.Kind != parser.AugAssign {
 		for _, e := range w.Edges[firstEdge:] {
 			if (e.Role == graph.Item || e.Role == graph.Key) && !e.Initial && e.Handle == nil && e.To != result[0] {
 				e.Handle = result[0]

@@ -47,7 +47,7 @@ func (w *walker) undoes(e *graph.Edge) bool {
 func (w *walker) drop(holder *graph.Object, label string) {
 	for _, e := range holder.Out {
 		switch {
-		case label == "" && e.Loaded:
+		case label == "" && e.Loaded && e.To.Parent == holder:
 			w.drop(e.To, "")
 		case !w.undoes(e):
 		case label == "" && (e.Role == graph.Item || e.Role == graph.Key || e.Role == graph.Hook || e.Role == graph.Slot || e.Role == graph.Target),

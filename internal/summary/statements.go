@@ -72,6 +72,10 @@ func (w *walker) compound(n *parser.Node) {
 	case parser.While:
 		w.eval(n.Kids[0])
 		w.loop(func() {}, n.Kids[1], n.Kids[2])
+		// A loop that runs until something is None has cleared it.
+		if test := n.Kids[0]; test.Kind == parser.Compare && test.Text == "is not" && test.Last().Kind == parser.None && (test.Kids[0].Is(parser.Name) || test.Kids[0].Is(parser.Attribute)) && !leavesEarly(n.Kids[1]) {
+			w.delete(test.Kids[0])
+		}
 	case parser.Try:
 		w.try(n)
 	case parser.With:
@@ -88,6 +92,14 @@ func (w *walker) compound(n *parser.Node) {
 			w.block(n.Kids[i].Kids[3])
 		})
 	}
+}
+
+func leavesEarly(body *parser.Node) (leaves bool) {
+	body.Walk(func(n *parser.Node) bool {
+		leaves = leaves || n.Kind == parser.Break
+		return !leaves
+	})
+	return leaves
 }
 
 func (w *walker) give(vs values, n *parser.Node) {
@@ -220,6 +232,14 @@ func (w *walker) augment(n *parser.Node) {
 	site.Value = value
 	extends := value.Kind == parser.List || value.Kind == parser.Tuple || value.Kind == parser.Set
 	for _, o := range old {
+		if add := w.ownMethod(o, "__iadd__"); add != nil && n.Text == "+" {
+			w.callSource(add.Func, nil, o, w.implicit(target, argument{values: added, node: value}))
+			return
+		}
+		if remove := w.ownMethod(o, "__isub__"); remove != nil && n.Text == "-" {
+			w.callSource(remove.Func, nil, o, w.implicit(target, argument{values: added, node: value}))
+			return
+		}
 		if extends || o.Value.Is(model.Container) {
 			w.storeItem(o, nil, "", w.allItems(added, value), site)
 			return

@@ -157,6 +157,6 @@ func (w *walker) settled(e *graph.Edge) bool {
 	}
 	// Only a caller can show that a class is made at run time.
 	subject := path[len(path)-1].To
-	e.Settled = subject.Has(graph.IsClass) && !subject.Has(graph.NewClass)
+	e.Settled = subject.Has(graph.IsClass) && (!subject.Has(graph.NewClass) || w.Func.Name == subclassHook)
 	return !e.Settled
 }

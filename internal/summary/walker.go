@@ -124,7 +124,7 @@ func (w *walker) input(origin graph.Origin, v *lower.Var, value *resolve.Value, 
 		switch {
 		case value.Kind == resolve.Instance && value.Class != nil:
 			o.Facts |= graph.Receiver
-		case owner.Name == "__init_subclass__", owner.Name == "__init__" && value.Meta != nil:
+		case owner.Name == subclassHook, owner.Name == "__init__" && value.Meta != nil:
 			o.Facts |= graph.NewClass
 		}
 	}
@@ -283,7 +283,7 @@ func (w *walker) write(name string, vs values) {
 	for _, o := range vs {
 		if o.Origin == graph.Made && !o.Has(graph.Named) && o.Shape != graph.BoundMethod {
 			o.Name = name
-		} else if o.Origin == graph.Loaded && o.Alias == "" {
+		} else if o.Origin == graph.Loaded && !o.Has(graph.Named) {
 			o.Alias = name
 		}
 		o.Facts |= graph.Named

@@ -1,4 +1,5 @@
 # outcome: forever
+# expect: note
 """A metaclass from another file files each run-time class under its name."""
 
 import weakref

@@ -1,0 +1,5 @@
+class Model:
+    registry = []
+    def __init_subclass__(cls, **kwargs):
+        super().__init_subclass__(**kwargs)
+        Model.registry.append(cls)  # leak
