@@ -1,7 +1,5 @@
 package graph
 
-import "slices"
-
 // Branch is one arm of an if, match or try statement. The nil Branch is the
 // function's body.
 type Branch struct {
@@ -13,22 +11,15 @@ type Branch struct {
 	Leaves int
 	// Loop is set for the body of a loop.
 	Loop bool
-	// Guards are the objects whose class decided that the arm runs.
-	Guards []*Object
+	// Guarded is set when the class of an argument decides that the arm, or one around it, runs.
+	Guarded bool
 }
 
 // Repeats reports whether b is inside a loop.
 func (b *Branch) Repeats() bool { return b != nil && (b.Loop || b.Parent.Repeats()) }
 
-// Guarded reports whether b runs only for some classes of o.
-func (b *Branch) Guarded(o *Object) bool {
-	for ; b != nil; b = b.Parent {
-		if slices.Contains(b.Guards, o) {
-			return true
-		}
-	}
-	return false
-}
+// IsGuarded reports whether b runs only for some classes of argument.
+func (b *Branch) IsGuarded() bool { return b != nil && b.Guarded }
 
 // Within reports whether outer is b or encloses it.
 func (b *Branch) Within(outer *Branch) bool {

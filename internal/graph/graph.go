@@ -101,6 +101,10 @@ const (
 	Shared
 	// Decorates marks a root that a decorator made.
 	Decorates
+	// Pinned is set when a callee or a global variable has made the object long-lived.
+	Pinned
+	// Guarded marks an object that is made only for some classes of argument.
+	Guarded
 )
 
 // Object is one object, or all that one expression can stand for.

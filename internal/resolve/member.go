@@ -169,6 +169,11 @@ func (q *query) access(f *lower.Func) *Member {
 				member.Kind, member.Doubtful = kind, member.Doubtful || doubtful && len(f.Params) == 1
 			}
 		}
+		for _, wrapper := range f.Wrappers() {
+			if kind, _ := q.decorated(wrapper, f); member.Kind == Method && (kind == ClassMethod || kind == StaticMethod) {
+				member.Kind = kind
+			}
+		}
 		return &member
 	})
 }
@@ -244,8 +249,8 @@ func (q *query) receiver(f *lower.Func) *Value {
 		}
 		return &Value{Kind: SomeClass, Class: c}
 	}
-	// A decorator of the project's own can bind the class, as a class property does.
-	if len(f.Decorators()) > 0 && !c.Is(model.Metaclass) && q.Models.Conventions.Classes.Match(f.First().Name) {
+	// A class property, or a later classmethod(f), binds the class.
+	if !c.Is(model.Metaclass) && q.Models.Conventions.Classes.Match(f.First().Name) {
 		return &Value{Kind: SomeClass, Class: c}
 	}
 	return c.Instance

@@ -50,6 +50,9 @@ type Chain struct {
 
 	Graph  *graph.Graph
 	Engine *summary.Engine
+
+	// pinned is set when the origin is no root, but is put in one.
+	pinned bool
 }
 
 // Origin returns the object at which the chain starts.
@@ -98,7 +101,7 @@ func (c *Chain) Unproven() bool {
 // Permanent reports whether the cycle collector cannot end the chain.
 func (c *Chain) Permanent() bool {
 	if c.Kind == Rooted || c.Kind == Conditional {
-		return c.Origin().Rooted()
+		return c.Origin().Rooted() || c.pinned
 	}
 	// The collector follows a tensor to its grad_fn, but no further into the graph.
 	return c.Kind == Cycle && slices.ContainsFunc(c.Edges, func(e *graph.Edge) bool { return e.Hidden || e.Role == graph.Derived })

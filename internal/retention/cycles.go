@@ -63,7 +63,8 @@ func (s *search) storedCycle(cycle []*graph.Edge) {
 		s.ancestorRegistry(rotate(cycle, store.To), store)
 		return
 	}
-	if len(cycle) == 1 && store.Library == "" && (store.From.Origin == graph.Loaded || store.Site.Inner != nil) {
+	named := store.From.Has(graph.Receiver) || store.Site.Value.Is(parser.Name) && store.Site.Value.Text == store.From.Name
+	if len(cycle) == 1 && store.Library == "" && (!named || store.Site.Inner != nil) {
 		return // two names that only may be one object
 	}
 	chain := Chain{Kind: Cycle, Edges: rotate(cycle, owner(cycle, store)), Store: store}
@@ -88,11 +89,16 @@ func (s *search) storedCycle(cycle []*graph.Edge) {
 	s.found(chain)
 }
 
+const mixedUp = "a store may be into another object"
+
 // doubtCycle looks for signs that the graph has mixed up two objects: a store
 // has several possible holders, or one that seems unrelated is set back.
 func (s *search) doubtCycle(cycle []*graph.Edge, store *graph.Edge) string {
 	if !slices.ContainsFunc(cycle, binds) && slices.ContainsFunc(cycle, func(e *graph.Edge) bool { return e.Ambiguous }) {
-		return "a store may be into another object"
+		return mixedUp
+	}
+	if slices.ContainsFunc(cycle, func(e *graph.Edge) bool { return s.pinned(e.From) }) {
+		return "something long-lived holds it too, so ending the cycle may free nothing"
 	}
 	if store.Role == graph.Attribute && store.Label != "" && slices.ContainsFunc(s.Edges[store.Order:], func(e *graph.Edge) bool {
 		return !e.Loaded && e.Role == graph.Attribute && e.Label == store.Label && e.From != store.From && e.Site.Node != store.Site.Node &&

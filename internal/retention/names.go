@@ -1,6 +1,7 @@
 package retention
 
 import (
+	"slices"
 	"strings"
 
 	"unleak/internal/graph"
@@ -30,7 +31,11 @@ func Name(o *graph.Object) string {
 	case o.Shape == graph.Frame:
 		return "frame of " + o.Func.Name
 	case o.Has(graph.Decorates):
-		name, _, _ := strings.Cut(spell(&o.Site), "(")
+		site := &o.Site
+		for site.Inner != nil && !slices.Contains(site.Func.Wrappers(), site.Node) {
+			site = site.Inner
+		}
+		name, _, _ := strings.Cut(spell(site), "(")
 		return "@" + name
 	case o.Origin == graph.Root && o.Has(graph.Receiver):
 		return o.Value.Class.Def.Name

@@ -37,6 +37,9 @@ func (s *search) roots() {
 		if e.Role != graph.CacheKey && subject.Base().Origin == graph.Param && !subject.IsSubject() && !e.From.Has(graph.Shared) {
 			chain.Doubt = "callers may pass only objects that last anyway"
 		}
+		if slices.ContainsFunc(path[1:], func(step *graph.Edge) bool { return !step.Initial && !step.Loaded && step.From.Origin == graph.Loaded }) {
+			chain.Doubt = "it is reached only through what another object holds for now"
+		}
 		if chain.IsCache() || subject.Has(graph.IsClass) {
 			chain.Site = s.deepest(&e.Site)
 		}
@@ -130,7 +133,7 @@ func (s *search) conditionals() {
 			continue
 		}
 		if path := graph.Path(e, func(o *graph.Object) bool { return o == e.While }); path != nil {
-			s.found(Chain{Kind: Conditional, Edges: slices.Concat(reach(e.From), path), Store: e, Subject: e.While, Site: s.deepest(&e.Site)})
+			s.found(Chain{Kind: Conditional, Edges: slices.Concat(reach(e.From), path), Store: e, Subject: e.While, Site: s.deepest(&e.Site), pinned: s.pinned(e.From)})
 		}
 	}
 }
@@ -144,6 +147,13 @@ func (s *search) weakCallback(store *graph.Edge) {
 	if path := graph.Path(store, func(o *graph.Object) bool { return o == referent }); path != nil {
 		s.found(Chain{Kind: Conditional, Edges: slices.Concat(reach(store.From), path), Store: store, Subject: referent})
 	}
+}
+
+// pinned reports whether the function leaves o in something long-lived.
+func (s *search) pinned(o *graph.Object) bool {
+	return o.Has(graph.Pinned) || slices.ContainsFunc(s.Edges, func(e *graph.Edge) bool {
+		return e.To == o && e.From.Rooted() && !e.Dead && !e.Loaded && e.Strength == graph.Strong && e.While != o && e.Role != graph.CacheKey
+	})
 }
 
 // outlives reports whether anything can hold o once the function has returned.

@@ -34,6 +34,9 @@ func (s *search) contexts() {
 			chain.Doubt = "the object is not seen to reach the output"
 		}
 		if path != nil {
+			if slices.ContainsFunc(path[1:], func(step *graph.Edge) bool { return step.Ambiguous }) {
+				chain.Doubt = mixedUp
+			}
 			chain.Edges, chain.Subject = slices.Concat(reach(e.From), path), path[len(path)-1].To
 			s.found(chain)
 		}

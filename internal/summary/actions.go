@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
@@ -40,7 +41,9 @@ func (w *walker) act(m modelled) values {
 			}
 		}
 	case model.TestsInstance:
-		w.classTested = w.union(w.classTested, at(0).values)
+		w.classTested = w.classTested || slices.ContainsFunc(at(0).values, func(o *graph.Object) bool {
+			return o.Base().Origin == graph.Param && !o.Base().Has(graph.Receiver)
+		})
 	case model.MakesClass:
 		return w.newClass(argument{}, m.node)
 	case model.Allocate:

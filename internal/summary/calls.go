@@ -58,9 +58,7 @@ func (w *walker) call(n *parser.Node, awaited bool) values {
 		c.args[i] = arg
 	}
 	var result values
-	for _, callee := range callees {
-		result = w.union(result, w.callObject(callee, c))
-	}
+	w.storeInEach(callees, func(callee *graph.Object) { result = w.union(result, w.callObject(callee, c)) })
 	return result
 }
 
@@ -225,11 +223,14 @@ func (w *walker) calleeSummary(f *lower.Func, given flags) *Summary {
 func (w *walker) flagsFor(f *lower.Func, c call, tested uint64) (given flags) {
 	for i, param := range f.ParamNodes() {
 		bit := uint64(1) << i
-		if tested&bit == 0 || !param.Kids[1].Is(parser.True) && !param.Kids[1].Is(parser.False) {
+		if tested&bit == 0 || param.Has(parser.VarArgs|parser.VarKeywords) {
 			continue
 		}
-		arg := w.parameter(f, i, c)
-		truth, known := param.Kids[1].Kind == parser.True, !slices.ContainsFunc(c.args, func(a argument) bool { return a.star || a.keywords })
+		arg, constant := w.parameter(f, i, c), param.Kids[1].Is(parser.True) || param.Kids[1].Is(parser.False)
+		if !constant && !arg.node.Is(parser.True) && !arg.node.Is(parser.False) {
+			continue
+		}
+		truth, known := param.Kids[1].Is(parser.True), !slices.ContainsFunc(c.args, func(a argument) bool { return a.star || a.keywords })
 		if arg.node != nil {
 			truth, known = w.truth(arg.node)
 		} else if len(arg.values) > 0 {

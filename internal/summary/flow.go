@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"unleak/internal/graph"
+	"unleak/internal/lower"
 	"unleak/parser"
 )
 
@@ -23,8 +24,8 @@ type flow struct {
 	// cleanup counts enclosing finally blocks; failing is the enclosing except clause.
 	cleanup int
 	failing *graph.Branch
-	// classTested are the objects whose class the current condition has asked about.
-	classTested values
+	// classTested is set when the current condition has asked for the class of an argument.
+	classTested bool
 }
 
 type exit struct {
@@ -62,7 +63,7 @@ func (w *walker) choose(n int, arm func(i int)) {
 	var after []values
 	for i := range n {
 		w.branch = &w.branchSlab.take(1)[0]
-		*w.branch = graph.Branch{Parent: outer, Choice: choice, Arm: i}
+		*w.branch = graph.Branch{Parent: outer, Choice: choice, Arm: i, Guarded: outer.IsGuarded()}
 		w.env, w.gone = before, false
 		if i < n-1 {
 			w.env = w.snapshot()
@@ -85,18 +86,16 @@ func (w *walker) choose(n int, arm func(i int)) {
 }
 
 func (w *walker) conditional(n *parser.Node) {
-	w.classTested = nil
+	w.classTested = false
 	w.eval(n.Kids[0])
-	guards, negated := w.classTested, n.Kids[0].Kind == parser.UnaryOp
+	guarded, negated := w.classTested, n.Kids[0].Kind == parser.UnaryOp
 	if truth, known := w.truth(n.Kids[0]); known && truth {
 		w.block(n.Kids[1])
 	} else if known {
 		w.block(n.Kids[2])
 	} else {
 		w.choose(2, func(i int) {
-			if negated == (i == 1) {
-				w.branch.Guards = guards
-			}
+			w.branch.Guarded = w.branch.Guarded || guarded && negated == (i == 1)
 			w.narrow(n.Kids[0], i == 0)
 			w.block(n.Kids[i+1])
 		})
@@ -132,10 +131,14 @@ func (w *walker) truth(n *parser.Node) (truth, known bool) {
 		}
 		return !decisive, leftKnown && rightKnown
 	case parser.Name:
-		if v := w.scope.Lookup(n.Text); v != nil && v.Scope == w.Func.Scope && v.Slot < min(len(w.Params), 64) && len(v.Bindings) == 1 {
+		if v := w.scope.Lookup(n.Text); v != nil && v.Scope == w.Func.Scope && v.Slot < min(len(w.Params), 64) {
 			bit := uint64(1) << v.Slot
 			w.tested |= bit
-			return w.given.set&bit != 0, w.given.known&bit != 0
+			truth, same := w.given.set&bit != 0, parser.False
+			if truth {
+				same = parser.True
+			}
+			return truth, w.given.known&bit != 0 && !slices.ContainsFunc(v.Bindings[1:], func(b lower.Binding) bool { return !b.Value.Is(same) })
 		}
 	}
 	return false, false

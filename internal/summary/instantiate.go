@@ -86,7 +86,7 @@ func (w *walker) counterpart(o *graph.Object, mapped []values, f *lower.Func, cl
 	}
 	fresh := w.made(o.Value, c.node)
 	fresh.Origin, fresh.Shape, fresh.Name, fresh.Func, fresh.Method = o.Origin, o.Shape, o.Name, o.Func, o.Method
-	fresh.Facts = o.Facts &^ (graph.Escaped | graph.Named | graph.Output)
+	fresh.Facts = fresh.Facts&graph.Guarded | o.Facts&^(graph.Escaped|graph.Named|graph.Output|graph.Guarded)
 	if w.noGrad > 0 {
 		fresh.Facts &^= graph.HasGraph
 	}

@@ -178,8 +178,11 @@ func (w *walker) addEntry(o *graph.Object, keys values, label string, vs values,
 		}
 	}
 	for _, held := range vs {
-		if e := w.hold(o, held, graph.Item, label, site); e.Role == graph.Item && o.Value.Is(model.WeakKeys) {
+		switch e := w.hold(o, held, graph.Item, label, site); {
+		case e.Role == graph.Item && o.Value.Is(model.WeakKeys):
 			e.While = first(keys, w.nothing)
+		case o.Value.Kind == resolve.Instance && !o.Value.Is(model.Container|model.HidesItems):
+			e.Strength = graph.Unknown // a __setitem__ that is not seen
 		}
 	}
 }

@@ -41,6 +41,10 @@ func (w *walker) setAttribute(o *graph.Object, name string, vs values, site grap
 		w.link(o, w.nothing, graph.Attribute, name, site).Strength = graph.Weak
 	}
 	for _, held := range vs {
+		// A wrapper factory hands its argument back only if that is a wrapper already.
+		if len(vs) > 1 && site.Value.Is(parser.Call) && (held.Shape == graph.BoundMethod || held.Parent == o) && held.Name == name {
+			continue
+		}
 		e := w.hold(o, held, graph.Attribute, name, site)
 		if held.Origin == graph.Made && held.Home == nil && name != "" && o.Base().Origin != graph.Made {
 			held.Home = e

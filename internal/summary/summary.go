@@ -28,10 +28,11 @@ type Summary struct {
 }
 
 // passedFacts are those that hold for an argument if they hold for the parameter.
-const passedFacts = graph.IsTensor | graph.Escaped | graph.Backpropagated | graph.Dirty | graph.Textual
+const passedFacts = graph.IsTensor | graph.Escaped | graph.Backpropagated | graph.Dirty | graph.Textual | graph.Pinned
 
 func (w *walker) summarise() *Summary {
 	s := &Summary{tested: w.tested, flags: w.given, depth: w.depth, height: w.height, truncated: w.truncated}
+	lasting := w.lasting()
 	for i, param := range w.Params {
 		if param != nil && param.Has(passedFacts) {
 			if s.paramFacts == nil {
@@ -57,7 +58,7 @@ func (w *walker) summarise() *Summary {
 	for _, o := range w.Returns {
 		s.Returns = append(s.Returns, keep(o))
 	}
-	for _, e := range w.lasting() {
+	for _, e := range lasting {
 		kept := *e
 		kept.From, kept.To, kept.While, kept.Handle, kept.Branch = keep(e.From), keep(e.To), keep(e.While), keep(e.Handle), nil
 		s.Edges = append(s.Edges, &kept)
@@ -75,7 +76,8 @@ func (w *walker) summarise() *Summary {
 func (w *walker) lasting() []*graph.Edge {
 	var stores []*graph.Edge
 	for _, e := range w.Edges {
-		if !e.Dead && !e.Loaded && e.To != w.nothing {
+		// A caller that goes on has not seen the function raise.
+		if raised := e.Role == graph.Traceback && !e.Initial; !e.Dead && !e.Loaded && e.To != w.nothing && !raised {
 			stores = append(stores, e)
 		}
 	}
@@ -131,7 +133,7 @@ func (w *walker) lasting() []*graph.Edge {
 			e.Strength = graph.Unknown
 		}
 		// The summary cannot say for which classes of argument the store happens.
-		if to, from := e.To.Base(), e.From.Base(); to.Origin == graph.Param && e.Branch.Guarded(to) || from.Origin == graph.Param && e.Branch.Guarded(from) {
+		if e.Branch.IsGuarded() || e.From.Origin == graph.Made && e.From.Has(graph.Guarded) {
 			e.Strength = max(e.Strength, graph.Unknown)
 		}
 		// A weak reference is not shown to kill a bound method if it has another way to keep it.
@@ -158,5 +160,8 @@ func (w *walker) settled(e *graph.Edge) bool {
 	// Only a caller can show that a class is made at run time.
 	subject := path[len(path)-1].To
 	e.Settled = subject.Has(graph.IsClass) && (!subject.Has(graph.NewClass) || w.Func.Name == subclassHook)
+	if !e.Settled && e.Grows() {
+		subject.Facts |= graph.Pinned
+	}
 	return !e.Settled
 }

@@ -154,6 +154,9 @@ func (w *walker) made(value *resolve.Value, n *parser.Node) *graph.Object {
 	case value.Is(model.Tensor):
 		o.Facts = graph.IsTensor
 	}
+	if w.branch.IsGuarded() {
+		o.Facts |= graph.Guarded
+	}
 	w.Objects = append(w.Objects, o)
 	return o
 }
@@ -276,6 +279,7 @@ func (w *walker) write(name string, vs values) {
 		// A global or nonlocal variable is out of sight from here on.
 		mark(vs, graph.Escaped)
 		if v != nil && v.Scope.Func == nil && w.Var(v).Var == v {
+			mark(vs, graph.Pinned)
 			w.release(w.root(v, v.Name, w.Var(v), w.statement), graph.Items, graph.Clears)
 		}
 		return
