@@ -82,7 +82,8 @@ func checkFunction(finder *retention.Finder, f *lower.Func, before []finding.Fin
 	return findings
 }
 
-// merge keeps one finding for each line and rule, however many callers reach it.
+// merge keeps one finding for each line and rule, however many callers reach it:
+// the most severe, and of those the one with the shortest chain.
 func merge(findings []finding.Finding, found finding.Finding) []finding.Finding {
 	i := slices.IndexFunc(findings, func(f finding.Finding) bool {
 		return f.Location.Start == found.Location.Start || f.Code == found.Code && f.Location.Start.Line == found.Location.Start.Line
@@ -90,7 +91,7 @@ func merge(findings []finding.Finding, found finding.Finding) []finding.Finding 
 	if i < 0 {
 		return append(findings, found)
 	}
-	if found.Severity > findings[i].Severity {
+	if other := findings[i]; found.Severity > other.Severity || found.Severity == other.Severity && len(found.Chain) < len(other.Chain) {
 		findings[i] = found
 	}
 	return findings

@@ -290,8 +290,9 @@ type Release struct {
 	Kind  ReleaseKind
 }
 
-// Items is the label of a release that takes things out of a container.
-const Items = "[]"
+// Items is the label of a release that takes things out of a container, and
+// Cell that of one that clears the enclosing function's variable for Holder.
+const Items, Cell = "[]", "(cell)"
 
 // ReleaseKind says how sure a release is.
 type ReleaseKind uint8

@@ -20,7 +20,7 @@ func (s *search) cycles() {
 		return made(e) && component[e.From.ID] == component[e.To.ID] && !e.From.Rooted()
 	}
 	for _, e := range s.Edges {
-		if inside(e) && !e.Initial && e.Role != graph.Traceback && !slices.Contains(s.blamed, e) {
+		if inside(e) && !e.Initial && e.Role != graph.Traceback && !slices.Contains(s.blamed, e) && !s.startsDescent(e) {
 			if cycle := graph.Cycle(e); cycle != nil && !s.repeats(cycle, true) {
 				s.storedCycle(s.widen(cycle, component))
 			}
@@ -40,6 +40,14 @@ func (s *search) cycles() {
 			knots = append(knots, component[e.From.ID])
 		}
 	}
+}
+
+// startsDescent reports whether e is a store into an argument only because the
+// holder was found by a walk down from that argument, which might take no step.
+func (s *search) startsDescent(e *graph.Edge) bool {
+	return e.Ambiguous && e.From.Origin == graph.Param && !e.From.Has(graph.Receiver) && slices.ContainsFunc(s.Edges, func(other *graph.Edge) bool {
+		return other.Site.Node == e.Site.Node && other.Role == e.Role && !other.Loaded && other.From != e.From && other.From.Base() == e.From
+	})
 }
 
 // widen prefers a cycle through the receiver, if the same store closes one: it
@@ -96,6 +104,12 @@ const mixedUp = "a store may be into another object"
 func (s *search) doubtCycle(cycle []*graph.Edge, store *graph.Edge) string {
 	if !slices.ContainsFunc(cycle, binds) && slices.ContainsFunc(cycle, func(e *graph.Edge) bool { return e.Ambiguous }) {
 		return mixedUp
+	}
+	// Each link that a callee makes exists on some of its paths, and the more
+	// there are, the less likely it is that one run takes them all.
+	const maxCalleeLinks = 5
+	if len(slices.DeleteFunc(slices.Clone(cycle), func(e *graph.Edge) bool { return e.Site.Inner == nil || e.Loaded })) > maxCalleeLinks {
+		return "its links are made in many calls, which one run may not all reach"
 	}
 	if slices.ContainsFunc(cycle, func(e *graph.Edge) bool { return s.pinned(e.From) }) {
 		return "something long-lived holds it too, so ending the cycle may free nothing"

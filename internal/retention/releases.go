@@ -26,6 +26,7 @@ func (s *search) released(c *Chain) (released bool, doubt string) {
 	}
 	s.byModule(c, &v)
 	s.byClosures(c, &v)
+	s.byName(c, &v)
 	for _, e := range c.Edges {
 		v.released = v.released || e.Handle != nil && e.Handle != c.Subject && s.defersRemoval(e.Handle)
 		if e.Handle != nil && e.Handle.Has(graph.Escaped) && e.Handle != c.Subject && (e.Library != "" || e.Handle.Shape == graph.Closure || e.Handle.Value.Class != nil) {
@@ -158,6 +159,12 @@ func (s *search) byMethods(c *Chain, o *graph.Object, index int, v *verdict) {
 			if o != c.Subject && !o.Has(graph.Receiver) && !closer && (!c.Origin().Rooted() || c.Edge(graph.Self) != nil && len(method.Params) > 1) {
 				continue
 			}
+			if closer && o == c.Subject && c.Object(graph.Generator) != nil {
+				v.suspect(fmt.Sprintf("`%s` may run the generator to its end", method.Name))
+			}
+			if other := sharer(c, o, s.engine.Summary(method)); other != nil {
+				v.suspect(fmt.Sprintf("`%s` shares the container with a `%s`, which may empty it", method.Name, other.Def.Name))
+			}
 			for _, r := range s.engine.Summary(method).Releases {
 				if r.Holder.Base().Has(graph.Receiver) && applies(c, o, r) || sameRoot(c, r) && counts(c, r, closer) || s.removesFromPeer(c, o, r) {
 					v.add(method, closer && (len(method.Params) == 1 || o == c.Subject || strings.HasPrefix(method.Name, "__")))
@@ -244,6 +251,9 @@ func (s *search) byClosures(c *Chain, v *verdict) {
 			base := r.Holder.Base()
 			if base.Origin != graph.Captured {
 				continue
+			}
+			if r.Label == graph.Cell && slices.ContainsFunc(c.Edges, func(e *graph.Edge) bool { return e.Role == graph.Capture && e.Label == base.Name }) {
+				v.add(o.Func, true)
 			}
 			for _, e := range o.Out {
 				if e.Role == graph.Capture && e.Label == base.Name && applies(c, e.To, r) {

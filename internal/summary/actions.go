@@ -42,7 +42,7 @@ func (w *walker) act(m modelled) values {
 		}
 	case model.TestsInstance:
 		w.classTested = w.classTested || slices.ContainsFunc(at(0).values, func(o *graph.Object) bool {
-			return o.Base().Origin == graph.Param && !o.Base().Has(graph.Receiver)
+			return (o.Base().Origin == graph.Param || o.Base().Origin == graph.Captured) && !o.Base().Has(graph.Receiver)
 		})
 	case model.MakesClass:
 		return w.newClass(argument{}, m.node)

@@ -33,6 +33,8 @@ func (w *walker) memoize(m modelled) values {
 		m.receiver = cache
 	case m.receiver.Origin == graph.Root && !m.receiver.Has(graph.Decorates) && len(m.args) == 1 && m.args[0].node == nil:
 		// A decorator that was configured once and kept in a variable.
+	case m.receiver.Origin == graph.Captured && len(m.args) == 1 && len(function.values) > 0 && function.values[0].IsCallback():
+		// One that an enclosing function has configured.
 	case !m.receiver.Has(graph.Pending):
 		return w.callCached(m)
 	}

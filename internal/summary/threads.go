@@ -54,7 +54,7 @@ func loopsForever(f *lower.Func) (flag string, loops bool) {
 		if test.Kind != parser.True && test.Kind != parser.Attribute {
 			continue
 		}
-		ends := false
+		ends := caught(f, loop)
 		loop.Kids[1].Walk(func(n *parser.Node) bool {
 			ends = ends || n.Kind == parser.Break || n.Kind == parser.Return || n.Kind == parser.Raise || n.Kind == parser.Attribute && n.Text == test.Text
 			return !ends
@@ -64,4 +64,13 @@ func loopsForever(f *lower.Func) (flag string, loops bool) {
 		}
 	}
 	return "", false
+}
+
+// caught reports whether an except clause is waiting for the loop to end by an exception.
+func caught(f *lower.Func, loop *parser.Node) (found bool) {
+	f.Node.Walk(func(n *parser.Node) bool {
+		found = found || n.Kind == parser.Try && len(n.Kids[1].Kids) > 0 && n.Kids[0].Start <= loop.Start && loop.End <= n.Kids[0].End
+		return !found
+	})
+	return found
 }

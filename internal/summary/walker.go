@@ -278,6 +278,11 @@ func (w *walker) write(name string, vs values) {
 	if v == nil || v.Scope.Func != w.Func {
 		// A global or nonlocal variable is out of sight from here on.
 		mark(vs, graph.Escaped)
+		if v != nil && v.Scope.Func != nil && len(vs) == 0 && w.sees(v) {
+			for _, o := range w.read(v, w.statement) {
+				w.record(o, graph.Cell, graph.Removes)
+			}
+		}
 		if v != nil && v.Scope.Func == nil && w.Var(v).Var == v {
 			mark(vs, graph.Pinned)
 			w.release(w.root(v, v.Name, w.Var(v), w.statement), graph.Items, graph.Clears)
