@@ -27,6 +27,9 @@ type Project struct {
 	// Requires maps a normalised distribution name to the version specifier
 	// that the project declares, such as "torch" to ">=1.8.*,<=1.11.0".
 	Requires map[string]string
+	// HelperModule is the module from which fixed code imports the weak callback.
+	// If it is empty, the class is written into each module that needs it.
+	HelperModule string
 }
 
 // Analyzer checks the files of one project. It is safe for concurrent use.

@@ -46,9 +46,38 @@ type Link struct {
 	Through []Location
 }
 
+// Level says whether a fix may be applied.
+type Level uint8
+
+// The levels. Advice is only shown, an Unsafe fix can change behaviour, and a
+// Safe one has its preconditions proven.
+const (
+	Advice Level = iota
+	Unsafe
+	Safe
+)
+
+func (l Level) String() string { return [...]string{"advice", "unsafe", "safe"}[l] }
+
+// Edit replaces a span of the finding's file.
+type Edit struct {
+	// From and To are byte offsets into the decoded source, as parser.File has
+	// it, and Start and End the same places as positions.
+	From, To   int32
+	Start, End Position
+	Text       string
+}
+
 // Suggestion is one way to end a leak, in the user's own names.
 type Suggestion struct {
 	Title string
+	Level Level
+	// Caveat says in one line what an Unsafe fix can change.
+	Caveat string
+	// Edits make the whole fix, imports and definitions included, and are empty
+	// for Advice. They are in source order and do not overlap. Fixes that need the
+	// same import or definition have an equal Edit for it, to be applied once.
+	Edits []Edit
 	// Before and After are whole source lines. Before is empty where the
 	// suggestion only adds code, and both are where it is only words.
 	Before, After []string
@@ -75,6 +104,8 @@ type Finding struct {
 	Doubt string
 	// Costly names the costly thing that is held, if one is known.
 	Costly string
+	// Digest is the SHA-256 of the bytes that were analysed, set where a suggestion has edits.
+	Digest [32]byte
 	// Suggestions has the preferred fix first.
 	Suggestions []Suggestion
 }
