@@ -3,10 +3,13 @@
 package analysis
 
 import (
+	"crypto/sha256"
 	"errors"
 	"fmt"
 	"io/fs"
+	"os"
 	"slices"
+	"sync"
 
 	"unleak/internal/finding"
 	"unleak/internal/fix"
@@ -36,16 +39,23 @@ type Project struct {
 type Analyzer struct {
 	loader *resolve.Loader
 	engine *summary.Engine
+
+	helperModule string
 }
 
 // New returns an Analyzer for the project.
-func New(project Project) (*Analyzer, error) {
+func New(project Project) (*Analyzer, error) { return NewReading(project, os.ReadFile) }
+
+// NewReading returns an Analyzer that gets each file's bytes from readFile, which
+// is called concurrently. What it has read it keeps, so an edit needs a new Analyzer.
+func NewReading(project Project, readFile func(path string) ([]byte, error)) (*Analyzer, error) {
 	models, err := model.Load(project.Requires)
 	if err != nil {
 		return nil, err
 	}
 	loader := resolve.NewLoader(project.Roots)
-	return &Analyzer{loader: loader, engine: summary.New(resolve.New(loader, models))}, nil
+	loader.ReadFile = readFile
+	return &Analyzer{loader: loader, engine: summary.New(resolve.New(loader, models)), helperModule: project.HelperModule}, nil
 }
 
 // Check returns the findings of every rule and severity that lie in the file
@@ -63,13 +73,27 @@ func (a *Analyzer) Check(path string) (findings []finding.Finding) {
 	}
 	finder := retention.NewFinder(a.engine, module)
 	for _, f := range module.Funcs {
-		findings = checkFunction(finder, f, findings)
+		findings = a.checkFunction(finder, f, findings)
 	}
+	stamp(findings, module.File)
 	return findings
 }
 
+// stamp ties the findings that have edits to the bytes that they were made for.
+func stamp(findings []finding.Finding, file *parser.File) {
+	digest := sync.OnceValue(func() [sha256.Size]byte {
+		data, _ := file.Encode(file.Source) // Only an edited source can fail.
+		return sha256.Sum256(data)
+	})
+	for i, f := range findings {
+		if _, ok := f.Fix(finding.Unsafe); ok {
+			findings[i].Digest, findings[i].Source = digest(), file.Source
+		}
+	}
+}
+
 // checkFunction adds the findings of f. A panic costs only that function.
-func checkFunction(finder *retention.Finder, f *lower.Func, before []finding.Finding) (findings []finding.Finding) {
+func (a *Analyzer) checkFunction(finder *retention.Finder, f *lower.Func, before []finding.Finding) (findings []finding.Finding) {
 	findings = before
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -78,26 +102,31 @@ func checkFunction(finder *retention.Finder, f *lower.Func, before []finding.Fin
 	}()
 	finder.Find(f, func(chain *retention.Chain) {
 		if found, leaks := rules.Judge(chain); leaks {
-			found.Suggestions = fix.Suggest(found.Code, chain)
-			findings = merge(findings, found)
+			var kept *finding.Finding
+			if findings, kept = merge(findings, found); kept != nil {
+				kept.Suggestions = fix.Suggest(found.Code, chain, a.helperModule)
+			}
 		}
 	})
 	return findings
 }
 
 // merge keeps one finding for each line and rule, however many callers reach it:
-// the most severe, and of those the one with the shortest chain.
-func merge(findings []finding.Finding, found finding.Finding) []finding.Finding {
+// the most severe, and of those the one with the shortest chain. It also
+// returns the new finding in its place, or nil if that was dropped.
+func merge(findings []finding.Finding, found finding.Finding) ([]finding.Finding, *finding.Finding) {
 	i := slices.IndexFunc(findings, func(f finding.Finding) bool {
 		return f.Location.Start == found.Location.Start || f.Code == found.Code && f.Location.Start.Line == found.Location.Start.Line
 	})
 	if i < 0 {
-		return append(findings, found)
+		findings = append(findings, found)
+		return findings, &findings[len(findings)-1]
 	}
 	if other := findings[i]; found.Severity > other.Severity || found.Severity == other.Severity && len(found.Chain) < len(other.Chain) {
 		findings[i] = found
+		return findings, &findings[i]
 	}
-	return findings
+	return findings, nil
 }
 
 func start(path string) finding.Location {

@@ -11,38 +11,6 @@ import (
 	"unleak/parser"
 )
 
-const weakCallbackName = "_WeakCallback"
-
-// weakCallbackSource is also on the page of bound-method-hook, where users get it.
-const weakCallbackSource = `class _WeakCallback:
-    """Call a bound method without keeping its object alive."""
-
-    def __init__(self, method):
-        self._owner = weakref.ref(method.__self__)
-        self._function = method.__func__
-        self._bind = type(method)
-        self._hash = hash(method)
-
-    def _method(self):
-        owner = self._owner()
-        if owner is None:
-            raise ReferenceError(f"the object of {self._function} is gone")
-        return self._bind(self._function, owner)
-
-    def __call__(self, /, *args, **kwargs):
-        return self._method()(*args, **kwargs)
-
-    def __eq__(self, other):
-        alive = self._owner() is not None
-        return self is other or (alive and other == self._method())
-
-    def __hash__(self):
-        return self._hash
-
-    def __reduce__(self):
-        return type(self), (self._method(),)
-`
-
 // boundMethod returns the subject's method on the chain and the place that reads
 // it, if that is in the checked file and the method is written in Python.
 func (d *draft) boundMethod() (*graph.Object, *graph.Site) {
@@ -105,15 +73,15 @@ func weakCallback(d *draft) bool {
 			}
 		}
 	}
+	class := d.weakCallbackClass()
 	for _, n := range methods {
-		d.wrap(n, weakCallbackName+"(", ")")
+		d.wrap(n, class+"(", ")")
 	}
-	const title = "hold `%s` weakly, if it is only called while `%s` is in use"
-	if site.Func.Scope.Lookup(weakCallbackName) != nil {
-		return d.offer("weak-callback", title, name(bound), name(d.Subject))
+	title := "hold `%s` weakly, if it is only called while `%s` is in use"
+	if len(d.fix.Definitions) > 0 {
+		title += "; `" + weakCallbackName + "` is in `unleak rule bound-method-hook`"
 	}
-	d.fix.Definitions = []string{strings.Replace(weakCallbackSource, "weakref.ref", d.qualified("weakref", "ref"), 1)}
-	return d.offer("weak-callback", title+"; copy `%s` from `unleak rule bound-method-hook`", name(bound), name(d.Subject), weakCallbackName)
+	return d.offer("weak-callback", title, name(bound), name(d.Subject))
 }
 
 // A holder that outlives the object goes on calling, so the callback must not raise.

@@ -53,6 +53,8 @@ func weakClosure(d *draft) bool {
 	if slices.ContainsFunc(d.Edges, func(e *graph.Edge) bool { return e.From.Target(graph.Referent) == d.Subject }) {
 		return false
 	}
+	// A holder that lives on would go on calling.
+	d.adviceOnly = d.Kind != retention.Cycle
 	owner := c.variable.Name
 	ref := fresh(owner+"_ref", c.closure.Outer().Node)
 	if c.closure.Node.Kind == parser.Lambda {

@@ -63,6 +63,8 @@ func weakContainer(d *draft) bool {
 	if d.entriesHoldKey() || slices.ContainsFunc(uses, literalKey) {
 		return false
 	}
+	// A table that nothing is looked up in is a registry, and may be the only owner of its keys.
+	d.adviceOnly = !d.Subject.Has(graph.IsClass) && !d.IsCache()
 	d.replace(made, d.qualified("weakref", "WeakKeyDictionary")+"()")
 	return d.offer("weak-keys", "key `%s` weakly, if no value in it refers to its key", holder)
 }

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"unleak/internal/finding"
 	"unleak/internal/graph"
 	"unleak/internal/lower"
 	"unleak/internal/retention"
@@ -21,7 +22,13 @@ type draft struct {
 	fallback bool
 	// failed is set when the layout of the source leaves no room for an edit.
 	failed bool
-	fix    Fix
+	// adviceOnly is set when this use of a form must not be applied.
+	adviceOnly bool
+	// unproven is what a safe form can change here, where a precondition is only likely.
+	unproven string
+	// helperModule is where the weak callback is imported from, or empty.
+	helperModule string
+	fix          Fix
 }
 
 // offer names the fix. It returns true, so that a form can end with it.
@@ -34,14 +41,27 @@ func (d *draft) offer(form, title string, args ...any) bool {
 func (d *draft) say(sentence string, args ...any) bool { return d.offer("", sentence, args...) }
 
 func (d *draft) finish() (Fix, bool) {
-	edits := d.fix.Edits
+	d.rate()
+	if d.fix.Level != finding.Advice {
+		d.fix.Whole = d.needs()
+		// What is needed has to be there before the code that uses it runs.
+		for _, need := range d.fix.Whole {
+			d.failed = d.failed || slices.ContainsFunc(d.fix.Edits, func(e Edit) bool { return e.Start < need.Start })
+		}
+		d.fix.Whole = append(d.fix.Whole, d.fix.Edits...)
+	}
+	return d.fix, !d.failed && order(d.fix.Edits) && order(d.fix.Whole)
+}
+
+// order sorts the edits, and reports whether they are free of overlaps.
+func order(edits []Edit) bool {
 	slices.SortStableFunc(edits, func(a, b Edit) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End)) })
 	for i := 1; i < len(edits); i++ {
 		if edits[i].Start < edits[i-1].End {
-			return Fix{}, false
+			return false
 		}
 	}
-	return d.fix, true
+	return true
 }
 
 // local returns the end of a site's calls if that is in the checked file, or nil.
@@ -100,26 +120,32 @@ func (d *draft) end(statement *parser.Node) int32 {
 }
 
 // step returns one level of indentation, as the function of the finding has it.
-func (d *draft) step() string {
-	if def := d.Site.Func.Node; def.Kind == parser.FunctionDef {
-		indent := func(n *parser.Node) string {
-			start, end := d.line(n.Start)
-			return leadingSpace(d.module.File.Source[start:end])
-		}
-		if step, ok := strings.CutPrefix(indent(def.Kids[3].Kids[0]), indent(def)); ok && step != "" {
-			return step
-		}
+func (d *draft) step() string { return cmp.Or(d.stepOf(d.Site.Func.Node), "    ") }
+
+// stepOf returns by how much the body of a def is indented, or "".
+func (d *draft) stepOf(def *parser.Node) string {
+	if !def.Is(parser.FunctionDef) {
+		return ""
 	}
-	return "    "
+	indent := func(n *parser.Node) string {
+		start, end := d.line(n.Start)
+		return leadingSpace(d.module.File.Source[start:end])
+	}
+	if step, ok := strings.CutPrefix(indent(def.Kids[3].Kids[0]), indent(def)); ok {
+		return step
+	}
+	return ""
+}
+
+func (d *draft) newline() string {
+	file := d.module.File
+	return cmp.Or(file.Source[len(file.Line(1)):file.LineStart(2)], "\n")
 }
 
 // layout fills a template whose first line starts after the indent. The
 // arguments are the user's text, and stay as they are.
 func (d *draft) layout(indent, template string, args ...any) string {
-	file, newline := d.module.File, "\n"
-	if end := file.Source[len(file.Line(1)):file.LineStart(2)]; end != "" {
-		newline = end
-	}
+	newline := d.newline()
 	styled := strings.NewReplacer("\n\n\n", newline+newline+newline+indent, "\n\n", newline+newline+indent, "\n", newline+indent, "\t", d.step())
 	return fmt.Sprintf(styled.Replace(template), args...)
 }
@@ -189,29 +215,4 @@ func fresh(name string, within *parser.Node) string {
 // unusedName reports whether the name stands nowhere in the file as a variable, a definition or an attribute.
 func (d *draft) unusedName(name string) bool {
 	return !strings.Contains(d.module.File.Source, name) || len(find(d.module.File.Root, func(n *parser.Node) bool { return n.Text == name })) == 0
-}
-
-// qualified spells a member of a standard module as the file's imports allow,
-// and asks for the import if there is none.
-func (d *draft) qualified(module, member string) string {
-	scope := d.Site.Func.Scope
-	for _, v := range d.module.Scope.Vars {
-		if b := v.Bindings[0]; b.Kind == lower.Imported && b.From == module && scope.Lookup(v.Name) == v {
-			switch b.Member {
-			case "":
-				return v.Name + "." + member
-			case member:
-				return v.Name
-			}
-		}
-	}
-	name, statement := module, "import "+module
-	if scope.Lookup(name) != nil {
-		name = fresh("_"+module, d.module.File.Root)
-		statement += " as " + name
-	}
-	if !slices.Contains(d.fix.Imports, statement) {
-		d.fix.Imports = append(d.fix.Imports, statement)
-	}
-	return name + "." + member
 }

@@ -27,6 +27,11 @@ type Fix struct {
 	// Imports are the import statements that the module lacks, and Definitions
 	// the top-level code that it lacks, with LF and an indent of four spaces.
 	Imports, Definitions []string
+	// Whole is Edits with the imports and definitions in their places. Advice has none.
+	Whole []Edit
+	Level finding.Level
+	// Caveat says what an unsafe fix can change.
+	Caveat string
 }
 
 // A form writes one kind of fix into the draft. It reports false if it does not
@@ -54,11 +59,12 @@ var forms = map[string][]form{
 }
 
 // Plan returns the fixes for a chain that the rule with the code has matched,
-// the preferred one first.
-func Plan(code string, chain *retention.Chain) []Fix {
+// the preferred one first. The weak callback is imported from helperModule, or
+// written into the file if that is empty.
+func Plan(code string, chain *retention.Chain, helperModule string) []Fix {
 	var fixes []Fix
 	for _, write := range forms[code] {
-		d := &draft{Chain: chain, module: chain.Site.Func.Module(), fallback: len(fixes) == 0}
+		d := &draft{Chain: chain, module: chain.Site.Func.Module(), fallback: len(fixes) == 0, helperModule: helperModule}
 		if write(d) && !d.failed {
 			if fix, ok := d.finish(); ok {
 				fixes = append(fixes, fix)
@@ -69,9 +75,9 @@ func Plan(code string, chain *retention.Chain) []Fix {
 }
 
 // Suggest returns the fixes of Plan as a report shows them.
-func Suggest(code string, chain *retention.Chain) []finding.Suggestion {
+func Suggest(code string, chain *retention.Chain, helperModule string) []finding.Suggestion {
 	var suggestions []finding.Suggestion
-	for _, fix := range Plan(code, chain) {
+	for _, fix := range Plan(code, chain, helperModule) {
 		suggestions = append(suggestions, fix.show(chain.Site.Func.Module().File))
 	}
 	return suggestions

@@ -53,7 +53,7 @@ func plansAndSubject(path string) (fixes []fix.Fix, isClass bool) {
 		finder.Find(f, func(chain *retention.Chain) {
 			found, leaks := rules.Judge(chain)
 			if leaks && strings.HasSuffix(strings.TrimSpace(found.Location.Lines[0]), "# leak") && (fixes == nil || found.Severity > worst) {
-				fixes, worst, isClass = fix.Plan(found.Code, chain), found.Severity, chain.Subject.Has(graph.IsClass)
+				fixes, worst, isClass = fix.Plan(found.Code, chain, ""), found.Severity, chain.Subject.Has(graph.IsClass)
 			}
 		})
 	}

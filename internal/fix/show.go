@@ -20,7 +20,17 @@ const (
 
 // show returns the lines that the edits touch, before and after them.
 func (f Fix) show(file *parser.File) finding.Suggestion {
-	s := finding.Suggestion{Title: f.Title, After: slices.Clone(f.Imports)}
+	s := finding.Suggestion{Title: f.Title, Level: f.Level, Caveat: f.Caveat, After: slices.Clone(f.Imports)}
+	position := func(offset int32) finding.Position {
+		line, column := file.Position(offset)
+		return finding.Position{Line: line, Column: column}
+	}
+	for _, e := range f.Whole {
+		// An edit that changes nothing only joins the lines that are shown.
+		if e.Start < e.End || e.Text != "" {
+			s.Edits = append(s.Edits, finding.Edit{From: e.Start, To: e.End, Start: position(e.Start), End: position(e.End), Text: e.Text})
+		}
+	}
 	lineOf := func(offset int32) int { line, _ := file.Position(offset); return line }
 	for edits := f.Edits; len(edits) > 0; {
 		first := lineOf(edits[0].Start)

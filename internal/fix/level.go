@@ -1,0 +1,47 @@
+package fix
+
+import "unleak/internal/finding"
+
+// rating says whether a form may be applied, and what it can change.
+type rating struct {
+	level  finding.Level
+	caveat string
+}
+
+// ratings has the forms that may be applied. The others are advice: they make
+// weak what may be an object's only owner, or throw away what the program may need.
+var ratings = map[string]rating{
+	"clear-cell":  {level: finding.Safe},
+	"clear-local": {level: finding.Safe},
+
+	"bind-on-access":       {finding.Unsafe, "the attribute becomes read-only, and a subclass or another file that assigns it raises `AttributeError`"},
+	"cache-on-instance":    {finding.Unsafe, "equal instances no longer share results, copies and pickles carry them, and `cache_clear` and `cache_info` are gone"},
+	"cached-property":      {finding.Unsafe, "equal instances no longer share the value, copies and pickles carry it, and it can be assigned"},
+	"capture-detached":     {finding.Unsafe, "a double backward no longer flows through the tensor that the hook reads"},
+	"copy-fields":          {finding.Unsafe, "`backward` sees the fields as they were during `forward`"},
+	"delete-patch":         {finding.Unsafe, "an earlier patch of the same instance is undone too"},
+	"locals-without-owner": {finding.Unsafe, "code that looks the owner up in the dict no longer finds it"},
+	"pass-resource":        {finding.Unsafe, "the finalizer works on the values as they were when it was made, and now runs when the object dies"},
+	"save-for-backward":    {finding.Unsafe, "changing a saved tensor in place, or a second `backward()` without `retain_graph`, raises `RuntimeError`"},
+	"unbound-hook":         {finding.Unsafe, "the method loses a parameter, which an override or a caller in another file must drop too"},
+	"unbound-table":        {finding.Unsafe, "the table holds plain functions, so another file that calls an entry must pass the object"},
+	"weak-cache-key":       {finding.Unsafe, "an argument that can have no weak reference raises `TypeError`, and `cache_clear` and `cache_info` are gone"},
+	"weak-callback":        {finding.Unsafe, "the callback no longer keeps its object alive, and raises `ReferenceError` if it is called after that is gone"},
+	"weak-closure":         {finding.Unsafe, "the closure no longer keeps the object alive, and raises if it is called after that is gone"},
+	"weak-key-table":       {finding.Unsafe, "an argument that can have no weak reference raises `TypeError`, and `cache_clear` and `cache_info` are gone"},
+	"weak-keys":            {finding.Unsafe, "an entry goes when its key dies, a key that can have no weak reference raises `TypeError`, and the table is no `dict`"},
+	"weak-method":          {finding.Unsafe, "the callback, which was never called, starts to be called"},
+	"weak-method-value":    {finding.Unsafe, "an entry goes when its object dies, and another file that reads one must call it to get the method"},
+}
+
+// rate gives the fix the level of its form, or less where the form has said so.
+func (d *draft) rate() {
+	r := ratings[d.fix.Form]
+	switch {
+	case d.adviceOnly:
+		r = rating{}
+	case r.level == finding.Safe && d.unproven != "":
+		r = rating{finding.Unsafe, d.unproven}
+	}
+	d.fix.Level, d.fix.Caveat = r.level, r.caveat
+}
