@@ -147,6 +147,13 @@ linters:
           deny: *project
           allow:
             - unleak/internal/finding
+        apply:
+          files: ["**/internal/apply/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/parser
+            - unleak/internal/finding
         driver:
           files: ["**/internal/driver/*.go", "!$test"]
           list-mode: lax
@@ -158,6 +165,7 @@ linters:
             - unleak/internal/analysis
             - unleak/internal/project
             - unleak/internal/report
+            - unleak/internal/apply
 
 formatters:
   enable: [gofmt]

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"github.com/fatih/color"
+	"github.com/mattn/go-isatty"
 	"github.com/spf13/cobra"
 
 	"unleak/internal/driver"
@@ -26,6 +27,8 @@ type checkFlags struct {
 	format            string
 	outputFile        string
 	jobs              int
+	fix, unsafeFixes  bool
+	diff              bool
 }
 
 func newCheckCommand() *cobra.Command {
@@ -35,9 +38,9 @@ func newCheckCommand() *cobra.Command {
 		Short: "Report reference leaks in Python files and folders",
 		Long: `Report reference leaks in Python files and folders, by default the current one.
 
-Exits with 1 if it shows a finding at or above --fail-on, with 2 on bad usage or
-configuration, and otherwise with 0.`,
-		Example: "  unleak check\n  unleak check src --strict --ignore ULK005\n  unleak check --output-format sarif -o unleak.sarif",
+Exits with 1 if it shows a finding at or above --fail-on or prints a diff, with 2
+on bad usage or configuration or if a file cannot be fixed, and otherwise with 0.`,
+		Example: "  unleak check\n  unleak check src --strict --ignore ULK005\n  unleak check --diff --unsafe-fixes\n  unleak check --output-format sarif -o unleak.sarif",
 		RunE: func(cmd *cobra.Command, paths []string) error {
 			if len(paths) == 0 {
 				paths = []string{"."}
@@ -53,6 +56,9 @@ configuration, and otherwise with 0.`,
 	set.StringVar(&flags.failOn, "fail-on", "note", "the least `SEVERITY` that fails the run: error, warning, note")
 	set.StringVar(&flags.format, "output-format", "full", "the `FORMAT` of the findings: "+strings.Join(report.FormatNames(), ", "))
 	set.StringVarP(&flags.outputFile, "output-file", "o", "", "write the findings to `FILE` instead of standard output")
+	set.BoolVar(&flags.fix, "fix", false, "apply the safe fixes, and show the findings that remain")
+	set.BoolVar(&flags.unsafeFixes, "unsafe-fixes", false, "with --fix or --diff, include the fixes that can change behaviour")
+	set.BoolVar(&flags.diff, "diff", false, "print the fixes as a diff in place of the findings, and change no file")
 	set.IntVar(&flags.jobs, "jobs", 0, "check `N` files at once (default one for each core)")
 	return cmd
 }
@@ -83,6 +89,9 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 	if err != nil {
 		return err
 	}
+	if f.diff {
+		return f.showDiff(cmd, doc, result)
+	}
 	doc.Findings = result.Findings
 	var rendered bytes.Buffer
 	if err := render(doc, &rendered); err != nil {
@@ -91,7 +100,10 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 	if err := f.write(cmd, rendered.Bytes()); err != nil {
 		return fmt.Errorf("cannot write the findings: %w", err)
 	}
-	cmd.PrintErrln(report.Summary(result.Findings, len(result.Files), result.HiddenNotes))
+	cmd.PrintErrln(f.tally(result).Summary())
+	if err := unfixed(doc, result); err != nil {
+		return err
+	}
 	if slices.ContainsFunc(result.Findings, func(shown finding.Finding) bool { return shown.Severity >= threshold }) {
 		return errFindings
 	}
@@ -107,7 +119,7 @@ func (f *checkFlags) options(paths []string) (driver.Options, error) {
 		jobs = runtime.GOMAXPROCS(0)
 	}
 	selection, err := driver.Select(f.selected, f.ignored)
-	return driver.Options{Paths: paths, Rules: selection, Strict: f.strict, Jobs: jobs}, err
+	return driver.Options{Paths: paths, Rules: selection, Strict: f.strict, Jobs: jobs, Mode: f.mode(), Least: f.least()}, err
 }
 
 func severityNamed(name string) (finding.Severity, error) {
@@ -130,7 +142,8 @@ func (f *checkFlags) newReport(paths []string) (*report.Report, error) {
 		WorkDir:    workDir,
 		Repository: repositoryOf(workDir, paths),
 		// NoColor follows NO_COLOR, TERM and whether standard output is a terminal.
-		Colour: f.outputFile == "" && !color.NoColor,
+		Colour:   f.outputFile == "" && !color.NoColor,
+		Terminal: f.outputFile == "" && isatty.IsTerminal(os.Stdout.Fd()),
 	}
 	for _, rule := range rules.All() {
 		doc.Rules = append(doc.Rules, report.Rule{Code: rule.Code, Name: rule.Name, Summary: rule.Summary, Page: rule.Page()})

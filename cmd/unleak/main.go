@@ -20,7 +20,7 @@ const (
 	exitUsage    = 2
 )
 
-// errFindings ends a run that worked, and showed findings that fail it.
+// errFindings ends a run that worked, and showed findings or a diff that fail it.
 var errFindings = errors.New("findings at or above --fail-on")
 
 func main() { os.Exit(run()) }

@@ -1,5 +1,6 @@
 // Package driver runs the analysis over the paths that the user named: it finds
-// the files, checks them in parallel, and selects and orders the findings.
+// the files, checks them in parallel, selects and orders the findings, and
+// repeats that while there are fixes to make.
 package driver
 
 import (
@@ -11,6 +12,7 @@ import (
 	"github.com/sourcegraph/conc/pool"
 
 	"unleak/internal/analysis"
+	"unleak/internal/apply"
 	"unleak/internal/finding"
 	"unleak/internal/project"
 )
@@ -24,6 +26,9 @@ type Options struct {
 	Strict bool
 	// Jobs is how many files are checked at once, at least 1.
 	Jobs int
+	Mode Mode
+	// Least is the lowest level of fix that is made.
+	Least finding.Level
 }
 
 // Result is the outcome of a run. It does not depend on Options.Jobs or on the
@@ -35,6 +40,11 @@ type Result struct {
 	Findings []finding.Finding
 	// HiddenNotes counts the findings that Options.Strict would add.
 	HiddenNotes int
+	// Changes are the files that were fixed, or under Preview would be. Findings
+	// are then those that remain.
+	Changes []apply.Change
+	// Unfixed says, by path, why a file's fixes failed. Such a file is as it was.
+	Unfixed map[string]error
 }
 
 // Run checks the files. An error means bad usage or configuration; a file that
@@ -44,27 +54,37 @@ func Run(options Options) (Result, error) {
 	if err != nil {
 		return Result{}, err
 	}
-	found, err := check(files, options.Jobs)
+	var workspace apply.Workspace
+	found, err := check(files, options.Jobs, &workspace)
+	if err == nil && options.Mode != Show {
+		found, err = fix(files, found, options, &workspace)
+	}
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Files: files}
-	for _, f := range slices.Concat(unlisted, found) {
+	result := Result{Files: files, Changes: workspace.Changes(), Unfixed: workspace.Failures()}
+	result.Findings, result.HiddenNotes = options.show(slices.Concat(unlisted, found))
+	return result, nil
+}
+
+// show returns the findings to show, in order, and counts the notes left out.
+func (o Options) show(found []finding.Finding) (shown []finding.Finding, hiddenNotes int) {
+	for _, f := range found {
 		switch {
-		case !options.Rules[f.Code]:
-		case f.Severity == finding.Note && !options.Strict:
-			result.HiddenNotes++
+		case !o.Rules[f.Code]:
+		case f.Severity == finding.Note && !o.Strict:
+			hiddenNotes++
 		default:
-			result.Findings = append(result.Findings, f)
+			shown = append(shown, f)
 		}
 	}
-	slices.SortFunc(result.Findings, compare)
-	return result, nil
+	slices.SortFunc(shown, compare)
+	return shown, hiddenNotes
 }
 
 // check feeds the pool one project after another, so that what an Analyzer has
 // loaded is freed once its last file is done.
-func check(files []string, jobs int) ([]finding.Finding, error) {
+func check(files []string, jobs int, workspace *apply.Workspace) ([]finding.Finding, error) {
 	finder := project.NewFinder()
 	var projects []*analysis.Project
 	members := map[*analysis.Project][]string{}
@@ -81,7 +101,7 @@ func check(files []string, jobs int) ([]finding.Finding, error) {
 
 	workers := pool.NewWithResults[[]finding.Finding]().WithMaxGoroutines(max(1, min(jobs, len(files))))
 	for _, p := range projects {
-		analyzer, err := analysis.New(*p)
+		analyzer, err := analysis.NewReading(*p, workspace.ReadFile)
 		if err != nil {
 			workers.Wait()
 			return nil, fmt.Errorf("project %s: %w", p.Roots[0], err)

@@ -106,6 +106,18 @@ type Finding struct {
 	Costly string
 	// Digest is the SHA-256 of the bytes that were analysed, set where a suggestion has edits.
 	Digest [32]byte
+	// Source is the text that the edits refer to, and is set with Digest.
+	Source string
 	// Suggestions has the preferred fix first.
 	Suggestions []Suggestion
+}
+
+// Fix returns the first suggestion that has edits and at least the given level.
+func (f Finding) Fix(least Level) (Suggestion, bool) {
+	for _, suggestion := range f.Suggestions {
+		if suggestion.Level >= least && len(suggestion.Edits) > 0 {
+			return suggestion, true
+		}
+	}
+	return Suggestion{}, false
 }

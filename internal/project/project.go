@@ -1,5 +1,5 @@
 // Package project finds the project that a Python file belongs to: where its
-// imports are looked up, and which library versions it declares.
+// imports are looked up, which library versions it declares, and its settings.
 //
 // The answer follows from the folders above the file alone, never from the
 // working directory or from other files being checked.
@@ -87,7 +87,13 @@ func load(roots []string) (*analysis.Project, error) {
 		if src := filepath.Join(root, "src"); has(root, "src") && !slices.Contains(p.Roots, src) {
 			p.Roots = append(p.Roots, src)
 		}
-		if err := declared(p.Requires).readFolder(root); err != nil {
+		manifest, err := readPyproject(filepath.Join(root, "pyproject.toml"))
+		if err != nil {
+			return nil, err
+		}
+		// Only the last root can have a pyproject.toml.
+		p.HelperModule = manifest.Tool.Unleak.HelperModule
+		if err := declared(p.Requires).readFolder(root, manifest); err != nil {
 			return nil, err
 		}
 	}

@@ -29,11 +29,7 @@ var (
 )
 
 // readFolder reads what a project needs to run before what it may also use.
-func (d declared) readFolder(root string) error {
-	manifest, err := readPyproject(filepath.Join(root, "pyproject.toml"))
-	if err != nil {
-		return err
-	}
+func (d declared) readFolder(root string, manifest *pyproject) error {
 	manifest.declareRequired(d)
 	seen := map[string]bool{}
 	for _, name := range slices.Concat([]string{"requirements.txt"}, requirementsFiles(root)) {

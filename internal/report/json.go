@@ -30,6 +30,7 @@ type (
 		Until       string           `json:"until"`
 		Doubt       string           `json:"doubt"`
 		Suggestions []jsonSuggestion `json:"suggestions"`
+		Fixes       []jsonFix        `json:"fixes"`
 	}
 	jsonLink struct {
 		Name     string          `json:"name"`
@@ -41,8 +42,21 @@ type (
 	}
 	jsonSuggestion struct {
 		Title  string   `json:"title"`
+		Level  string   `json:"level"`
+		Caveat string   `json:"caveat"`
 		Before []string `json:"before"`
 		After  []string `json:"after"`
+	}
+	jsonFix struct {
+		Title  string     `json:"title"`
+		Level  string     `json:"level"`
+		Caveat string     `json:"caveat"`
+		Edits  []jsonEdit `json:"edits"`
+	}
+	jsonEdit struct {
+		Start jsonPosition `json:"start"`
+		End   jsonPosition `json:"end"`
+		Text  string       `json:"text"`
 	}
 	jsonLocation struct {
 		Path  string       `json:"path"`
@@ -74,7 +88,15 @@ func (r *Report) jsonFinding(f finding.Finding) jsonFinding {
 		Until:    f.Until,
 		Doubt:    f.Doubt,
 		Suggestions: each(f.Suggestions, func(s finding.Suggestion) jsonSuggestion {
-			return jsonSuggestion{Title: s.Title, Before: append([]string{}, s.Before...), After: append([]string{}, s.After...)}
+			return jsonSuggestion{
+				Title: s.Title, Level: s.Level.String(), Caveat: s.Caveat,
+				Before: append([]string{}, s.Before...), After: append([]string{}, s.After...),
+			}
+		}),
+		Fixes: each(fixes(f), func(s finding.Suggestion) jsonFix {
+			return jsonFix{Title: s.Title, Level: s.Level.String(), Caveat: s.Caveat, Edits: each(s.Edits, func(e finding.Edit) jsonEdit {
+				return jsonEdit{Start: jsonPosition(e.Start), End: jsonPosition(e.End), Text: e.Text}
+			})}
 		}),
 	}
 }

@@ -9,6 +9,7 @@ import (
 	"bytes"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"unleak/internal/finding"
@@ -28,6 +29,8 @@ type Report struct {
 	Repository string
 	// Colour allows terminal colours in the text formats.
 	Colour bool
+	// Terminal says that a person reads the output, so a diff need not be exact.
+	Terminal bool
 }
 
 // Rule is a rule's documentation. Page is Markdown.
@@ -79,6 +82,14 @@ func relative(base, path string) (string, bool) {
 func (r *Report) path(location finding.Location) string {
 	path, _ := relative(r.WorkDir, location.Path)
 	return path
+}
+
+// offer is a suggestion's title with its level, which viewers have no field for.
+func offer(s finding.Suggestion) string { return "[" + s.Level.String() + "] " + s.Title }
+
+// fixes returns the suggestions that have edits.
+func fixes(f finding.Finding) []finding.Suggestion {
+	return slices.DeleteFunc(slices.Clone(f.Suggestions), func(s finding.Suggestion) bool { return len(s.Edits) == 0 })
 }
 
 // chain is a finding's chain on one line.

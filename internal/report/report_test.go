@@ -62,7 +62,10 @@ func hook() finding.Finding {
 		},
 		Until: "the cycle collector runs", Costly: "a module",
 		Suggestions: []finding.Suggestion{
-			{Title: "hold the method weakly", Before: []string{line}, After: []string{"        attach(self.body, weak(self._record))"}},
+			{
+				Title: "hold the method weakly", Level: finding.Unsafe, Caveat: "the hook stops with its owner",
+				Before: []string{line}, After: []string{"        attach(self.body, weak(self._record))"},
+			},
 			{Title: "remove the hook when it is done"},
 		},
 	}
@@ -148,7 +151,7 @@ func everywhere(text string) *Report {
 		Code: "ULK001", Rule: "bound-method-hook", Message: text, Location: at, Label: text,
 		Scope: text, Origin: text, Until: text, Costly: text,
 		Chain:       []finding.Link{{Name: text, Message: text, Library: text, Location: at, Through: []finding.Location{at}}},
-		Suggestions: []finding.Suggestion{{Title: text, Before: []string{text}, After: []string{text}}},
+		Suggestions: []finding.Suggestion{{Title: text, Caveat: text, Edits: []finding.Edit{{}}, Before: []string{text}, After: []string{text}}},
 	})
 }
 
@@ -183,9 +186,9 @@ func TestNoFindingsIsAnEmptyList(t *testing.T) {
 
 func TestSummary(t *testing.T) {
 	for got, want := range map[string]string{
-		Summary(nil, 0, 0):                "No Python files found.",
-		Summary(nil, 1, 2):                "Checked 1 file: no findings. --strict adds 2 notes.",
-		Summary(samples().Findings, 4, 0): "Checked 4 files: 1 error, 2 warnings, 1 note.",
+		Tally{}.Summary():                                       "No Python files found.",
+		Tally{Files: 1, HiddenNotes: 2}.Summary():               "Checked 1 file: no findings. --strict adds 2 notes.",
+		Tally{Findings: samples().Findings, Files: 4}.Summary(): "Checked 4 files: 1 error, 2 warnings, 1 note.",
 	} {
 		if got != want {
 			t.Errorf("got %q, want %q", got, want)

@@ -32,6 +32,7 @@ func renderSARIF(r *Report, out *bytes.Buffer) error {
 			Message:      sarifMessage(f),
 			Locations:    []sarifLocation{r.sarifLocation(f.Location, f.Label)},
 			CodeFlows:    r.codeFlows(f),
+			Fixes:        each(fixes(f), func(s finding.Suggestion) sarifFix { return r.sarifFix(f, s) }),
 			Fingerprints: map[string]string{fingerprintKey: fmt.Sprintf("%s:%d", hash, occurrences[hash])},
 		}
 	})
@@ -71,7 +72,7 @@ func sarifMessage(f finding.Finding) sarifText {
 	}
 	lead := "Fix: "
 	for _, suggestion := range f.Suggestions {
-		lines = append(lines, "", lead+suggestion.Title)
+		lines = append(lines, "", lead+offer(suggestion))
 		lead = "Or: "
 		if len(suggestion.Before)+len(suggestion.After) > 0 {
 			lines = append(lines, "")
@@ -82,8 +83,32 @@ func sarifMessage(f finding.Finding) sarifText {
 		for _, line := range suggestion.After {
 			lines = append(lines, "    +"+line)
 		}
+		if suggestion.Caveat != "" {
+			lines = append(lines, "", "Risk: "+suggestion.Caveat)
+		}
 	}
 	return sarifText{Text: strings.Join(each(lines, unlinked), "\n")}
+}
+
+func (r *Report) sarifFix(f finding.Finding, s finding.Suggestion) sarifFix {
+	description := offer(s)
+	if s.Caveat != "" {
+		description += ". Risk: " + s.Caveat
+	}
+	column := func(offset int32) int {
+		above := f.Source[:offset]
+		return 1 + len(utf16.Encode([]rune(above[strings.LastIndexAny(above, "\r\n")+1:])))
+	}
+	replacements := each(s.Edits, func(e finding.Edit) sarifReplacement {
+		return sarifReplacement{
+			Deleted:  sarifRegion{StartLine: e.Start.Line, StartColumn: column(e.From), EndLine: e.End.Line, EndColumn: column(e.To)},
+			Inserted: sarifText{Text: e.Text},
+		}
+	})
+	return sarifFix{
+		Description: sarifText{Text: unlinked(description)},
+		Changes:     []sarifChange{{Artifact: r.artifact(f.Location.Path), Replacements: replacements}},
+	}
 }
 
 func (r *Report) codeFlows(f finding.Finding) []sarifCodeFlow {

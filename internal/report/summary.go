@@ -7,13 +7,25 @@ import (
 	"unleak/internal/finding"
 )
 
-// Summary is the line that closes a run over so many files.
-func Summary(findings []finding.Finding, files, hiddenNotes int) string {
-	if files == 0 && len(findings) == 0 {
+// Tally is what a run came to.
+type Tally struct {
+	// Findings are those that are shown, after any fixes.
+	Findings           []finding.Finding
+	Files, HiddenNotes int
+	// Fixed counts the fixes that were made, in FixedFiles files.
+	Fixed, FixedFiles int
+	// Fixable counts the findings that adding --fix would fix, and FixableUnsafely
+	// those that need --unsafe-fixes as well.
+	Fixable, FixableUnsafely int
+}
+
+// Summary closes a run: a line on the findings, and one on fixes if there are any.
+func (t Tally) Summary() string {
+	if t.Files == 0 && len(t.Findings) == 0 {
 		return "No Python files found."
 	}
 	counts := map[finding.Severity]int{}
-	for _, f := range findings {
+	for _, f := range t.Findings {
 		counts[f.Severity]++
 	}
 	var parts []string
@@ -25,11 +37,50 @@ func Summary(findings []finding.Finding, files, hiddenNotes int) string {
 	if len(parts) == 0 {
 		parts = []string{"no findings"}
 	}
-	summary := fmt.Sprintf("Checked %s: %s.", count(files, "file"), strings.Join(parts, ", "))
-	if hiddenNotes > 0 {
-		summary += fmt.Sprintf(" --strict adds %s.", count(hiddenNotes, "note"))
+	summary := fmt.Sprintf("Checked %s: %s.", count(t.Files, "file"), strings.Join(parts, ", "))
+	if t.HiddenNotes > 0 {
+		summary += fmt.Sprintf(" --strict adds %s.", count(t.HiddenNotes, "note"))
 	}
-	return summary
+	var fixes []string
+	if t.Fixed > 0 {
+		fixes = append(fixes, "Fixed "+t.fixed()+".")
+	}
+	if t.Fixable > 0 {
+		fixes = append(fixes, fmt.Sprintf("--fix would fix %s.", count(t.Fixable, "finding")))
+	}
+	return strings.TrimSpace(summary + "\n" + t.withUnsafe(fixes))
+}
+
+// DiffSummary closes a run that showed its fixes as a diff.
+func (t Tally) DiffSummary() string {
+	switch {
+	case t.Files == 0:
+		return t.Summary()
+	case t.Fixed == 0:
+		return t.withUnsafe([]string{"Would change no file."})
+	}
+	return t.withUnsafe([]string{"Would fix " + t.fixed() + "."})
+}
+
+func (t Tally) fixed() string {
+	return count(t.Fixed, "finding") + " in " + count(t.FixedFiles, "file")
+}
+
+func (t Tally) withUnsafe(sentences []string) string {
+	switch {
+	case t.FixableUnsafely == 0:
+	case t.Fixed+t.Fixable > 0:
+		sentences = append(sentences, fmt.Sprintf("--unsafe-fixes adds %d more.", t.FixableUnsafely))
+	default:
+		sentences = append(sentences, fmt.Sprintf("--fix --unsafe-fixes would fix %s.", count(t.FixableUnsafely, "finding")))
+	}
+	return strings.Join(sentences, " ")
+}
+
+// Unfixed says on one line why the file at an absolute path was not fixed.
+func (r *Report) Unfixed(path string, cause error) string {
+	path, _ = relative(r.WorkDir, path)
+	return Printable(fmt.Sprintf("%s is left as it was: %v", path, cause))
 }
 
 func count(n int, noun string) string {

@@ -24,14 +24,14 @@ var severityColours = [...]color.Attribute{
 
 func renderConcise(r *Report, out *bytes.Buffer) error {
 	for _, f := range r.Findings {
-		fmt.Fprintln(out, r.headline(f))
+		fmt.Fprintln(out, r.Headline(f))
 	}
 	return nil
 }
 
 func renderFull(r *Report, out *bytes.Buffer) error {
 	for _, f := range r.Findings {
-		fmt.Fprintln(out, r.headline(f))
+		fmt.Fprintln(out, r.Headline(f))
 		lastLine := f.Location.Start.Line + min(len(f.Location.Lines), maxExcerptLines) - 1
 		b := block{Report: r, out: out, gutter: max(2, len(strconv.Itoa(lastLine)))}
 		b.excerpt(f)
@@ -45,7 +45,8 @@ func renderFull(r *Report, out *bytes.Buffer) error {
 	return nil
 }
 
-func (r *Report) headline(f finding.Finding) string {
+// Headline is a finding on one line.
+func (r *Report) Headline(f finding.Finding) string {
 	start := f.Location.Start
 	return fmt.Sprintf("%s:%d:%d: %s %s",
 		r.paint(r.path(f.Location), color.Bold), start.Line, start.Column,
@@ -135,7 +136,7 @@ func (b block) step(indent string, at finding.Location, text string) {
 func (b block) suggestions(suggestions []finding.Suggestion) {
 	name := "fix"
 	for _, suggestion := range suggestions {
-		b.field(name, suggestion.Title)
+		b.field(name, offer(suggestion))
 		name = "or"
 		for _, line := range suggestion.Before {
 			b.row("", " ", b.paint("-"+line, color.FgRed))
@@ -143,6 +144,7 @@ func (b block) suggestions(suggestions []finding.Suggestion) {
 		for _, line := range suggestion.After {
 			b.row("", " ", b.paint("+"+line, color.FgGreen))
 		}
+		b.field("risk", suggestion.Caveat)
 	}
 }
 

@@ -13,13 +13,16 @@ import (
 
 // Loader reads each file once, and finds the files that imports name.
 type Loader struct {
+	// ReadFile gives a file's bytes. It may be replaced before the first Load.
+	ReadFile func(path string) ([]byte, error)
+
 	roots   []string
 	files   sync.Map // path -> *file
 	entries sync.Map // path -> entry
 }
 
 // NewLoader returns a Loader that also looks for absolute imports under roots.
-func NewLoader(roots []string) *Loader { return &Loader{roots: roots} }
+func NewLoader(roots []string) *Loader { return &Loader{ReadFile: os.ReadFile, roots: roots} }
 
 type file struct {
 	sync.Mutex
@@ -53,7 +56,7 @@ func (l *Loader) load(path string, imported bool) (*lower.Module, error) {
 }
 
 func (l *Loader) read(path string) (*lower.Module, error) {
-	data, err := os.ReadFile(path)
+	data, err := l.ReadFile(path)
 	if err != nil {
 		return nil, err
 	}

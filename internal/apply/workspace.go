@@ -1,0 +1,160 @@
+package apply
+
+import (
+	"bytes"
+	"crypto/sha256"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"maps"
+	"os"
+	"path/filepath"
+	"slices"
+
+	"github.com/natefinch/atomic"
+
+	"unleak/internal/finding"
+)
+
+// maxPasses stops fixes that keep calling for further ones.
+const maxPasses = 100
+
+var errChanged = errors.New("the file changed after it was analysed")
+
+// Change is a file with its fixes made.
+type Change struct {
+	// Path is absolute and leads through no symbolic link.
+	Path          string
+	Before, After []byte
+	Fixes         int
+
+	passes int
+}
+
+// Workspace lays edited files over those on disk. Its zero value is ready. Only
+// ReadFile may be called concurrently.
+type Workspace struct {
+	// Both are by resolved path, so a file with several names is fixed once.
+	changes map[string]*Change
+	failed  map[string]error
+}
+
+// ReadFile returns a file with the edits made so far.
+func (w *Workspace) ReadFile(path string) ([]byte, error) {
+	if len(w.changes) > 0 {
+		if change := w.changes[resolved(path)]; change != nil {
+			return change.After, nil
+		}
+	}
+	return os.ReadFile(path)
+}
+
+// resolved leaves a path that leads nowhere for reading it to report.
+func resolved(path string) string {
+	if target, err := filepath.EvalSymlinks(path); err == nil {
+		return target
+	}
+	return path
+}
+
+// Pass makes each finding's first fix of at least the given level, unless it
+// collides with an earlier one. It returns the paths whose findings are now stale.
+func (w *Workspace) Pass(findings []finding.Finding, least finding.Level) (stale []string) {
+	if w.changes == nil {
+		w.changes, w.failed = map[string]*Change{}, map[string]error{}
+	}
+	fixes, digests := map[string][][]finding.Edit{}, map[string][sha256.Size]byte{}
+	for _, f := range findings {
+		if fix, ok := f.Fix(least); ok {
+			path := f.Location.Path
+			fixes[path], digests[path] = append(fixes[path], fix.Edits), f.Digest
+		}
+	}
+	edited := map[string]bool{}
+	for _, path := range slices.Sorted(maps.Keys(fixes)) {
+		target := resolved(path)
+		if edited[target] || w.failed[target] != nil {
+			continue
+		}
+		edited[target] = true
+		stale = append(stale, path)
+		if err := w.edit(target, digests[path], fixes[path]); err != nil {
+			w.abandon(target, err)
+		}
+	}
+	return stale
+}
+
+func (w *Workspace) edit(path string, analysed [sha256.Size]byte, fixes [][]finding.Edit) error {
+	change := w.changes[path]
+	if change == nil {
+		data, err := os.ReadFile(path)
+		if err != nil {
+			return err
+		}
+		change = &Change{Path: path, Before: data, After: data}
+		w.changes[path] = change
+	}
+	if sha256.Sum256(change.After) != analysed {
+		return errChanged
+	}
+	if change.passes++; change.passes > maxPasses {
+		return fmt.Errorf("the fixes had not come to an end after %d passes", maxPasses)
+	}
+	edits, taken := compatible(fixes)
+	after, err := rewrite(change.After, edits)
+	change.After, change.Fixes = after, change.Fixes+taken
+	return err
+}
+
+// abandon takes back all of a file's edits.
+func (w *Workspace) abandon(path string, cause error) {
+	var named *fs.PathError
+	if errors.As(cause, &named) {
+		cause = named.Err
+	}
+	delete(w.changes, path)
+	w.failed[path] = cause
+}
+
+// Changes returns the edited files, by path.
+func (w *Workspace) Changes() []Change {
+	var changes []Change
+	for _, path := range slices.Sorted(maps.Keys(w.changes)) {
+		changes = append(changes, *w.changes[path])
+	}
+	return changes
+}
+
+// Failures says, for each file that keeps its old bytes in spite of a fix, why.
+func (w *Workspace) Failures() map[string]error { return w.failed }
+
+// Save writes the changes to disk and reports whether all were written. One that
+// was not becomes a failure.
+func (w *Workspace) Save() (complete bool) {
+	complete = true
+	for _, change := range w.Changes() {
+		if err := change.save(); err != nil {
+			w.abandon(change.Path, err)
+			complete = false
+		}
+	}
+	return complete
+}
+
+func (c Change) save() error {
+	// Opened for writing too, since a rename would replace a read-only file.
+	file, err := os.OpenFile(c.Path, os.O_RDWR, 0)
+	if err != nil {
+		return err
+	}
+	current, err := io.ReadAll(file)
+	if err := errors.Join(err, file.Close()); err != nil {
+		return err
+	}
+	if !bytes.Equal(current, c.Before) {
+		return errChanged
+	}
+	return atomic.WriteFile(c.Path, bytes.NewReader(c.After))
+}
