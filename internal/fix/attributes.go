@@ -30,6 +30,7 @@ func (d *draft) unbind(value *parser.Node, receiver string) bool {
 		if f := d.plainMethod(n, receiver); f == nil || len(f.Decorators()) > 0 {
 			return false
 		}
+		d.builtins("type")
 		d.wrap(n.Kids[0], "type(", ")")
 	}
 	return true
@@ -73,6 +74,7 @@ func bindOnAccess(d *draft) bool {
 		}
 		d.rename(u.Node, stored)
 	}
+	d.builtins("property")
 	d.after(f.Node, "\n\n@property\ndef %[1]s(%[2]s):\n\treturn %[2]s.%[3]s.__get__(%[2]s)", target.Text, f.First().Name, stored)
 	return d.offer("bind-on-access", "store the plain function and bind it on access, if no other file assigns `%s`", target.Text)
 }

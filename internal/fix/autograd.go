@@ -36,6 +36,18 @@ func onContext(f *lower.Func, name string) []use {
 	return slices.DeleteFunc(attributes(f.Node, name), func(u use) bool { return !isName(u.Kids[0], f.First().Name) })
 }
 
+// withoutRelease removes the statements `del ctx.name` and `ctx.name = None`, which a fix makes needless, and returns the other uses.
+func (d *draft) withoutRelease(uses []use) []use {
+	return slices.DeleteFunc(uses, func(u use) bool {
+		_, value := assignment(u.parent())
+		releases := (value.Is(parser.None) || u.parent().Kind == parser.Delete && len(u.parent().Kids) == 1) && len(u.up().parent().Kids) > 1
+		if releases {
+			d.remove(u.parent())
+		}
+		return releases
+	})
+}
+
 // tensorStores returns the top-level statements of forward that put a tensor on ctx, in order.
 func (d *draft) tensorStores(forward *lower.Func) (stores []*parser.Node) {
 	for _, statement := range body(forward.Node) {
@@ -43,7 +55,7 @@ func (d *draft) tensorStores(forward *lower.Func) (stores []*parser.Node) {
 		tensor := false
 		for _, e := range d.Origin().Out {
 			if e.Role == graph.Attribute && target.Is(parser.Attribute) && e.Site.Statement == statement && e.Label == target.Text {
-				tensor = e.To.Has(graph.IsTensor|graph.Output) && !e.To.IsCallback() && classOf(e.To) == nil && e.To.Target(graph.Item) == nil
+				tensor = isTensor(e.To)
 				if !tensor {
 					break
 				}
@@ -98,7 +110,7 @@ func saveForBackward(d *draft) bool {
 		variable, kept := d.unstore(forward, store, last)
 		target, _ := assignment(store)
 		local := fresh(strings.TrimLeft(target.Text, "_"), backward.Node)
-		for _, u := range onContext(backward, target.Text) {
+		for _, u := range d.withoutRelease(onContext(backward, target.Text)) {
 			d.failed = d.failed || u.written()
 			d.replace(u.Node, local)
 			reads = append(reads, u)
@@ -112,7 +124,7 @@ func saveForBackward(d *draft) bool {
 		d.replace(last, save)
 	}
 	return d.unpack(backward, earlier, unpacked, reads) && d.offer("save-for-backward",
-		"save `%s` for backward; changing a saved tensor in place, or a second `backward()` without `retain_graph`, then raises", strings.Join(saved[earlier:], "`, `"))
+		"save `%s` for backward, and read it from `saved_tensors`", strings.Join(saved[earlier:], "`, `"))
 }
 
 // unchanged reports whether n is a variable that keeps its value up to the statement.
@@ -130,6 +142,10 @@ func (d *draft) unstore(forward *lower.Func, store, last *parser.Node) (variable
 	uses := onContext(forward, target.Text)
 	// ctx is the output's grad_fn, through which other code can read the attribute.
 	d.failed = d.failed || slices.ContainsFunc(attributes(d.module.File.Root, target.Text), func(u use) bool { return u.Kids[0].Text == "grad_fn" })
+	// So can another method of the class.
+	d.failed = d.failed || slices.ContainsFunc(attributes(forward.Class.Node, target.Text), func(u use) bool {
+		return isName(u.Kids[0], forward.First().Name) && !within(u.Node, forward.Node) && !within(u.Node, method(forward.Class, resolve.Backward).Node)
+	})
 	if len(uses) == 1 && unchanged(forward, value, last) {
 		if store != last {
 			d.remove(store)
@@ -148,11 +164,12 @@ func (d *draft) unstore(forward *lower.Func, store, last *parser.Node) (variable
 func (d *draft) unpack(backward *lower.Func, earlier int, names []string, reads []use) bool {
 	existing := onContext(backward, "saved_tensors")
 	if len(existing) == 0 && earlier == 0 {
-		targets := strings.Join(names, ", ")
-		if len(names) == 1 {
-			targets = "(" + targets + ",)"
-		}
-		d.before(body(backward.Node)[0], "%s = %s.saved_tensors\n", targets, backward.First().Name)
+		d.before(body(backward.Node)[0], "%s = %s.saved_tensors\n", tuple(names), backward.First().Name)
+		return true
+	}
+	// An index from the front still finds its tensor.
+	if !slices.ContainsFunc(existing, func(u use) bool { return !u.heads(parser.Subscript) || u.parent().Last().Kind != parser.Number }) {
+		d.before(body(backward.Node)[0], "%s = %s.saved_tensors[%d:]\n", tuple(names), backward.First().Name, earlier)
 		return true
 	}
 	if len(existing) != 1 {
@@ -160,7 +177,7 @@ func (d *draft) unpack(backward *lower.Func, earlier int, names []string, reads 
 	}
 	statement := existing[0].parent()
 	targets, _ := assignment(statement)
-	if !targets.Is(parser.Tuple) || len(targets.Kids) != earlier || !slices.Contains(body(backward.Node), statement) ||
+	if !targets.Is(parser.Tuple) && !targets.Is(parser.List) || len(targets.Kids) != earlier || !slices.Contains(body(backward.Node), statement) ||
 		slices.ContainsFunc(reads, func(u use) bool { return u.Start < statement.End }) {
 		return false
 	}
@@ -179,7 +196,7 @@ func (d *draft) ownerOnContext() (target, value *parser.Node, reads []use) {
 		return nil, nil, nil
 	}
 	target, value = assignment(d.Site.Statement)
-	reads = onContext(backward, target.Text)
+	reads = d.withoutRelease(onContext(backward, target.Text))
 	if value.Kind != parser.Name || len(onContext(forward, target.Text)) != 1 || len(reads) == 0 || slices.ContainsFunc(reads, use.written) {
 		return nil, nil, nil
 	}

@@ -16,11 +16,15 @@ import (
 func (d *draft) cached() (*lower.Func, *parser.Node) {
 	f, decorators := d.Site.Func, d.Site.Func.Decorators()
 	if d.Store.Role != graph.CacheKey || d.Store.To != d.Subject || d.Site.Inner != nil || len(decorators) == 0 ||
-		decorators[len(decorators)-1] != d.Site.Node || f.First() == nil || suspends(f) || d.mayReturn(f, f.First()) {
+		decorators[len(decorators)-1] != d.Site.Node || f.First() == nil || suspends(f) {
 		return nil, nil
 	}
 	if slices.ContainsFunc(find(d.module.File.Root, func(n *parser.Node) bool { return n.Kind == parser.Attribute && n.Kids[0].Text == f.Name }),
 		func(u use) bool { return strings.HasPrefix(u.Text, "cache_") || u.Text == "__wrapped__" }) {
+		return nil, nil
+	}
+	// A dict takes 1 and 1.0 for one key.
+	if cache := d.Site.Node; cache.Kind == parser.Call && (len(cache.Kids) > 2 || cache.Last().Text == "typed") {
 		return nil, nil
 	}
 	return f, d.Site.Node
@@ -86,32 +90,123 @@ func (d *draft) displace(f *lower.Func, to, template string, args ...any) {
 
 func private(name string) string { return "_" + strings.Trim(name, "_") }
 
+// classParameter returns the index of the parameter of f that is the subject, or -1.
+func (d *draft) classParameter(f *lower.Func) int {
+	if len(f.Params) == 1 {
+		return 0
+	}
+	return slices.Index(f.Params, d.Subject.Var)
+}
+
 // A cache keyed by a class becomes one that does not hold the class.
 func weakCacheKey(d *draft) bool {
 	f, _ := d.cached()
-	if f == nil || f.Class != nil || f.Outer() != nil || len(f.Decorators()) != 1 || len(f.Params) != 1 || manyClasses(d.Subject) {
+	if f == nil || f.Outer() != nil || manyClasses(d.Subject) || d.classParameter(f) < 0 {
 		return false
 	}
-	if slices.ContainsFunc(mentions(f, f.First()), func(u use) bool {
+	index := d.classParameter(f)
+	param := f.Params[index]
+	if d.mayReturn(f, param) || f.ParamNodes()[index].Kids[1] != nil || slices.ContainsFunc(mentions(f, param), func(u use) bool {
 		return u.heads(parser.Subscript) || u.parent().Kind == parser.For || u.parent().Kind == parser.Clause
 	}) {
 		return false
 	}
-	signature, _, _ := d.header(f)
-	class, inner, table := f.Params[0].Name, private(f.Name)+"_uncached", strings.ToUpper(private(f.Name))
+	signature, names, arguments := d.header(f)
+	class, inner, table := param.Name, private(f.Name)+"_uncached", strings.ToUpper(private(f.Name))
 	const title = "key the cache of `%s` weakly, if `%s` is always a class and no result refers to it"
-	if !d.Store.From.Has(graph.Bounded) {
-		d.displace(f, inner, "%[1]s = %[2]s()\n\n\ndef %[3]s%[4]s:\n\tif %[5]s not in %[1]s:\n\t\t%[1]s[%[5]s] = %[6]s(%[5]s)\n\treturn %[1]s[%[5]s]\n\n\n",
-			table, d.qualified("weakref", "WeakKeyDictionary"), f.Name, signature, class, inner)
-		return d.unusedName(inner) && d.unusedName(table) && d.offer("weak-key-table", title, f.Name, class)
+	others := slices.Delete(slices.Clone(names), index, index+1)
+	switch {
+	case f.Class != nil:
+		// A class body with a metaclass, such as an enum's, may not take a table.
+		if len(f.Decorators()) != 2 || !isName(f.Decorators()[0], "classmethod") || index != 0 || strings.HasPrefix(f.Name, "__") ||
+			d.callsOverridden(f) || strings.Contains(d.text(f.Class.Node)[:f.Class.Node.Kids[3].Start-f.Class.Node.Start], "Enum") {
+			return false
+		}
+		table = private(f.Name) + "_results"
+		d.displace(f, inner, "%s = %s()\n\n@classmethod\ndef %s%s:\n\t%s\n\n@classmethod\n", table, d.qualified("weakref", "WeakKeyDictionary"), f.Name, signature,
+			d.classLookup(f, class+"."+table, class, others, class+"."+inner+"("+strings.Join(arguments[1:], ", ")+")"))
+	case len(f.Decorators()) != 1:
+		return false
+	case !d.Store.From.Has(graph.Bounded):
+		d.displace(f, inner, "%s = %s()\n\n\ndef %s%s:\n\t%s\n\n\n", table, d.qualified("weakref", "WeakKeyDictionary"), f.Name, signature,
+			d.classLookup(f, table, class, others, inner+"("+strings.Join(arguments, ", ")+")"))
+	default:
+		// The bound also evicts the references that have died.
+		inner, ref := private(f.Name)+"_cached", fresh(class+"_ref", f.Node)
+		d.failed = d.failed || arguments[index] != class
+		arguments[index] = d.qualified("weakref", "ref") + "(" + class + ")"
+		d.before(f.Node, "def %s%s:\n\t%sreturn %s(%s)\n\n\n", f.Name, signature, d.docstring(f), inner, strings.Join(arguments, ", "))
+		d.replace(f.Node.Last(), inner)
+		d.replace(f.ParamNodes()[index], ref)
+		d.before(body(f.Node)[0], "%s = %s()\n", class, ref)
+		return d.unusedName(inner) && d.offer("weak-cache-key", title, f.Name, class)
 	}
-	// The bound also evicts the references that have died.
-	inner, ref := private(f.Name)+"_cached", fresh(class+"_ref", f.Node)
-	d.before(f.Node, "def %s%s:\n\treturn %s(%s(%s))\n\n\n", f.Name, signature, inner, d.qualified("weakref", "ref"), class)
-	d.replace(f.Node.Last(), inner)
-	d.replace(f.ParamNodes()[0], ref)
-	d.before(body(f.Node)[0], "%s = %s()\n", class, ref)
-	return d.unusedName(inner) && d.offer("weak-cache-key", title, f.Name, class)
+	return d.unusedName(inner) && d.unusedName(table) && d.offer("weak-key-table", title, f.Name, class)
+}
+
+// docstring moves the docstring of f out of it, and returns it as the first line of another body.
+func (d *draft) docstring(f *lower.Func) string {
+	first := f.Node.Kids[3].Kids[0]
+	if first == body(f.Node)[0] {
+		return ""
+	}
+	_, indent := d.start(first)
+	d.remove(first)
+	return d.text(first) + d.layout(indent, "\n")
+}
+
+// lookup returns the body of a function in place of f that gets a result from a table, and computes it if it is missing.
+// A limit is the size at which the oldest entry goes.
+func (d *draft) lookup(f *lower.Func, table string, keys []string, limit, compute string) string {
+	_, indent := d.start(f.Node)
+	indent += d.step()
+	var lines string
+	key := strings.Join(keys, ", ")
+	if len(keys) != 1 {
+		key = fresh("key", f.Node.Kids[1])
+		lines = d.layout(indent, "%s = (%s)\n", key, strings.Join(keys, ", "))
+	}
+	lines += d.layout(indent, "if %s not in %s:\n\t", key, table)
+	if limit != "" {
+		d.builtins("len", "next", "iter")
+		lines += d.layout(indent, "if len(%[1]s) >= %[2]s:\n\t\tdel %[1]s[next(iter(%[1]s))]\n\t", table, limit)
+	}
+	return lines + d.layout(indent, "%[1]s[%[2]s] = %[3]s\nreturn %[1]s[%[2]s]", table, key, compute)
+}
+
+// classLookup is lookup in a table of classes, which has a dict for each where there are other arguments.
+func (d *draft) classLookup(f *lower.Func, table, class string, others []string, compute string) string {
+	if len(others) == 0 {
+		return d.docstring(f) + d.lookup(f, table, []string{class}, "", compute)
+	}
+	_, indent := d.start(f.Node)
+	results := fresh("results", f.Node.Kids[1])
+	return d.docstring(f) + d.layout(indent, "%s = %s.setdefault(%s, {})\n\t", results, table, class) + d.lookup(f, results, others, d.limit(), compute)
+}
+
+// limit returns the size of the chain's cache as the source has it, or "" if it has none.
+func (d *draft) limit() string {
+	const standard = "128"
+	switch cache := d.Site.Node; {
+	case !d.Store.From.Has(graph.Bounded):
+		return ""
+	case cache.Kind != parser.Call || len(cache.Kids) == 1:
+		return standard
+	case cache.Kids[1].Kind == parser.Keyword:
+		d.failed = d.failed || cache.Kids[1].Text != "maxsize" || cache.Kids[1].Kids[0].Kind != parser.Number
+		return d.text(cache.Kids[1].Kids[0])
+	default:
+		d.failed = d.failed || cache.Kids[1].Kind != parser.Number
+		return d.text(cache.Kids[1])
+	}
+}
+
+// callsOverridden reports whether the file has another method of that name that could be reached through super().
+// Both classes would get the same private names.
+func (d *draft) callsOverridden(f *lower.Func) bool {
+	return slices.ContainsFunc(attributes(d.module.File.Root, f.Name), func(u use) bool {
+		return u.Kids[0].Kind == parser.Call && isName(u.Kids[0].Kids[0], "super")
+	})
 }
 
 // manyClasses reports whether o is a tuple of classes.
@@ -122,7 +217,7 @@ func manyClasses(o *graph.Object) bool {
 // cachedMethod is cached for a method whose instances have a __dict__.
 func (d *draft) cachedMethod() (*lower.Func, *parser.Node) {
 	f, decorator := d.cached()
-	if f == nil || f.Class == nil || !d.Subject.Has(graph.Receiver) || !referable(d.Subject) && !defines(d.Engine.Class(f.Class), "__slots__") ||
+	if f == nil || f.Class == nil || d.mayReturn(f, f.First()) || !d.Subject.Has(graph.Receiver) || !referable(d.Subject) && !defines(d.Engine.Class(f.Class), "__slots__") ||
 		lacksSlot(d.Engine.Class(f.Class), "__dict__") {
 		return nil, nil
 	}
@@ -145,26 +240,19 @@ func cacheOnInstance(d *draft) bool {
 	if f == nil || len(f.Decorators()) != 1 || strings.HasPrefix(f.Name, "__") {
 		return false
 	}
-	signature, names, arguments := d.header(f)
-	_, indent := d.start(f.Node)
-	key := fresh("key", f.Node.Kids[1])
-	makeKey := d.layout(indent, "%s = (%s)\n\t", key, strings.Join(names[1:], ", "))
-	if len(names) == 2 {
-		key, makeKey = names[1], ""
-	}
-	inner, table := private(f.Name)+"_uncached", private(f.Name)+"_results"
-	d.displace(f, inner, "def %[1]s%[2]s:\n\t%[3]s = vars(%[4]s).setdefault(\"%[5]s\", {})\n\t%[9]sif %[6]s not in %[3]s:\n\t\t%[3]s[%[6]s] = %[4]s.%[7]s(%[8]s)\n\treturn %[3]s[%[6]s]\n\n",
-		f.Name, signature, fresh("results", f.Node.Kids[1]), names[0], table, key, inner, strings.Join(arguments[1:], ", "), makeKey)
-	title := "keep the results of `%s` on each `%s`"
-	if d.Store.From.Has(graph.Bounded) && len(names) > 1 {
-		title += ", if they need no size limit there"
-	}
-	// With an override in the file, both classes would get the same private names.
-	overridden := len(find(d.module.File.Root, func(n *parser.Node) bool { return n.Kind == parser.FunctionDef && n.Text == f.Name })) > 1
-	if overridden && len(find(d.module.File.Root, func(n *parser.Node) bool {
-		return n.Kind == parser.Attribute && n.Text == f.Name && n.Kids[0].Kind == parser.Call && isName(n.Kids[0].Kids[0], "super")
-	})) > 0 {
+	// A shallow copy would share the table, and a comparison of the instances' variables would see it.
+	class := d.Engine.Class(f.Class)
+	if d.copied("copy") || d.callsOverridden(f) || defines(class, "__eq__") && len(attributes(f.Class.Node, "__dict__")) > 0 {
 		return false
 	}
-	return d.unusedName(inner) && d.unusedName(table) && d.offer("cache-on-instance", title, f.Name, f.Class.Name)
+	signature, names, arguments := d.header(f)
+	inner, table, results := private(f.Name)+"_uncached", private(f.Name)+"_results", fresh("results", f.Node.Kids[1])
+	limit := ""
+	if len(names) > 1 {
+		limit = d.limit()
+	}
+	d.builtins("vars")
+	d.displace(f, inner, "def %s%s:\n\t%s%s = vars(%s).setdefault(\"%s\", {})\n\t%s\n\n", f.Name, signature, d.docstring(f), results, names[0], table,
+		d.lookup(f, results, names[1:], limit, names[0]+"."+inner+"("+strings.Join(arguments[1:], ", ")+")"))
+	return d.unusedName(inner) && d.unusedName(table) && d.offer("cache-on-instance", "keep the results of `%s` on each `%s`", f.Name, f.Class.Name)
 }

@@ -20,10 +20,40 @@ func (d *draft) boundMethod() (*graph.Object, *graph.Site) {
 	}
 	site := d.local(&e.From.Site)
 	if site == nil || site.Node.Kind != parser.Attribute && site.Node.Kind != parser.Call ||
-		e.From.Func == nil && (e.From.Method == nil || !e.From.Method.Owner.Is(model.Differentiable)) {
+		e.From.Func == nil && (e.From.Method == nil || !e.From.Method.Owner.Is(model.Differentiable)) && !d.bindsFunction(site) {
 		return nil, nil
 	}
 	return e.From, site
+}
+
+// bindsFunction reports whether the site is a call that can only give a plain, synchronous method:
+// MethodType of such a function, or getattr of a name with a prefix that only such methods have.
+func (d *draft) bindsFunction(site *graph.Site) bool {
+	call, class := site.Node, classOf(d.Subject)
+	if call.Kind != parser.Call || len(call.Kids) != 3 {
+		return false
+	}
+	if call.Kids[0].Text == "MethodType" {
+		f := d.Engine.Expr(call.Kids[1], site.Func.Scope).Func
+		return f != nil && !f.Node.Has(parser.Async)
+	}
+	if !isName(call.Kids[0], "getattr") || class == nil {
+		return false
+	}
+	_, literal, _ := strings.Cut(strings.ReplaceAll(d.text(call.Kids[2]), "'", `"`), `"`)
+	prefix, found := literal[:max(0, strings.IndexAny(literal, `"{%`))], false
+	for _, def := range class.MRO {
+		for _, v := range def.Scope.Vars {
+			if !strings.HasPrefix(v.Name, prefix) || strings.HasPrefix(v.Name, "__") {
+				continue
+			}
+			if f := method(def, v.Name); f == nil || len(f.Decorators()) > 0 || f.Node.Has(parser.Async) {
+				return false
+			}
+			found = true
+		}
+	}
+	return found && prefix != ""
 }
 
 // plainMethod returns the subject's method that n reads from the named receiver, or nil.
@@ -58,7 +88,7 @@ func alternatives(n *parser.Node) (values []*parser.Node) {
 func weakCallback(d *draft) bool {
 	bound, site := d.boundMethod()
 	if bound == nil || bound.Func != nil && bound.Func.Node.Has(parser.Async) || d.restores() || !referable(d.Subject) ||
-		d.holderOutlives() || d.thread() != nil || d.usedOnTemporary() || copiesItself(classOf(d.Subject), "copy") || d.cachesOwner(bound.Func) {
+		d.holderOutlives() || d.thread() != nil || d.escapes(bound) || d.copied("copy") || d.introspected() || d.cachesOwner(bound.Func) {
 		return false
 	}
 	// A table of methods is freed only once all of them are weak.
@@ -133,6 +163,7 @@ func unboundHook(d *draft) bool {
 	if len(named) != 2 || slices.ContainsFunc(uses, use.written) {
 		return false
 	}
+	d.builtins("type")
 	d.wrap(site.Node.Kids[0], "type(", ")")
 	d.edit(params[0].End, params[1].End, "")
 	for _, u := range uses {

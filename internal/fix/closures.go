@@ -35,18 +35,54 @@ func (d *draft) capture() *capture {
 		return nil
 	}
 	c := &capture{f, v, mentions(f, v), at.statement().Node}
-	if value := v.Bindings[0].Value; value != nil && value.End > c.statement.Start || len(c.uses) == 0 || slices.ContainsFunc(c.uses, use.written) {
+	if len(c.uses) == 0 || slices.ContainsFunc(mentions(outer, v), func(u use) bool { return u.written() && u.End > c.statement.Start }) {
 		return nil
 	}
 	return c
 }
 
+// weakReference returns the name of a weak reference to the captured variable, and
+// makes one unless there is one. It stands before the first closure of the block
+// that has the variable, so that the fixes of all of them share it.
+func (d *draft) weakReference(c *capture) string {
+	outer, owner := c.closure.Outer(), c.variable.Name
+	at, _ := locate(outer.Node, c.statement)
+	ref, constructor := owner+"_ref", d.qualified("weakref", "ref")
+	if v := outer.Scope.Own(ref); v != nil && len(v.Bindings) == 1 && v.Bindings[0].Value != nil && d.text(v.Bindings[0].Value) == constructor+"("+owner+")" {
+		made, _ := locate(outer.Node, v.Bindings[0].Value)
+		if made.End < at.Start && slices.Contains(at.around, made.statement().parent()) && c.closure.Scope.Lookup(ref) == v {
+			return ref
+		}
+	}
+	first := c.statement
+	for _, u := range slices.Backward(mentions(outer, c.variable)) {
+		if u.written() {
+			break
+		}
+		i := slices.Index(u.around, at.parent())
+		if i >= 0 && u.Start < first.Start && u.inside(parser.Lambda, parser.FunctionDef) && (c.variable.Bindings[0].Kind == lower.Parameter || c.boundBefore(u.around[i+1])) {
+			first = u.around[i+1]
+		}
+	}
+	template := "%s = %s(%s)\n"
+	if first.Kind == parser.FunctionDef {
+		template += "\n"
+	}
+	ref = fresh(ref, outer.Node)
+	d.before(first, template, ref, constructor, owner)
+	return ref
+}
+
+func (c *capture) boundBefore(statement *parser.Node) bool {
+	value := c.variable.Bindings[0].Value
+	return value != nil && value.End < statement.Start
+}
+
 // The closure captures a weak reference, and gets the object from it on each call.
 func weakClosure(d *draft) bool {
 	c := d.capture()
-	if c == nil || !referable(d.Subject) || d.Subject.Has(graph.IsTensor) || d.thread() != nil || d.usedOnTemporary() ||
-		d.Kind == retention.Cycle && d.holderOutlives() || slices.Contains(d.Graph.Returns, d.Binding().From) ||
-		copiesItself(classOf(d.Subject), "copy", "deepcopy") {
+	if c == nil || !referable(d.Subject) || d.Subject.Has(graph.IsTensor) || d.thread() != nil || d.escapes(d.Binding().From) ||
+		d.Kind == retention.Cycle && d.holderOutlives() || d.copied("copy", "deepcopy") {
 		return false
 	}
 	// The callback of a weak reference to the owner runs only once that is gone.
@@ -55,19 +91,26 @@ func weakClosure(d *draft) bool {
 	}
 	// A holder that lives on would go on calling.
 	d.adviceOnly = d.Kind != retention.Cycle
-	owner := c.variable.Name
-	ref := fresh(owner+"_ref", c.closure.Outer().Node)
+	owner, ref := c.variable.Name, d.weakReference(c)
 	if c.closure.Node.Kind == parser.Lambda {
-		d.before(c.statement, "%s = %s(%s)\n", ref, d.qualified("weakref", "ref"), owner)
-		for _, u := range c.uses {
-			d.replace(u.Node, ref+"()")
+		// A table of lambdas is freed only once all of them are weak.
+		table := c.closure.Node
+		at, _ := locate(c.statement, table)
+		for u := at.up(); slices.Contains([]parser.Kind{parser.Pair, parser.Dict, parser.List, parser.Tuple, parser.IfExp}, u.Kind); u = u.up() {
+			table = u.Node
+		}
+		for _, u := range mentions(c.closure.Outer(), c.variable) {
+			if slices.ContainsFunc(u.around, func(n *parser.Node) bool {
+				return n.Kind == parser.Lambda && within(n, table) && within(u.Node, n.Kids[3])
+			}) {
+				d.replace(u.Node, ref+"()")
+			}
 		}
 	} else {
-		d.before(c.statement, "%s = %s(%s)\n\n", ref, d.qualified("weakref", "ref"), owner)
 		d.before(body(c.closure.Node)[0], "%[1]s = %[2]s()\nif %[1]s is None:\n\traise ReferenceError(\"the %[3]s is gone\")\n",
 			owner, ref, kindOf(d.Subject))
 	}
-	return d.offer("weak-closure", "capture `%s` weakly, if the closure is only called while `%[1]s` is in use; a deep copy still acts on the original", owner)
+	return d.offer("weak-closure", "capture `%s` weakly, if the closure is only called while `%[1]s` is in use", owner)
 }
 
 // kindOf returns a word for an object that can stand in a string literal.

@@ -1,24 +1,70 @@
 package fix
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"unleak/internal/graph"
 	"unleak/internal/lower"
 	"unleak/parser"
 )
 
-// table returns the expression that makes the holder of the store, and the
-// other places that name it, if it is a variable of the checked file with one value.
-func (d *draft) table() (*parser.Node, []use) {
-	v := d.Store.From.Var
-	if d.Store.From.Origin != graph.Root || v == nil || v.Scope.Module != d.module || len(v.Bindings) != 1 || v.Bindings[0].Kind != lower.Assigned {
+// table returns the binding that makes the holder of the store, and the other
+// places that name it, if it is a variable or attribute of the checked file with one value.
+func (d *draft) table() (*lower.Binding, []use) {
+	holder := d.Store.From
+	v := holder.Var
+	if holder.Origin != graph.Root {
+		v = nil
+	}
+	if site := d.local(&d.Store.Site); v == nil && site != nil && site.Func.Class != nil && d.Subject.Has(graph.IsClass) {
+		label := holder.Name
+		if holder.Home != nil {
+			label = holder.Home.Label
+		}
+		if len(attributes(site.Statement, label)) > 0 {
+			v = site.Func.Class.Field(label)
+		}
+	}
+	if v == nil || len(v.Bindings) != 1 || v.Bindings[0].Kind != lower.Assigned || v.Bindings[0].Scope.Module != d.module {
 		return nil, nil
 	}
 	uses := find(d.module.File.Root, func(n *parser.Node) bool {
 		return (n.Kind == parser.Name || n.Kind == parser.Attribute) && n.Text == v.Name
 	})
-	return v.Bindings[0].Value, slices.DeleteFunc(uses, use.written)
+	return &v.Bindings[0], slices.DeleteFunc(uses, use.written)
+}
+
+// weaken gives the table one of weakref's classes, in its annotation too.
+func (d *draft) weaken(table *lower.Binding, class string) {
+	class = d.qualified("weakref", class)
+	d.replace(table.Value, class+"()")
+	if table.Annotation == nil {
+		return
+	}
+	annotation := d.text(table.Annotation)
+	at := concreteType.FindStringSubmatchIndex(annotation)
+	if at == nil {
+		return
+	}
+	retyped := annotation[:at[2]] + class + annotation[at[3]:]
+	// Where `Dict[...]` is written for a Python before 3.9, weakref's classes take no subscript either.
+	old := strings.ContainsAny(annotation[at[2]:at[3]], "DS") && table.Annotation.Kind == parser.Subscript
+	if old && d.module.Scope.Own("annotations") == nil && !strings.ContainsAny(annotation, "\"\r\n") {
+		retyped = `"` + retyped + `"`
+	}
+	d.replace(table.Annotation, retyped)
+}
+
+// concreteType finds the dict or set that an annotation declares, inside quotes, ClassVar or Final.
+var concreteType = regexp.MustCompile(`^["']?(?:(?:\w+\.)?(?:ClassVar|Final)\[["']?)?((?:\w+\.)?(?:[dD]ict|[sS]et))\b`)
+
+// lookedUp reports whether a use of a table only asks for one key, adds or removes one, or clears it.
+func lookedUp(u use) bool {
+	return u.heads(parser.Subscript) || u.parent().Kind == parser.Compare && strings.HasSuffix(u.parent().Text, "in") ||
+		u.heads(parser.Attribute) && slices.Contains([]string{"get", "setdefault", "pop", "add", "discard", "remove", "clear"}, u.parent().Text) ||
+		u.parent().Kind == parser.Call && isName(u.parent().Kids[0], "len")
 }
 
 // isEmpty reports whether n is `{}` or a call without arguments, of the named builtin.
@@ -46,15 +92,20 @@ func weakContainer(d *draft) bool {
 	if keyed && comparesByValue(classOf(d.Subject)) {
 		return false
 	}
+	// A table whose keys are listed is a registry, and may be their only owner.
+	listed := slices.ContainsFunc(uses, func(u use) bool { return !lookedUp(u) })
 	const alone = "let `%s` hold its members weakly, if it is never the only owner of one"
 	switch {
-	case keyed && isEmpty(made, "set"):
-		d.replace(made, d.qualified("weakref", "WeakSet")+"()")
+	case keyed && isEmpty(made.Value, "set"):
+		d.weaken(made, "WeakSet")
+		if d.Subject.Has(graph.IsClass) && !listed {
+			return d.offer("weak-class-set", "let `%s` hold its classes weakly; it is only asked whether it has one", holder)
+		}
 		return d.offer("weak-set", alone, holder)
-	case !isEmpty(made, "dict"):
+	case !isEmpty(made.Value, "dict"):
 		return false
 	case !keyed:
-		d.replace(made, d.qualified("weakref", "WeakValueDictionary")+"()")
+		d.weaken(made, "WeakValueDictionary")
 		return d.offer("weak-values", alone, holder)
 	}
 	literalKey := func(u use) bool {
@@ -63,9 +114,8 @@ func weakContainer(d *draft) bool {
 	if d.entriesHoldKey() || slices.ContainsFunc(uses, literalKey) {
 		return false
 	}
-	// A table that nothing is looked up in is a registry, and may be the only owner of its keys.
-	d.adviceOnly = !d.Subject.Has(graph.IsClass) && !d.IsCache()
-	d.replace(made, d.qualified("weakref", "WeakKeyDictionary")+"()")
+	d.adviceOnly = listed || !d.Subject.Has(graph.IsClass) && (!d.IsCache() || !d.Store.From.Has(graph.Consulted))
+	d.weaken(made, "WeakKeyDictionary")
 	return d.offer("weak-keys", "key `%s` weakly, if no value in it refers to its key", holder)
 }
 

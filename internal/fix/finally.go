@@ -9,78 +9,6 @@ import (
 	"unleak/parser"
 )
 
-// consumers are the functions and methods that use up an iterator before they return.
-var consumers = []string{"list", "tuple", "set", "frozenset", "dict", "sorted", "sum", "min", "max", "any", "all", "join", "extend", "update"}
-
-// consumed reports whether the iterator or coroutine that u makes runs to its end on the spot.
-func consumed(u use) bool {
-	switch parent := u.parent(); parent.Kind {
-	case parser.Await, parser.YieldFrom, parser.For, parser.Starred:
-		return true
-	case parser.Clause:
-		return u.up().parent().Kind != parser.Generator || consumed(u.up().up())
-	case parser.Call:
-		return parent.Kids[0] != u.Node && slices.Contains(consumers, parent.Kids[0].Text)
-	}
-	return false
-}
-
-// finishes reports whether u is a call that has ended when the code around it has.
-func finishes(u use, group []*lower.Func) bool {
-	lazy := slices.ContainsFunc(group, suspends)
-	mapped := u.parent().Kind == parser.Call && isName(u.parent().Kids[0], "map") && !lazy
-	if (mapped || lazy) && !consumed(u.up()) || !mapped && !u.heads(parser.Call) {
-		return false
-	}
-	for u = u.up(); len(u.around) > 0; u = u.up() {
-		own := slices.ContainsFunc(group, func(f *lower.Func) bool { return f.Node == u.Node })
-		if u.Kind == parser.Generator && !consumed(u) || (u.Kind == parser.Lambda || u.Kind == parser.FunctionDef) && !own {
-			return false
-		}
-	}
-	return true
-}
-
-// try: return visit(tree) / finally: visit = None
-func clearCell(d *draft) bool {
-	outer := d.Graph.Func
-	var group []*lower.Func
-	var names []string
-	for _, e := range d.Edges {
-		if e.Role == graph.Capture && e.From.Func != nil {
-			group, names = append(group, e.From.Func), append(names, e.Label)
-		}
-	}
-	if outer.Node.Kind != parser.FunctionDef || outer.Module() != d.module || len(group) == 0 {
-		return false
-	}
-	var last use
-	for _, f := range group {
-		at, ok := locate(outer.Node, f.Node)
-		if !ok || f.Outer() != outer {
-			return false
-		}
-		if last.Node == nil || at.Start > last.Start {
-			last = at.statement()
-		}
-	}
-	block := last.parent()
-	rest := block.Kids[slices.Index(block.Kids, last.Node)+1:]
-	for _, name := range names {
-		v := outer.Scope.Own(name)
-		if v == nil || len(v.Bindings) != 1 || slices.ContainsFunc(mentions(outer, v), func(u use) bool {
-			return !within(u.Node, block) || !u.written() && !finishes(u, group)
-		}) {
-			return false
-		}
-	}
-	if len(rest) == 0 {
-		return false
-	}
-	d.finally(rest, strings.Join(names, " = ")+" = None")
-	return d.offer("clear-cell", "clear `%s` once the calls are over", strings.Join(names, "` and `"))
-}
-
 // try: ... finally: del frame
 func clearLocal(d *draft) bool {
 	frame, f := d.Object(graph.Frame), d.Graph.Func
@@ -128,6 +56,9 @@ func clearLocal(d *draft) bool {
 	unbinds := slices.ContainsFunc(uses, func(u use) bool { return u.parent().Kind == parser.Delete || u.parent().Kind == parser.Handler })
 	if target, _ := assignment(run[0]); target != nil && len(run) > 1 && len(bound) == len(names) && !unbinds {
 		run, cleanup = run[1:], "del "+strings.Join(names, ", ")
+	}
+	if readsOwnVariables(f) {
+		d.unproven = "code that reads the function's variables by name no longer finds it"
 	}
 	d.finally(run, cleanup)
 	return d.offer("clear-local", "let go of `%s` on every way out", strings.Join(names, "` and `"))

@@ -42,8 +42,8 @@ type form func(*draft) bool
 var forms = map[string][]form{
 	"ULK001": {unboundHook, weakCallback, callIfAlive, hookAdvice},
 	"ULK002": {weakContainer, weakCacheKey, classKeyAdvice},
-	"ULK003": {saveForBackward, copyFields, weakContextOwner, contextAdvice},
-	"ULK004": {weakClosure, closureAdvice},
+	"ULK003": {saveForBackward, savePacked, copyFields, weakContextOwner, contextAdvice},
+	"ULK004": {weakClosure, weakCallback, closureAdvice},
 	"ULK005": {clearCell, recursionAdvice},
 	"ULK006": {deletePatch, weakCallback, bindOnAccess, unboundTable, attributeAdvice},
 	"ULK007": {cachedProperty, cacheOnInstance, weakContainer, instanceCacheAdvice},

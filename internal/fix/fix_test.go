@@ -120,6 +120,8 @@ var shown = map[string]string{
 	"locals-without-owner": "frame-cycle/locals_on_self",
 	"pass-resource":        "finalizer/lambda_captures_self",
 	"save-for-backward":    "fixable/two_tensors_and_a_saved_one",
+	"save-packed":          "autograd-ctx/two_outputs_on_ctx",
+	"weak-class-set":       "class-key-cache/warned_once_set",
 	"unbound-hook":         "fixable/hook_on_itself",
 	"unbound-table":        "bound-method-attr/dispatch_dict",
 	"weak-attribute":       "weak-container/value_holds_key",

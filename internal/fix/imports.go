@@ -176,6 +176,9 @@ func (d *draft) definitionEdit(code string) Edit {
 	if i := slices.IndexFunc(d.module.Funcs, func(f *lower.Func) bool { return d.stepOf(f.Node) != "" }); i >= 0 {
 		step = d.stepOf(d.module.Funcs[i].Node)
 	}
+	if line, _ := d.module.File.Position(at); first > 0 && strings.TrimSpace(d.module.File.Line(line-1)) != "" {
+		code = "\n\n" + code
+	}
 	return Edit{at, at, strings.NewReplacer("    ", step, "\n", d.newline()).Replace(code + "\n\n")}
 }
 

@@ -8,6 +8,8 @@ type rating struct {
 	caveat string
 }
 
+const savedTensors = "changing a saved tensor in place, or a second `backward()` without `retain_graph`, raises `RuntimeError`"
+
 // ratings has the forms that may be applied. The others are advice: they make
 // weak what may be an object's only owner, or throw away what the program may need.
 var ratings = map[string]rating{
@@ -22,12 +24,14 @@ var ratings = map[string]rating{
 	"delete-patch":         {finding.Unsafe, "an earlier patch of the same instance is undone too"},
 	"locals-without-owner": {finding.Unsafe, "code that looks the owner up in the dict no longer finds it"},
 	"pass-resource":        {finding.Unsafe, "the finalizer works on the values as they were when it was made, and now runs when the object dies"},
-	"save-for-backward":    {finding.Unsafe, "changing a saved tensor in place, or a second `backward()` without `retain_graph`, raises `RuntimeError`"},
+	"save-for-backward":    {finding.Unsafe, savedTensors},
+	"save-packed":          {finding.Unsafe, savedTensors},
+	"weak-class-set":       {finding.Unsafe, "a member that can have no weak reference raises `TypeError`, and the table is no `set`"},
 	"unbound-hook":         {finding.Unsafe, "the method loses a parameter, which an override or a caller in another file must drop too"},
 	"unbound-table":        {finding.Unsafe, "the table holds plain functions, so another file that calls an entry must pass the object"},
 	"weak-cache-key":       {finding.Unsafe, "an argument that can have no weak reference raises `TypeError`, and `cache_clear` and `cache_info` are gone"},
 	"weak-callback":        {finding.Unsafe, "the callback no longer keeps its object alive, and raises `ReferenceError` if it is called after that is gone"},
-	"weak-closure":         {finding.Unsafe, "the closure no longer keeps the object alive, and raises if it is called after that is gone"},
+	"weak-closure":         {finding.Unsafe, "the closure raises once the object is gone, also in a copy, which still acts on the original"},
 	"weak-key-table":       {finding.Unsafe, "an argument that can have no weak reference raises `TypeError`, and `cache_clear` and `cache_info` are gone"},
 	"weak-keys":            {finding.Unsafe, "an entry goes when its key dies, a key that can have no weak reference raises `TypeError`, and the table is no `dict`"},
 	"weak-method":          {finding.Unsafe, "the callback, which was never called, starts to be called"},

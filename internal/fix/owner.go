@@ -75,24 +75,6 @@ func defines(class *resolve.Class, names ...string) bool {
 	})
 }
 
-// copiesItself reports whether a method passes its instance to one of the copying functions.
-func copiesItself(class *resolve.Class, functions ...string) bool {
-	return class != nil && slices.ContainsFunc(class.Def.Methods, func(f *lower.Func) bool {
-		return f.First() != nil && len(find(f.Node, func(n *parser.Node) bool {
-			return n.Kind == parser.Call && len(n.Kids) > 1 && slices.Contains(functions, n.Kids[0].Text) && isName(n.Kids[1], f.First().Name)
-		})) > 0
-	})
-}
-
-// usedOnTemporary reports whether the file has `Owner(...).attribute` for the
-// attribute that starts the chain. A weakly held owner would be gone by then.
-func (d *draft) usedOnTemporary() bool {
-	class := classOf(d.Subject)
-	return class != nil && slices.ContainsFunc(attributes(d.module.File.Root, d.Edges[0].Label), func(u use) bool {
-		return u.Kids[0].Kind == parser.Call && u.Kids[0].Kids[0].Text == class.Def.Name
-	})
-}
-
 // holderOutlives reports whether the callback's holder is seen to belong to someone else.
 func (d *draft) holderOutlives() bool {
 	if d.Kind != retention.Cycle {

@@ -19,6 +19,7 @@ const weakCallbackSource = `class _WeakCallback:
         self._function = method.__func__
         self._bind = type(method)
         self._hash = hash(method)
+        self.__name__ = method.__name__
 
     def _method(self):
         owner = self._owner()

@@ -1,0 +1,62 @@
+package fix
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"unleak/internal/graph"
+	"unleak/internal/retention"
+	"unleak/parser"
+)
+
+func isTensor(o *graph.Object) bool {
+	return o.Has(graph.IsTensor|graph.Output) && !o.IsCallback() && classOf(o) == nil && o.Target(graph.Item) == nil
+}
+
+// tuple spells the targets of an unpacking.
+func tuple(items []string) string {
+	if len(items) == 1 {
+		return "(" + items[0] + ",)"
+	}
+	return strings.Join(items, ", ")
+}
+
+// ctx.save_for_backward(y) and ctx.state = dim in place of ctx.state = (y, dim), which backward unpacks once.
+func savePacked(d *draft) bool {
+	forward, backward := d.passes()
+	if forward == nil || d.Kind != retention.Context || d.Graph.Func != forward || !slices.Contains(body(forward.Node), d.Site.Statement) {
+		return false
+	}
+	target, value := assignment(d.Site.Statement)
+	reads := onContext(backward, target.Text)
+	if value.Kind != parser.Tuple && value.Kind != parser.List || len(reads) != 1 || len(attributes(d.module.File.Root, target.Text)) != 2 ||
+		len(onContext(forward, "save_for_backward")) > 0 || len(d.tensorStores(forward)) > 0 {
+		return false
+	}
+	read := reads[0].parent()
+	names, _ := assignment(read)
+	if !names.Is(parser.Tuple) || len(names.Kids) != len(value.Kids) {
+		return false
+	}
+	var saved, unpacked, others, otherNames []string
+	for i, item := range value.Kids {
+		if item.Kind == parser.Starred || names.Kids[i].Kind != parser.Name {
+			return false
+		}
+		if slices.ContainsFunc(d.Store.To.Out, func(e *graph.Edge) bool {
+			return isTensor(e.To) && (e.Label == strconv.Itoa(i) || e.To.Site.Node == item || isName(item, name(e.To)))
+		}) {
+			saved, unpacked = append(saved, d.text(item)), append(unpacked, names.Kids[i].Text)
+		} else {
+			others, otherNames = append(others, d.text(item)), append(otherNames, names.Kids[i].Text)
+		}
+	}
+	d.replace(d.Site.Statement, forward.First().Name+".save_for_backward("+strings.Join(saved, ", ")+")")
+	d.replace(read, tuple(unpacked)+" = "+backward.First().Name+".saved_tensors")
+	if len(others) > 0 {
+		d.after(d.Site.Statement, "\n%s = %s", d.text(target), strings.Join(others, ", "))
+		d.after(read, "\n%s = %s", strings.Join(otherNames, ", "), d.text(reads[0].Node))
+	}
+	return len(saved) > 0 && d.offer("save-packed", "save `%s` for backward instead of keeping it in `%s`", strings.Join(saved, "`, `"), d.text(target))
+}
