@@ -53,6 +53,11 @@ func (d *draft) rename(attribute *parser.Node, to string) {
 	d.edit(attribute.Kids[0].End, attribute.End, "."+to)
 }
 
+// A public attribute may be called on a temporary, which a weak callback does not
+// survive. A private one is better served by the smaller change.
+func bindPublic(d *draft) bool  { return !strings.HasPrefix(d.Store.Label, "_") && bindOnAccess(d) }
+func bindPrivate(d *draft) bool { return strings.HasPrefix(d.Store.Label, "_") && bindOnAccess(d) }
+
 // self._step = type(self)._one, with a property `step` that binds it.
 func bindOnAccess(d *draft) bool {
 	f, target, _ := d.ownStore(d.Store)

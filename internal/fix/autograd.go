@@ -20,6 +20,9 @@ func (d *draft) passes() (forward, backward *lower.Func) {
 	}
 	backward = method(forward.Class, resolve.Backward)
 	target, _ := assignment(d.Site.Statement)
+	if target.Is(parser.Tuple) && len(target.Kids) > 0 {
+		target = target.Kids[0]
+	}
 	if backward == nil || backward.First() == nil || !target.Is(parser.Attribute) || !isName(target.Kids[0], forward.First().Name) {
 		return nil, nil
 	}
@@ -135,15 +138,18 @@ func unchanged(f *lower.Func, n, statement *parser.Node) bool {
 	})
 }
 
+// readThroughOutput reports whether the file gets at an attribute of ctx as one of the output's grad_fn.
+func (d *draft) readThroughOutput(attribute string) bool {
+	return slices.ContainsFunc(attributes(d.module.File.Root, attribute), func(u use) bool { return u.Kids[0].Text == "grad_fn" })
+}
+
 // unstore takes a tensor off ctx and returns the variable that then holds it up
 // to the last statement. The store is kept where it has to make that variable.
 func (d *draft) unstore(forward *lower.Func, store, last *parser.Node) (variable string, kept bool) {
 	target, value := assignment(store)
 	uses := onContext(forward, target.Text)
-	// ctx is the output's grad_fn, through which other code can read the attribute.
-	d.failed = d.failed || slices.ContainsFunc(attributes(d.module.File.Root, target.Text), func(u use) bool { return u.Kids[0].Text == "grad_fn" })
-	// So can another method of the class.
-	d.failed = d.failed || slices.ContainsFunc(attributes(forward.Class.Node, target.Text), func(u use) bool {
+	// Another method of the class may read it.
+	d.failed = d.failed || d.readThroughOutput(target.Text) || slices.ContainsFunc(attributes(forward.Class.Node, target.Text), func(u use) bool {
 		return isName(u.Kids[0], forward.First().Name) && !within(u.Node, forward.Node) && !within(u.Node, method(forward.Class, resolve.Backward).Node)
 	})
 	if len(uses) == 1 && unchanged(forward, value, last) {
@@ -197,7 +203,7 @@ func (d *draft) ownerOnContext() (target, value *parser.Node, reads []use) {
 	}
 	target, value = assignment(d.Site.Statement)
 	reads = d.withoutRelease(onContext(backward, target.Text))
-	if value.Kind != parser.Name || len(onContext(forward, target.Text)) != 1 || len(reads) == 0 || slices.ContainsFunc(reads, use.written) {
+	if target.Kind != parser.Attribute || value.Kind != parser.Name || len(onContext(forward, target.Text)) != 1 || len(reads) == 0 || slices.ContainsFunc(reads, use.written) {
 		return nil, nil, nil
 	}
 	return target, value, reads

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -12,15 +13,18 @@ import (
 )
 
 // cached returns the function of the checked file whose last decorator is the
-// library cache of the chain, unless the file uses that cache's own methods.
+// cache of the chain, unless the file uses that cache's own methods.
 func (d *draft) cached() (*lower.Func, *parser.Node) {
 	f, decorators := d.Site.Func, d.Site.Func.Decorators()
-	if d.Store.Role != graph.CacheKey || d.Store.To != d.Subject || d.Site.Inner != nil || len(decorators) == 0 ||
+	library := d.Store.Role == graph.CacheKey && d.Store.To == d.Subject && d.Site.Inner == nil
+	// A project's memoizer with arguments, such as a time to live, does more than a table can.
+	own := d.Origin().Has(graph.Decorates) && d.Store.Role == graph.Key && d.IsCache() && !d.Site.Node.Is(parser.Call)
+	if !library && !own || len(decorators) == 0 ||
 		decorators[len(decorators)-1] != d.Site.Node || f.First() == nil || suspends(f) {
 		return nil, nil
 	}
 	if slices.ContainsFunc(find(d.module.File.Root, func(n *parser.Node) bool { return n.Kind == parser.Attribute && n.Kids[0].Text == f.Name }),
-		func(u use) bool { return strings.HasPrefix(u.Text, "cache_") || u.Text == "__wrapped__" }) {
+		func(u use) bool { return own || strings.HasPrefix(u.Text, "cache_") || u.Text == "__wrapped__" }) {
 		return nil, nil
 	}
 	// A dict takes 1 and 1.0 for one key.
@@ -71,7 +75,8 @@ func (d *draft) header(f *lower.Func) (signature string, names, arguments []stri
 		names, arguments = append(names, p.Text), append(arguments, argument)
 	}
 	// The colon is the first one after the last thing that the signature has a node for.
-	end := f.ParamNodes()[len(names)-1].End
+	last := f.ParamNodes()[len(names)-1]
+	end := cmp.Or(last.Kids[1], last).End
 	if returns := f.Node.Kids[2]; returns != nil {
 		end = returns.End
 	}
@@ -81,10 +86,16 @@ func (d *draft) header(f *lower.Func) (signature string, names, arguments []stri
 	return source[f.Node.Last().End : end+colon], names, arguments
 }
 
-// displace puts text where the only decorator of f is, and renames f.
+// displace puts text where the decorators of f are, below their comments, and renames f.
 func (d *draft) displace(f *lower.Func, to, template string, args ...any) {
 	at, indent := d.start(f.Node)
-	d.edit(at, f.Node.Start, d.layout(indent, template, args...))
+	var comments string
+	for _, line := range lines(d.module.File.Source[at:f.Node.Start]) {
+		if i := strings.IndexByte(line, '#'); i >= 0 {
+			comments += d.layout(indent, "%s\n", line[i:])
+		}
+	}
+	d.edit(at, f.Node.Start, comments+d.layout(indent, template, args...))
 	d.replace(f.Node.Last(), to)
 }
 

@@ -15,12 +15,15 @@ import (
 // it, if that is in the checked file and the method is written in Python.
 func (d *draft) boundMethod() (*graph.Object, *graph.Site) {
 	e := d.Edge(graph.Self)
-	if e == nil || e.To != d.Subject || e.Strength != graph.Strong {
+	if e == nil || e.To != d.Subject {
 		return nil, nil
 	}
 	site := d.local(&e.From.Site)
-	if site == nil || site.Node.Kind != parser.Attribute && site.Node.Kind != parser.Call ||
-		e.From.Func == nil && (e.From.Method == nil || !e.From.Method.Owner.Is(model.Differentiable)) && !d.bindsFunction(site) {
+	if site == nil || site.Node.Kind != parser.Attribute && site.Node.Kind != parser.Call {
+		return nil, nil
+	}
+	known := e.Strength == graph.Strong && (e.From.Func != nil || e.From.Method != nil && e.From.Method.Owner.Is(model.Differentiable))
+	if !known && !d.bindsFunction(site) {
 		return nil, nil
 	}
 	return e.From, site
@@ -84,11 +87,49 @@ func alternatives(n *parser.Node) (values []*parser.Node) {
 	return values
 }
 
+// mayWeaken reports whether nothing is seen that speaks against the weak callback in place of this one.
+func (d *draft) mayWeaken(callback *graph.Object) bool {
+	return referable(d.Subject) && !d.holderOutlives() && d.thread() == nil && !d.escapes(callback) && !d.copied("copy") && !d.introspected()
+}
+
+// _WeakCallback.of(record, self) in place of partial(record, self).
+func weakPartial(d *draft) bool {
+	e := d.Edge(graph.Argument)
+	if e == nil || e.To != d.Subject || holdsOtherwise(e) {
+		return false
+	}
+	site := d.local(&e.From.Site)
+	if site == nil || site.Node.Kind != parser.Call || len(site.Node.Kids) < 3 || !d.namesPartial(site) {
+		return false
+	}
+	call := site.Node
+	function, owner := call.Kids[1], call.Kids[2]
+	f := d.Engine.Expr(function, site.Func.Scope).Func
+	isOwner := isName(owner, name(d.Subject)) || d.Subject.Has(graph.Receiver) && site.Func.First() != nil && isName(owner, site.Func.First().Name)
+	if !isOwner || function.Kind == parser.Starred || function.Has(parser.Parenthesized) || owner.Has(parser.Parenthesized) ||
+		f != nil && (f.Node.Has(parser.Async) || d.cachesOwner(f)) || !d.mayWeaken(e.From) {
+		return false
+	}
+	if of := d.weakCallbackClass() + ".of"; len(call.Kids) == 3 {
+		d.replace(call.Kids[0], of)
+	} else {
+		d.edit(function.Start, function.Start, of+"(")
+		d.edit(owner.End, owner.End, ")")
+	}
+	return d.offer("weak-partial", "bind `%s` weakly, if the callback is only called while that is in use", owner.Text)
+}
+
+// namesPartial reports whether the site calls functools.partial, under whatever name.
+func (d *draft) namesPartial(site *graph.Site) bool {
+	callee := site.Node.Kids[0]
+	v := site.Func.Scope.Lookup(callee.Text)
+	return callee.Kind == parser.Attribute && callee.Text == "partial" || callee.Kind == parser.Name && v != nil && onlyImports(v, "functools", "partial")
+}
+
 // self.body.register_forward_hook(_WeakCallback(self._record))
 func weakCallback(d *draft) bool {
 	bound, site := d.boundMethod()
-	if bound == nil || bound.Func != nil && bound.Func.Node.Has(parser.Async) || d.restores() || !referable(d.Subject) ||
-		d.holderOutlives() || d.thread() != nil || d.escapes(bound) || d.copied("copy") || d.introspected() || d.cachesOwner(bound.Func) {
+	if bound == nil || bound.Func != nil && bound.Func.Node.Has(parser.Async) || d.restores() || d.standsInForMethod() || !d.mayWeaken(bound) || d.cachesOwner(bound.Func) {
 		return false
 	}
 	// A table of methods is freed only once all of them are weak.
@@ -151,7 +192,7 @@ func unboundHook(d *draft) bool {
 	}
 	f := bound.Func
 	params := f.ParamNodes()
-	if f.Module() != d.module || len(f.Decorators()) > 0 || len(params) < 2 || params[1].Flags != params[0].Flags ||
+	if f.Module() != d.module || len(f.Decorators()) > 0 || len(params) < 2 || params[1].Flags != params[0].Flags || params[1].Kids[1] != nil ||
 		!site.Node.Kids[0].Is(parser.Name) || site.Node.Kind != parser.Attribute {
 		return false
 	}

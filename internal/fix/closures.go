@@ -6,6 +6,7 @@ import (
 
 	"unleak/internal/graph"
 	"unleak/internal/lower"
+	"unleak/internal/resolve"
 	"unleak/internal/retention"
 	"unleak/parser"
 )
@@ -81,16 +82,9 @@ func (c *capture) boundBefore(statement *parser.Node) bool {
 // The closure captures a weak reference, and gets the object from it on each call.
 func weakClosure(d *draft) bool {
 	c := d.capture()
-	if c == nil || !referable(d.Subject) || d.Subject.Has(graph.IsTensor) || d.thread() != nil || d.escapes(d.Binding().From) ||
-		d.Kind == retention.Cycle && d.holderOutlives() || d.copied("copy", "deepcopy") {
+	if c == nil || !d.mayCaptureWeakly() {
 		return false
 	}
-	// The callback of a weak reference to the owner runs only once that is gone.
-	if slices.ContainsFunc(d.Edges, func(e *graph.Edge) bool { return e.From.Target(graph.Referent) == d.Subject }) {
-		return false
-	}
-	// A holder that lives on would go on calling.
-	d.adviceOnly = d.Kind != retention.Cycle
 	owner, ref := c.variable.Name, d.weakReference(c)
 	if c.closure.Node.Kind == parser.Lambda {
 		// A table of lambdas is freed only once all of them are weak.
@@ -107,10 +101,49 @@ func weakClosure(d *draft) bool {
 			}
 		}
 	} else {
-		d.before(body(c.closure.Node)[0], "%[1]s = %[2]s()\nif %[1]s is None:\n\traise ReferenceError(\"the %[3]s is gone\")\n",
-			owner, ref, kindOf(d.Subject))
+		d.dereference(c.closure, owner, ref)
 	}
 	return d.offer("weak-closure", "capture `%s` weakly, if the closure is only called while `%[1]s` is in use", owner)
+}
+
+// mayCaptureWeakly reports whether nothing is seen that speaks against a weak reference in the chain's closure.
+func (d *draft) mayCaptureWeakly() bool {
+	// A holder that lives on would go on calling.
+	d.adviceOnly = d.Kind != retention.Cycle
+	// The callback of a weak reference to the owner runs only once that is gone.
+	watches := slices.ContainsFunc(d.Edges, func(e *graph.Edge) bool { return e.From.Target(graph.Referent) == d.Subject })
+	// Its attributes do not tell a SimpleNamespace, which can have no weak reference, from other objects.
+	namespace := d.Subject.Value.Kind == resolve.Unknown && !d.unusedName("SimpleNamespace")
+	return !watches && !namespace && referable(d.Subject) && !d.Subject.Has(graph.IsTensor) && d.thread() == nil && (d.adviceOnly || !d.holderOutlives()) &&
+		!d.escapes(d.Binding().From) && !d.copied("copy", "deepcopy")
+}
+
+func (d *draft) dereference(f *lower.Func, owner, ref string) {
+	d.before(body(f.Node)[0], "%[1]s = %[2]s()\nif %[1]s is None:\n\traise ReferenceError(\"the %[3]s is gone\")\n", owner, ref, kindOf(d.Subject))
+}
+
+// lambda owner_ref=weakref.ref(self): ... in place of lambda owner=self: ...
+func weakDefault(d *draft) bool {
+	e := d.Binding()
+	if e == nil || e.Role != graph.Capture || e.To != d.Subject || e.From.Shape != graph.Closure || holdsOtherwise(e) {
+		return false
+	}
+	f, owner := e.From.Func, strings.TrimSuffix(e.Label, "=")
+	i := slices.IndexFunc(f.ParamNodes(), func(p *parser.Node) bool { return p.Text == owner && p.Kids[1].Is(parser.Name) })
+	if i < 0 || f.Module() != d.module || suspends(f) || !d.mayCaptureWeakly() {
+		return false
+	}
+	param, ref := f.ParamNodes()[i], fresh(owner+"_ref", f.Node)
+	d.failed = d.failed || param.Kids[1].Has(parser.Parenthesized)
+	d.edit(param.Start, param.Kids[1].End, ref+"="+d.qualified("weakref", "ref")+"("+param.Kids[1].Text+")")
+	if f.Node.Kind == parser.FunctionDef {
+		d.dereference(f, owner, ref)
+	} else {
+		for _, u := range mentions(f, f.Params[i]) {
+			d.replace(u.Node, ref+"()")
+		}
+	}
+	return d.offer("weak-default", "make the default of `%s` a weak reference, if no caller passes it and the closure is only called while that is in use", owner)
 }
 
 // kindOf returns a word for an object that can stand in a string literal.

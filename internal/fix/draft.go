@@ -50,7 +50,16 @@ func (d *draft) finish() (Fix, bool) {
 		}
 		d.fix.Whole = append(d.fix.Whole, d.fix.Edits...)
 	}
-	return d.fix, !d.failed && order(d.fix.Edits) && order(d.fix.Whole)
+	return d.fix, !d.failed && d.keepsComments() && order(d.fix.Edits) && order(d.fix.Whole)
+}
+
+// keepsComments reports whether the edits write as many number signs as they take away.
+func (d *draft) keepsComments() bool {
+	balance := 0
+	for _, e := range d.fix.Edits {
+		balance += strings.Count(e.Text, "#") - strings.Count(d.module.File.Source[e.Start:e.End], "#")
+	}
+	return balance >= 0
 }
 
 // order sorts the edits, and reports whether they are free of overlaps.

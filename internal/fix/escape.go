@@ -65,8 +65,7 @@ func (d *draft) escapes(callback *graph.Object) bool {
 	}
 	// What a cached property returns is what the chain stores.
 	stored := slices.ContainsFunc(d.Graph.Func.Decorators(), func(n *parser.Node) bool { return n.Text == "cached_property" })
-	if !stored && slices.Contains(d.Graph.Returns, callback) ||
-		d.Subject.Origin == graph.Made && !slices.Contains(d.Graph.Returns, d.Subject) && slices.ContainsFunc(d.Graph.Returns, onChain) {
+	if !stored && !slices.Contains(d.Graph.Returns, d.Subject) && slices.ContainsFunc(d.Graph.Returns, onChain) {
 		return true
 	}
 	if slices.ContainsFunc(d.Graph.Edges, func(e *graph.Edge) bool {
@@ -86,7 +85,7 @@ func (d *draft) leavesOwner(u use) bool {
 		return false
 	case d.makesSubject(owner):
 		return true
-	case d.Edges[0].To.IsCallback() && u.parent().Kind == parser.Return:
+	case u.parent().Kind == parser.Return && owner.Kind == parser.Name:
 		return true
 	}
 	f := d.localInstance(u, owner)
@@ -103,6 +102,16 @@ func (d *draft) leavesOwner(u use) bool {
 	part := u.parent().Kids[0].Text
 	return slices.ContainsFunc(f.Returns, func(n *parser.Node) bool { return isName(n, part) }) ||
 		slices.ContainsFunc(mentions(f, f.Scope.Lookup(owner.Text)), func(later use) bool { return later.written() && later.Start > u.Start })
+}
+
+// standsInForMethod reports whether the bound method is stored under a name that callers take for
+// a method of the class. They may write `make().name()`, where the object dies before the call.
+func (d *draft) standsInForMethod() bool {
+	if d.Store.From != d.Subject || d.Store.Role != graph.Attribute || d.Store.To.Shape != graph.BoundMethod {
+		return false
+	}
+	class, label := classOf(d.Subject), d.Store.Label
+	return strings.HasSuffix(label, "__") || class != nil && slices.ContainsFunc(class.MRO, func(def *lower.Class) bool { return method(def, label) != nil })
 }
 
 // introspected reports whether the file looks inside the stored callback, where a stand-in would show.

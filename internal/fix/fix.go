@@ -40,12 +40,12 @@ type form func(*draft) bool
 
 // forms lists each rule's forms, the preferred one first. The last always fits.
 var forms = map[string][]form{
-	"ULK001": {unboundHook, weakCallback, callIfAlive, hookAdvice},
+	"ULK001": {unboundHook, weakCallback, weakPartial, callIfAlive, hookAdvice},
 	"ULK002": {weakContainer, weakCacheKey, classKeyAdvice},
-	"ULK003": {saveForBackward, savePacked, copyFields, weakContextOwner, contextAdvice},
-	"ULK004": {weakClosure, weakCallback, closureAdvice},
+	"ULK003": {saveForBackward, savePacked, saveSeveral, copyFields, weakContextOwner, contextAdvice},
+	"ULK004": {weakClosure, weakDefault, weakCallback, weakPartial, closureAdvice},
 	"ULK005": {clearCell, recursionAdvice},
-	"ULK006": {deletePatch, weakCallback, bindOnAccess, unboundTable, attributeAdvice},
+	"ULK006": {deletePatch, bindPublic, weakCallback, weakPartial, bindPrivate, unboundTable, attributeAdvice},
 	"ULK007": {cachedProperty, cacheOnInstance, weakContainer, instanceCacheAdvice},
 	"ULK008": {captureDetached, weakCallback, weakClosure, tensorHookAdvice},
 	"ULK009": {detach, accumulationAdvice},

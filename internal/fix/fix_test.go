@@ -90,6 +90,9 @@ func TestEveryFindingHasASuggestion(t *testing.T) {
 					t.Errorf("%s: no suggestion for %s %s", s, f.Code, f.Message)
 				}
 				for _, suggestion := range f.Suggestions {
+					if (suggestion.Level == finding.Advice) != (suggestion.Edits == nil) || (suggestion.Level == finding.Unsafe) != (suggestion.Caveat != "") {
+						t.Errorf("%s: the level does not go with the edits and the caveat: %+v", s, suggestion)
+					}
 					if garbled.MatchString(suggestion.Title) {
 						t.Errorf("%s: garbled title %q", s, suggestion.Title)
 					}
@@ -122,6 +125,9 @@ var shown = map[string]string{
 	"save-for-backward":    "fixable/two_tensors_and_a_saved_one",
 	"save-packed":          "autograd-ctx/two_outputs_on_ctx",
 	"weak-class-set":       "class-key-cache/warned_once_set",
+	"save-several":         "fixable/assigned_together",
+	"weak-default":         "fixable/default_argument",
+	"weak-partial":         "fixable/partial_copied",
 	"unbound-hook":         "fixable/hook_on_itself",
 	"unbound-table":        "bound-method-attr/dispatch_dict",
 	"weak-attribute":       "weak-container/value_holds_key",
@@ -170,8 +176,11 @@ func TestFixesFreeTheObject(t *testing.T) {
 	python := specimen.StartPython(t)
 	offered := map[string]bool{}
 	for _, s := range leaking() {
-		if s.Family == "fixable" {
+		if s.Family == "fixable" || s.Family == "several" {
 			t.Run(s.String(), func(t *testing.T) { python.Verify(t, s) })
+		}
+		if s.Family == "several" {
+			continue // freed only by all its fixes together
 		}
 		for i, file := range s.Files {
 			fixes, isClass := plansAndSubject(file)
@@ -274,8 +283,7 @@ func TestFailedPreconditions(t *testing.T) {
 		{"rebound", "pass-resource", "def scenario():", "    def rename(self, name):\n        self.name = name\ndef scenario():"},
 	} {
 		t.Run(c.form+"/"+c.why, func(t *testing.T) {
-			all := leaking()
-			s := all[slices.IndexFunc(all, func(s specimen.Specimen) bool { return s.String() == shown[c.form] })]
+			s := named(shown[c.form])
 			source := string(must(os.ReadFile(s.Files[0])))
 			fixes := plans(write(t, filepath.Join(t.TempDir(), "changed.py"), strings.Replace(source, c.old, c.new, 1)))
 			if len(fixes) == 0 || slices.ContainsFunc(fixes, func(f fix.Fix) bool { return f.Form == c.form }) {

@@ -8,7 +8,12 @@ type rating struct {
 	caveat string
 }
 
-const savedTensors = "changing a saved tensor in place, or a second `backward()` without `retain_graph`, raises `RuntimeError`"
+// The caveats that several forms share.
+const (
+	weakCall     = "the callback raises `ReferenceError` once its object is gone, as in `make().callback()`, and has no signature to inspect"
+	weakCapture  = "the closure raises once the object is gone, also in a copy, which still acts on the original"
+	savedTensors = "changing a saved tensor in place, or a second `backward()` without `retain_graph`, raises `RuntimeError`"
+)
 
 // ratings has the forms that may be applied. The others are advice: they make
 // weak what may be an object's only owner, or throw away what the program may need.
@@ -17,7 +22,7 @@ var ratings = map[string]rating{
 	"clear-local": {level: finding.Safe},
 
 	"bind-on-access":       {finding.Unsafe, "the attribute becomes read-only, and a subclass or another file that assigns it raises `AttributeError`"},
-	"cache-on-instance":    {finding.Unsafe, "equal instances no longer share results, copies and pickles carry them, and `cache_clear` and `cache_info` are gone"},
+	"cache-on-instance":    {finding.Unsafe, "equal instances no longer share results, copies and pickles carry them, and what else the decorator gave, such as `cache_clear`, is gone"},
 	"cached-property":      {finding.Unsafe, "equal instances no longer share the value, copies and pickles carry it, and it can be assigned"},
 	"capture-detached":     {finding.Unsafe, "a double backward no longer flows through the tensor that the hook reads"},
 	"copy-fields":          {finding.Unsafe, "`backward` sees the fields as they were during `forward`"},
@@ -29,11 +34,14 @@ var ratings = map[string]rating{
 	"weak-class-set":       {finding.Unsafe, "a member that can have no weak reference raises `TypeError`, and the table is no `set`"},
 	"unbound-hook":         {finding.Unsafe, "the method loses a parameter, which an override or a caller in another file must drop too"},
 	"unbound-table":        {finding.Unsafe, "the table holds plain functions, so another file that calls an entry must pass the object"},
-	"weak-cache-key":       {finding.Unsafe, "an argument that can have no weak reference raises `TypeError`, and `cache_clear` and `cache_info` are gone"},
-	"weak-callback":        {finding.Unsafe, "the callback no longer keeps its object alive, and raises `ReferenceError` if it is called after that is gone"},
-	"weak-closure":         {finding.Unsafe, "the closure raises once the object is gone, also in a copy, which still acts on the original"},
-	"weak-key-table":       {finding.Unsafe, "an argument that can have no weak reference raises `TypeError`, and `cache_clear` and `cache_info` are gone"},
+	"weak-cache-key":       {finding.Unsafe, "an argument that can have no weak reference raises `TypeError`, and what else the decorator gave, such as `cache_clear`, is gone"},
+	"weak-callback":        {finding.Unsafe, weakCall},
+	"weak-closure":         {finding.Unsafe, weakCapture},
+	"weak-key-table":       {finding.Unsafe, "an argument that can have no weak reference raises `TypeError`, and what else the decorator gave, such as `cache_clear`, is gone"},
 	"weak-keys":            {finding.Unsafe, "an entry goes when its key dies, a key that can have no weak reference raises `TypeError`, and the table is no `dict`"},
+	"weak-partial":         {finding.Unsafe, weakCall},
+	"weak-default":         {finding.Unsafe, weakCapture},
+	"save-several":         {finding.Unsafe, savedTensors},
 	"weak-method":          {finding.Unsafe, "the callback, which was never called, starts to be called"},
 	"weak-method-value":    {finding.Unsafe, "an entry goes when its object dies, and another file that reads one must call it to get the method"},
 }

@@ -49,7 +49,12 @@ var unreferable = []string{"tuple", "int", "bytes", "NamedTuple", "namedtuple"}
 func referable(o *graph.Object) bool {
 	class := classOf(o)
 	if class == nil {
-		return o.Has(graph.IsClass) || o.Value.Kind == resolve.Unknown && !o.Has(graph.Textual) || o.Value.Is(model.Differentiable)
+		// Of an unknown object, only attributes of its own show that it is no dict, list or number.
+		has := func(roles ...graph.Role) bool {
+			return slices.ContainsFunc(o.Out, func(e *graph.Edge) bool { return slices.Contains(roles, e.Role) })
+		}
+		instance := o.Has(graph.Receiver) || has(graph.Attribute, graph.Hook, graph.Slot) && !has(graph.Item, graph.Key)
+		return o.Has(graph.IsClass) || o.Value.Kind == resolve.Unknown && !o.Has(graph.Textual) && instance || o.Value.Is(model.Differentiable)
 	}
 	for _, def := range class.MRO {
 		for _, base := range def.Node.Kids[1].Kids {

@@ -30,7 +30,7 @@ func savePacked(d *draft) bool {
 	}
 	target, value := assignment(d.Site.Statement)
 	reads := onContext(backward, target.Text)
-	if value.Kind != parser.Tuple && value.Kind != parser.List || len(reads) != 1 || len(attributes(d.module.File.Root, target.Text)) != 2 ||
+	if target.Kind != parser.Attribute || value.Kind != parser.Tuple && value.Kind != parser.List || len(reads) != 1 || len(attributes(d.module.File.Root, target.Text)) != 2 ||
 		len(onContext(forward, "save_for_backward")) > 0 || len(d.tensorStores(forward)) > 0 {
 		return false
 	}
@@ -59,4 +59,43 @@ func savePacked(d *draft) bool {
 		d.after(read, "\n%s = %s", strings.Join(otherNames, ", "), d.text(reads[0].Node))
 	}
 	return len(saved) > 0 && d.offer("save-packed", "save `%s` for backward instead of keeping it in `%s`", strings.Join(saved, "`, `"), d.text(target))
+}
+
+// ctx.save_for_backward(y) and ctx.dim = dim in place of ctx.y, ctx.dim = y, dim.
+func saveSeveral(d *draft) bool {
+	forward, backward := d.passes()
+	statement := d.Site.Statement
+	if forward == nil || d.Kind != retention.Context || d.Graph.Func != forward || !slices.Contains(body(forward.Node), statement) {
+		return false
+	}
+	targets, values := assignment(statement)
+	if targets.Kind != parser.Tuple || values.Kind != parser.Tuple || len(targets.Kids) != len(values.Kids) ||
+		len(onContext(forward, "save_for_backward")) > 0 || len(d.tensorStores(forward)) > 0 {
+		return false
+	}
+	var saved, unpacked, others, otherValues []string
+	var reads []use
+	for i, target := range targets.Kids {
+		if target.Kind != parser.Attribute || values.Kids[i].Kind == parser.Starred {
+			return false
+		}
+		if !slices.ContainsFunc(d.Origin().Out, func(e *graph.Edge) bool { return e.Role == graph.Attribute && e.Label == target.Text && isTensor(e.To) }) {
+			others, otherValues = append(others, d.text(target)), append(otherValues, d.text(values.Kids[i]))
+			continue
+		}
+		uses, local := onContext(backward, target.Text), fresh(strings.TrimLeft(target.Text, "_"), backward.Node)
+		if len(attributes(forward.Class.Node, target.Text)) != len(uses)+1 || slices.ContainsFunc(uses, use.written) || d.readThroughOutput(target.Text) {
+			return false
+		}
+		for _, u := range uses {
+			d.replace(u.Node, local)
+		}
+		saved, unpacked, reads = append(saved, d.text(values.Kids[i])), append(unpacked, local), append(reads, uses...)
+	}
+	d.replace(statement, forward.First().Name+".save_for_backward("+strings.Join(saved, ", ")+")")
+	if len(others) > 0 {
+		d.after(statement, "\n%s = %s", strings.Join(others, ", "), strings.Join(otherValues, ", "))
+	}
+	return len(saved) > 0 && d.unpack(backward, 0, unpacked, reads) &&
+		d.offer("save-several", "save `%s` for backward, and read it from `saved_tensors`", strings.Join(saved, "`, `"))
 }

@@ -17,15 +17,20 @@ const weakCallbackSource = `class _WeakCallback:
     def __init__(self, method):
         self._owner = weakref.ref(method.__self__)
         self._function = method.__func__
-        self._bind = type(method)
         self._hash = hash(method)
-        self.__name__ = method.__name__
+        self.__name__ = getattr(method, "__name__", "callback")
+        self.__doc__ = method.__doc__
+
+    @classmethod
+    def of(cls, function, owner):
+        bind = type(cls.of)  # types.MethodType
+        return cls(bind(function, owner))
 
     def _method(self):
         owner = self._owner()
         if owner is None:
             raise ReferenceError(f"the object of {self._function} is gone")
-        return self._bind(self._function, owner)
+        return type(self.of)(self._function, owner)
 
     def __call__(self, /, *args, **kwargs):
         return self._method()(*args, **kwargs)
@@ -38,7 +43,7 @@ const weakCallbackSource = `class _WeakCallback:
         return self._hash
 
     def __reduce__(self):
-        return type(self), (self._method(),)
+        return self.of, (self._function, self._method().__self__)
 `
 
 // weakCallbackClass returns the name of the weak callback in this module, and asks for it if it is not there yet.
@@ -49,7 +54,7 @@ func (d *draft) weakCallbackClass() string {
 		b := v.Bindings[0]
 		imported := b.Kind == lower.Imported && b.Member == exported && b.From == d.helperModule
 		written := b.Value.Is(parser.ClassDef) && strings.Trim(v.Name, "_") == exported && b.Value.End <= d.Site.Node.Start &&
-			slices.ContainsFunc(b.Value.Kids[3].Kids, func(n *parser.Node) bool { return n.Text == "__reduce__" })
+			slices.ContainsFunc(b.Value.Kids[3].Kids, func(n *parser.Node) bool { return n.Text == "of" })
 		if (imported || written) && len(v.Bindings) == 1 && scope.Lookup(v.Name) == v {
 			return v.Name
 		}
