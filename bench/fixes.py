@@ -14,7 +14,6 @@ import signal
 import subprocess
 import sys
 import tempfile
-import xml.etree.ElementTree as ElementTree
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -100,8 +99,9 @@ class Bench:
     def compare(self, what: str, before: Outcomes, after: Outcomes) -> None:
         passed = [name for name, cause in before.items() if not cause]
         broken = [name for name in passed if after.get(name) != ""]
-        others = len(before) - len(passed)
-        print(f"  {len(passed) - len(broken)} of {len(passed)} {what}; {others} more did not before", flush=True)
+        print(f"  {len(passed) - len(broken)} of {len(passed)} {what}", flush=True)
+        if others := [name for name, cause in before.items() if cause]:
+            print(f"  not counted, as {len(others)} did not before either:", ", ".join(others[:12]))
         for name in broken:
             print(f"  BROKEN {name}: {after.get(name, 'did not run').strip()[-600:]}")
         self.broken += len(broken)
@@ -120,45 +120,51 @@ class Bench:
             print(f"all packages, {level}:")
             self.compare("packages and changed modules import", before, after)
 
-    def stdlib(self) -> None:
+    def stdlib(self, added: list[str], skipped: list[str]) -> None:
         library = Path(self.run([self.python, "-c", "import os; print(os.__file__, end='')"]).strip()).parent
         inner = Path(library.parent.name, library.name)
         original = self.copy(library, "before", inner)
-        baseline: dict[str, Outcomes] = {}
+        wanted: dict[str, set[str]] = {"before": set()}
         for level in LEVELS:
             copy = self.copy(original, level, inner)
             names = [module_name(file) for file in self.fix(original, copy, level, STDLIB_TESTS)]
             before, after = (self.imports(r, names, PYTHONHOME=str(r.parent.parent)) for r in (original, copy))
             self.compare("changed modules import", before, after)
             suites = {name: suites_of(name, original / "test") for name in names}
-            print("  no suite for:", " ".join(name for name in names if not suites[name]) or "none")
-            wanted = sorted({suite for found in suites.values() for suite in found})
-            baseline |= self.test(original, [suite for suite in wanted if suite not in baseline])
-            before = {name: cause for suite in wanted for name, cause in baseline[suite].items()}
-            after = {name: cause for found in self.test(copy, wanted).values() for name, cause in found.items()}
-            print("  no result before for:", " ".join(suite for suite in wanted if not baseline[suite]) or "none")
-            self.compare(f"tests in {len(wanted)} suites pass", before, after)
+            print("  no suite is named after:", " ".join(name for name in names if not suites[name]) or "none")
+            wanted[level] = set(added).union(*suites.values()).difference(skipped)
+            wanted["before"] |= wanted[level]
 
-    def test(self, library: Path, suites: list[str]) -> dict[str, Outcomes]:
-        """Run CPython's suites on a copy of the library, with no network or other optional resource."""
+        runs = sorted((suite, variant) for variant in wanted for suite in wanted[variant])
+        # More at once than there are cores, since the slow suites mostly sleep.
+        with ThreadPoolExecutor(10) as pool:
+            results = dict(zip(runs, pool.map(lambda run: self.test(*run), runs), strict=True))
+        for level in LEVELS:
+            ran = sorted(suite for suite in wanted[level] if results[suite, "before"])
+            print(f"CPython's tests, {level}:")
+            print("  no result before for:", " ".join(sorted(wanted[level].difference(ran))) or "none")
+            before, after = (
+                {name: cause for suite in ran for name, cause in results[suite, variant].items()}
+                for variant in ("before", level)
+            )
+            self.compare(f"tests in {len(ran)} suites pass", before, after)
 
-        def one(suite: str) -> Outcomes:
-            home = library.parent.parent
-            results = home / f"{suite}.xml"
-            printed = self.run([self.python, "-m", "test", "--junit-xml", results, suite], PYTHONHOME=str(home))
-            (home / f"{suite}.log").write_text(printed)
-            if not results.exists():
-                return {}
-            # Skipped tests have a <skipped> child, and so do not count as passed.
-            return {
-                f"{suite}: {case.get('name')}": "".join(
-                    f"{kid.tag} {kid.text}" for kid in case if kid.tag in ("error", "failure", "skipped")
-                )
-                for case in ElementTree.parse(results).iter("testcase")
-            }
-
-        with ThreadPoolExecutor(4) as pool:
-            return dict(zip(suites, pool.map(one, suites), strict=True))
+    def test(self, suite: str, variant: str) -> Outcomes:
+        """Run one of CPython's suites on a copy of the library, with no network or other optional resource."""
+        home = self.scratch / variant
+        # Not --junit-xml, under which test_socket crashes.
+        printed = self.run([self.python, "-u", "-m", "test", "-v", suite], PYTHONHOME=str(home))
+        (home / f"{suite}.log").write_text(printed)
+        if "\nTotal duration: " not in printed:
+            return {}
+        outcomes: Outcomes = {}
+        _, *parts = re.split(r"(?m)^(\w+ \([\w.]+\))(?= \.\.\. |$)", printed)
+        for test, text in zip(parts[::2], parts[1::2], strict=True):
+            # A name can repeat, and then passes only if it does each time.
+            name = f"{suite}: {test}"
+            passed = re.search(r"(?m)(^|\.\.\. )ok$", text)
+            outcomes[name] = outcomes.get(name, "") + ("" if passed else f"see {suite}.log under --keep")
+        return outcomes
 
 
 def left_out(folder: str, names: list[str]) -> list[str]:
@@ -201,7 +207,9 @@ def main() -> int:
     parser.add_argument("--unleak", default="unleak", help="the program to measure")
     parser.add_argument("--python", default=sys.executable, help="a Python with the packages' dependencies")
     parser.add_argument("--strict", action="store_true", help="fix notes too")
-    parser.add_argument("--timeout", type=int, default=120, help="seconds for each suite or round of imports")
+    parser.add_argument("--timeout", type=int, default=600, help="seconds for each suite or round of imports")
+    parser.add_argument("--suite", nargs="+", default=[], help="CPython suites to add to those named after a module")
+    parser.add_argument("--skip", nargs="+", default=[], help="CPython suites to leave out")
     parser.add_argument("--keep", type=Path, help="a new folder to leave the copies and logs in")
     args = parser.parse_args()
     with tempfile.TemporaryDirectory() as scratch:
@@ -210,7 +218,7 @@ def main() -> int:
             if args.packages:
                 bench.packages([folder.resolve() for folder in args.packages])
             else:
-                bench.stdlib()
+                bench.stdlib(args.suite, args.skip)
         except OSError as error:
             parser.error(str(error))
     return 1 if bench.broken else 0
