@@ -107,7 +107,7 @@ func weakPartial(d *draft) bool {
 	f := d.Engine.Expr(function, site.Func.Scope).Func
 	isOwner := isName(owner, name(d.Subject)) || d.Subject.Has(graph.Receiver) && site.Func.First() != nil && isName(owner, site.Func.First().Name)
 	if !isOwner || function.Kind == parser.Starred || function.Has(parser.Parenthesized) || owner.Has(parser.Parenthesized) ||
-		f != nil && (f.Node.Has(parser.Async) || d.cachesOwner(f)) || !d.mayWeaken(e.From) {
+		f != nil && (f.Node.Has(parser.Async) || d.cachesOwner(f)) || mayBePlain(d.Subject) || !d.mayWeaken(e.From) {
 		return false
 	}
 	if of := d.weakCallbackClass() + ".of"; len(call.Kids) == 3 {

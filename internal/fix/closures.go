@@ -114,7 +114,7 @@ func (d *draft) mayCaptureWeakly() bool {
 	watches := slices.ContainsFunc(d.Edges, func(e *graph.Edge) bool { return e.From.Target(graph.Referent) == d.Subject })
 	// Its attributes do not tell a SimpleNamespace, which can have no weak reference, from other objects.
 	namespace := d.Subject.Value.Kind == resolve.Unknown && !d.unusedName("SimpleNamespace")
-	return !watches && !namespace && referable(d.Subject) && !d.Subject.Has(graph.IsTensor) && d.thread() == nil && (d.adviceOnly || !d.holderOutlives()) &&
+	return !watches && !namespace && !mayBePlain(d.Subject) && referable(d.Subject) && !d.Subject.Has(graph.IsTensor) && d.thread() == nil && (d.adviceOnly || !d.holderOutlives()) &&
 		!d.escapes(d.Binding().From) && !d.copied("copy", "deepcopy")
 }
 

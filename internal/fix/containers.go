@@ -114,7 +114,7 @@ func weakContainer(d *draft) bool {
 	if d.entriesHoldKey() || slices.ContainsFunc(uses, literalKey) {
 		return false
 	}
-	d.adviceOnly = listed || !d.Subject.Has(graph.IsClass) && (!d.IsCache() || !d.Store.From.Has(graph.Consulted))
+	d.adviceOnly = listed || mayBePlain(d.Subject) || !d.Subject.Has(graph.IsClass) && (!d.IsCache() || !d.Store.From.Has(graph.Consulted))
 	d.weaken(made, "WeakKeyDictionary")
 	return d.offer("weak-keys", "key `%s` weakly, if no value in it refers to its key", holder)
 }

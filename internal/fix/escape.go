@@ -68,6 +68,10 @@ func (d *draft) escapes(callback *graph.Object) bool {
 	if !stored && !slices.Contains(d.Graph.Returns, d.Subject) && slices.ContainsFunc(d.Graph.Returns, onChain) {
 		return true
 	}
+	// Unknown code, such as an event loop, may be all that keeps the object until it calls.
+	if callback.Shape == graph.BoundMethod && callback.Has(graph.Escaped) && !stored {
+		return true
+	}
 	if slices.ContainsFunc(d.Graph.Edges, func(e *graph.Edge) bool {
 		holder := e.From.Base()
 		return e.To == callback && !slices.Contains(d.Edges, e) && holder != d.Subject && (holder.Rooted() || holder.Origin == graph.Param)

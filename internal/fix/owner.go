@@ -49,12 +49,7 @@ var unreferable = []string{"tuple", "int", "bytes", "NamedTuple", "namedtuple"}
 func referable(o *graph.Object) bool {
 	class := classOf(o)
 	if class == nil {
-		// Of an unknown object, only attributes of its own show that it is no dict, list or number.
-		has := func(roles ...graph.Role) bool {
-			return slices.ContainsFunc(o.Out, func(e *graph.Edge) bool { return slices.Contains(roles, e.Role) })
-		}
-		instance := o.Has(graph.Receiver) || has(graph.Attribute, graph.Hook, graph.Slot) && !has(graph.Item, graph.Key)
-		return o.Has(graph.IsClass) || o.Value.Kind == resolve.Unknown && !o.Has(graph.Textual) && instance || o.Value.Is(model.Differentiable)
+		return o.Has(graph.IsClass) || o.Value.Kind == resolve.Unknown && !o.Has(graph.Textual) || o.Value.Is(model.Differentiable)
 	}
 	for _, def := range class.MRO {
 		for _, base := range def.Node.Kids[1].Kids {
@@ -67,6 +62,14 @@ func referable(o *graph.Object) bool {
 		}
 	}
 	return !lacksSlot(class, "__weakref__")
+}
+
+// mayBePlain reports whether o is of an unknown class that could be dict, list or a number. Only attributes of its own show otherwise.
+func mayBePlain(o *graph.Object) bool {
+	has := func(roles ...graph.Role) bool {
+		return slices.ContainsFunc(o.Out, func(e *graph.Edge) bool { return slices.Contains(roles, e.Role) })
+	}
+	return o.Value.Kind == resolve.Unknown && !o.Has(graph.Receiver|graph.IsClass) && (!has(graph.Attribute, graph.Hook, graph.Slot) || has(graph.Item, graph.Key))
 }
 
 // comparesByValue reports whether instances are unhashable, or equal to others.
