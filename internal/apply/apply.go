@@ -5,6 +5,7 @@ package apply
 import (
 	"cmp"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 
@@ -15,21 +16,42 @@ import (
 // compatible returns the edits of as many fixes as go together, in source order,
 // and how many fixes that is. A fix is taken whole or left for a later pass.
 func compatible(fixes [][]finding.Edit) (edits []finding.Edit, taken int) {
+	var chosen [][]finding.Edit
 	for _, fix := range fixes {
-		added := slices.DeleteFunc(slices.Clone(fix), func(e finding.Edit) bool { return slices.Contains(edits, e) })
-		if !slices.ContainsFunc(added, func(e finding.Edit) bool { return touches(e, edits) }) {
-			edits = append(edits, added...)
-			taken++
+		// Indenting a line twice is not the same as indenting it once.
+		added := slices.DeleteFunc(slices.Clone(fix), func(e finding.Edit) bool { return !indents(e) && slices.Contains(edits, e) })
+		if !slices.ContainsFunc(chosen, func(other []finding.Edit) bool { return collide(added, other) }) {
+			chosen, edits = append(chosen, added), append(edits, added...)
 		}
 	}
 	// Stable, since one fix may insert twice at one place.
 	slices.SortStableFunc(edits, func(a, b finding.Edit) int { return cmp.Compare(a.From, b.From) })
-	return edits, taken
+	return edits, len(chosen)
 }
 
-// touches counts edits that only meet, since nothing says which text comes first.
-func touches(e finding.Edit, others []finding.Edit) bool {
-	return slices.ContainsFunc(others, func(other finding.Edit) bool { return e.From <= other.To && other.From <= e.To })
+// collide counts edits that only meet, since nothing says which text comes first.
+func collide(a, b []finding.Edit) bool {
+	return shifts(a, b) || shifts(b, a) || slices.ContainsFunc(a, func(x finding.Edit) bool {
+		return slices.ContainsFunc(b, func(y finding.Edit) bool { return x.From <= y.To && y.From <= x.To })
+	})
+}
+
+// shifts reports whether a fix changes the indentation of a place that the other
+// edits, whose new lines would then stand at the old depth.
+func shifts(fix, other []finding.Edit) bool {
+	first, last := math.MaxInt, 0
+	for _, e := range fix {
+		if indents(e) {
+			first, last = min(first, e.Start.Line), max(last, e.End.Line)
+		}
+	}
+	return slices.ContainsFunc(other, func(e finding.Edit) bool { return first <= e.End.Line && e.Start.Line <= last })
+}
+
+// indents holds for "    ", and for "try:\n        " before a statement.
+func indents(e finding.Edit) bool {
+	lastLine := e.Text[strings.LastIndexAny(e.Text, "\r\n")+1:]
+	return lastLine != "" && strings.Trim(lastLine, " \t") == ""
 }
 
 // rewrite returns a file's bytes with the edits made, provided that they parse.
