@@ -33,6 +33,11 @@ type Project struct {
 	// HelperModule is the module from which fixed code imports the weak callback.
 	// If it is empty, the class is written into each module that needs it.
 	HelperModule string
+	// Models are the user's own, which add to the built-in ones.
+	Models []*model.File
+	// LongLived names the classes whose instances last as long as the process, so
+	// that nothing is reported for keeping one. A name is dotted, or the class's alone.
+	LongLived []string
 }
 
 // Analyzer checks the files of one project. It is safe for concurrent use.
@@ -49,13 +54,15 @@ func New(project Project) (*Analyzer, error) { return NewReading(project, os.Rea
 // NewReading returns an Analyzer that gets each file's bytes from readFile, which
 // is called concurrently. What it has read it keeps, so an edit needs a new Analyzer.
 func NewReading(project Project, readFile func(path string) ([]byte, error)) (*Analyzer, error) {
-	models, err := model.Load(project.Requires)
+	models, err := model.Load(project.Requires, project.Models...)
 	if err != nil {
 		return nil, err
 	}
 	loader := resolve.NewLoader(project.Roots)
 	loader.ReadFile = readFile
-	return &Analyzer{loader: loader, engine: summary.New(resolve.New(loader, models)), helperModule: project.HelperModule}, nil
+	resolver := resolve.New(loader, models)
+	resolver.LongLived = project.LongLived
+	return &Analyzer{loader: loader, engine: summary.New(resolver), helperModule: project.HelperModule}, nil
 }
 
 // Check returns the findings of every rule and severity that lie in the file

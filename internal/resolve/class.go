@@ -193,10 +193,14 @@ func (q *query) costly(v *Value, depth int) string {
 }
 
 // Immortal reports whether the instances of c live as long as their module
-// anyway: those of an enum, or of a class that is only called at import time.
+// anyway: those of an enum, of a class that is only called at import time, or of
+// one that the user says so of.
 func (r *Resolver) Immortal(c *Class) bool {
 	q := r.ask()
-	return c.Is(model.Immortal) || remember(q, &c.Def.SingletonMemo, false, func() bool { return singleton(c.Def) })
+	declared := len(r.LongLived) > 0 && slices.ContainsFunc(c.MRO, func(def *lower.Class) bool {
+		return slices.Contains(r.LongLived, def.Name) || slices.Contains(r.LongLived, def.Scope.Module.Name+"."+def.Scope.Path())
+	})
+	return declared || c.Is(model.Immortal) || remember(q, &c.Def.SingletonMemo, false, func() bool { return singleton(c.Def) })
 }
 
 func singleton(def *lower.Class) bool {

@@ -12,6 +12,8 @@ import (
 // Resolver answers for one project. It is safe for concurrent use.
 type Resolver struct {
 	Models *model.Set
+	// LongLived are the classes that the user has declared immortal, by dotted or bare name.
+	LongLived []string
 
 	loader    *Loader
 	externals sync.Map // qualified name -> *Value
