@@ -28,7 +28,7 @@ type checkFlags struct {
 	outputFile        string
 	jobs              int
 	fix, unsafeFixes  bool
-	diff              bool
+	diff, watch       bool
 }
 
 func newCheckCommand() *cobra.Command {
@@ -45,6 +45,13 @@ on bad usage or configuration or if a file cannot be fixed, and otherwise with 0
 			if len(paths) == 0 {
 				paths = []string{"."}
 			}
+			if flags.watch {
+				output, err := filepath.Abs(flags.outputFile)
+				if err != nil {
+					return err
+				}
+				return watch(cmd, paths, func(path string) bool { return flags.outputFile != "" && path == output }, func() error { return flags.check(cmd, paths) })
+			}
 			return flags.check(cmd, paths)
 		},
 	}
@@ -59,6 +66,7 @@ on bad usage or configuration or if a file cannot be fixed, and otherwise with 0
 	set.BoolVar(&flags.fix, "fix", false, "apply the safe fixes, and show the findings that remain")
 	set.BoolVar(&flags.unsafeFixes, "unsafe-fixes", false, "with --fix or --diff, include the fixes that can change behaviour")
 	set.BoolVar(&flags.diff, "diff", false, "print the fixes as a diff in place of the findings, and change no file")
+	set.BoolVarP(&flags.watch, "watch", "w", false, "check again whenever a file is saved")
 	set.IntVar(&flags.jobs, "jobs", 0, "check `N` files at once (default one for each core)")
 	return cmd
 }
@@ -179,15 +187,4 @@ func repositoryOf(workDir string, paths []string) string {
 func encloses(folder, path string) bool {
 	inner, err := filepath.Rel(folder, path)
 	return err == nil && filepath.IsLocal(inner)
-}
-
-func (f *checkFlags) write(cmd *cobra.Command, rendered []byte) error {
-	if f.outputFile == "" {
-		_, err := cmd.OutOrStdout().Write(rendered)
-		return err
-	}
-	if err := os.MkdirAll(filepath.Dir(f.outputFile), 0o777); err != nil {
-		return err
-	}
-	return os.WriteFile(f.outputFile, rendered, 0o666)
 }
