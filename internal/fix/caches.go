@@ -27,6 +27,10 @@ func (d *draft) cached() (*lower.Func, *parser.Node) {
 		func(u use) bool { return own || strings.HasPrefix(u.Text, "cache_") || u.Text == "__wrapped__" }) {
 		return nil, nil
 	}
+	// A base that has the method may use the cache's own methods on each override.
+	if f.Class != nil && d.Engine.Inherited(d.Engine.Class(f.Class), f.Class, f.Name).Kind != resolve.Missing {
+		return nil, nil
+	}
 	// A dict takes 1 and 1.0 for one key.
 	if cache := d.Site.Node; cache.Kind == parser.Call && (len(cache.Kids) > 2 || cache.Last().Text == "typed") {
 		return nil, nil

@@ -275,6 +275,7 @@ func TestFailedPreconditions(t *testing.T) {
 		{"read outside", "unbound-table", "    assert machine", "    print(machine._ops)\n    assert machine"},
 		{"an instance as the value", "weak-keys", `hasattr(kind, "__len__")`, "kind()"},
 		{"the class in the result", "weak-key-table", "return tuple(name", "return cls, tuple(name"},
+		{"override", "cache-on-instance", "class Polynomial:", "class Curve:\n    def at(self, x): ...\n\nclass Polynomial(Curve):"},
 		{"cache_clear", "cache-on-instance", "def scenario():", "def scenario():\n    Polynomial.at.cache_clear()"},
 		{"slots", "cached-property", "frozen=True", "frozen=True, slots=True"},
 		{"unhashable", "weak-set", "class Session:\n", "class Session:\n    def __eq__(self, other): return True\n"},
