@@ -27,6 +27,26 @@ type Location struct {
 	Start, End Position
 	// Lines are the source lines from Start.Line to End.Line, without line ends.
 	Lines []string
+	// Cell is set in a notebook, where Start and End count the lines of the module
+	// that its cells are joined into.
+	Cell Cell
+}
+
+// Cell places a span in a notebook.
+type Cell struct {
+	// Number counts cells of every kind from 1. It is 0 outside a notebook.
+	Number int
+	// Above is how many lines of the module precede the cell.
+	Above int
+	// Start and End are the span in the notebook's JSON, in UTF-16 columns.
+	Start, End Position
+}
+
+// InCell returns a position of the span as its reader counts: from the top of the
+// cell, if there is one.
+func (l Location) InCell(p Position) Position {
+	p.Line -= l.Cell.Above
+	return p
 }
 
 // Link is one step of a retention chain: the previous step holds this one.

@@ -60,6 +60,7 @@ type (
 	}
 	jsonLocation struct {
 		Path  string       `json:"path"`
+		Cell  *int         `json:"cell"`
 		Start jsonPosition `json:"start"`
 		End   jsonPosition `json:"end"`
 	}
@@ -116,7 +117,11 @@ func (r *Report) jsonLocation(at finding.Location) *jsonLocation {
 	if at.Path == "" {
 		return nil
 	}
-	return &jsonLocation{Path: r.path(at), Start: jsonPosition(at.Start), End: jsonPosition(at.End)}
+	location := &jsonLocation{Path: r.path(at), Start: jsonPosition(at.InCell(at.Start)), End: jsonPosition(at.InCell(at.End))}
+	if at.Cell.Number > 0 {
+		location.Cell = &at.Cell.Number
+	}
+	return location
 }
 
 // each converts a list. The result is never nil, which would be written as null.

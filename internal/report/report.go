@@ -1,8 +1,8 @@
 // Package report writes findings in each output format.
 //
 // File names, source lines and the names in messages come from the code under
-// check. Every format keeps them as text: none can end a line, drive a terminal
-// or form a link.
+// check. Every format keeps them as text: none can end a line, drive a terminal,
+// command a CI runner or form a link.
 package report
 
 import (
@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 
 	"unleak/internal/finding"
@@ -49,6 +50,8 @@ var formats = []struct {
 	{"concise", renderConcise},
 	{"json", renderJSON},
 	{"sarif", renderSARIF},
+	{"github", renderGitHub},
+	{"gitlab", renderGitLab},
 }
 
 // FormatNames lists the output formats, the default first.
@@ -82,6 +85,32 @@ func relative(base, path string) (string, bool) {
 func (r *Report) path(location finding.Location) string {
 	path, _ := relative(r.WorkDir, location.Path)
 	return path
+}
+
+// place is a location's path, cell and line, as in "a.ipynb:cell 2:7".
+func (r *Report) place(at finding.Location) (path, line string) {
+	line = strconv.Itoa(at.InCell(at.Start).Line)
+	if at.Cell.Number > 0 {
+		line = fmt.Sprintf("cell %d:%s", at.Cell.Number, line)
+	}
+	return r.path(at), line
+}
+
+// inCell opens a message with the cell and line, for formats whose own positions
+// are those of a notebook's JSON.
+func inCell(at finding.Location, message string) string {
+	if at.Cell.Number == 0 {
+		return message
+	}
+	return strings.TrimSuffix(fmt.Sprintf("cell %d, line %d: %s", at.Cell.Number, at.InCell(at.Start).Line, message), ": ")
+}
+
+// inFile is a span in the file as it is stored.
+func inFile(at finding.Location) (start, end finding.Position) {
+	if at.Cell.Number > 0 {
+		return at.Cell.Start, at.Cell.End
+	}
+	return at.Start, at.End
 }
 
 // offer is a suggestion's title with its level, which viewers have no field for.

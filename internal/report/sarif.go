@@ -2,8 +2,6 @@ package report
 
 import (
 	"bytes"
-	"crypto/sha256"
-	"fmt"
 	"net/url"
 	"path/filepath"
 	"slices"
@@ -21,19 +19,17 @@ const (
 )
 
 func renderSARIF(r *Report, out *bytes.Buffer) error {
-	occurrences := map[string]int{}
+	fingerprint := r.fingerprinter()
 	results := each(r.Findings, func(f finding.Finding) sarifResult {
-		hash := r.fingerprint(f)
-		occurrences[hash]++
 		return sarifResult{
 			RuleID:       f.Code,
 			RuleIndex:    slices.IndexFunc(r.Rules, func(rule Rule) bool { return rule.Code == f.Code }),
 			Level:        f.Severity.String(),
-			Message:      sarifMessage(f),
+			Message:      sarifText{Text: account(f)},
 			Locations:    []sarifLocation{r.sarifLocation(f.Location, f.Label)},
 			CodeFlows:    r.codeFlows(f),
 			Fixes:        each(fixes(f), func(s finding.Suggestion) sarifFix { return r.sarifFix(f, s) }),
-			Fingerprints: map[string]string{fingerprintKey: fmt.Sprintf("%s:%d", hash, occurrences[hash])},
+			Fingerprints: map[string]string{fingerprintKey: fingerprint(f)},
 		}
 	})
 	return writeJSON(out, sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{{
@@ -52,42 +48,6 @@ func describeRule(rule Rule) sarifRule {
 		FullDescription:  sarifText{Text: rule.Name + ": " + rule.Summary},
 		Help:             sarifText{Text: rule.Page, Markdown: rule.Page},
 	}
-}
-
-// sarifMessage opens with a sentence that stands alone, since viewers cut there.
-// Code is indented, so a viewer that reads Markdown shows it as it is.
-func sarifMessage(f finding.Finding) sarifText {
-	lines := []string{f.Message + "."}
-	if len(f.Chain) > 0 {
-		lines = append(lines, "", "Chain: "+chain(f))
-	}
-	if f.Costly != "" {
-		lines = append(lines, "", "Holds: "+f.Costly)
-	}
-	if f.Doubt != "" {
-		lines = append(lines, "", "Doubt: "+f.Doubt)
-	}
-	if f.Until != "" {
-		lines = append(lines, "", "Until: "+f.Until)
-	}
-	lead := "Fix: "
-	for _, suggestion := range f.Suggestions {
-		lines = append(lines, "", lead+offer(suggestion))
-		lead = "Or: "
-		if len(suggestion.Before)+len(suggestion.After) > 0 {
-			lines = append(lines, "")
-		}
-		for _, line := range suggestion.Before {
-			lines = append(lines, "    -"+line)
-		}
-		for _, line := range suggestion.After {
-			lines = append(lines, "    +"+line)
-		}
-		if suggestion.Caveat != "" {
-			lines = append(lines, "", "Risk: "+suggestion.Caveat)
-		}
-	}
-	return sarifText{Text: strings.Join(each(lines, unlinked), "\n")}
 }
 
 func (r *Report) sarifFix(f finding.Finding, s finding.Suggestion) sarifFix {
@@ -126,15 +86,17 @@ func (r *Report) codeFlows(f finding.Finding) []sarifCodeFlow {
 }
 
 func (r *Report) sarifLocation(at finding.Location, message string) sarifLocation {
-	location := sarifLocation{Message: sarifText{Text: unlinked(message)}}
-	if at.Path != "" {
-		location.Physical = sarifPhysical{Artifact: r.artifact(at.Path), Region: sarifRegion{
-			StartLine:   at.Start.Line,
-			StartColumn: utf16Column(at, at.Start),
-			EndLine:     at.End.Line,
-			EndColumn:   utf16Column(at, at.End),
-		}}
+	location := sarifLocation{Message: sarifText{Text: unlinked(inCell(at, message))}}
+	if at.Path == "" {
+		return location
 	}
+	start, end := inFile(at)
+	if at.Cell.Number == 0 {
+		start.Column, end.Column = utf16Column(at, start), utf16Column(at, end)
+	}
+	location.Physical = sarifPhysical{Artifact: r.artifact(at.Path), Region: sarifRegion{
+		StartLine: start.Line, StartColumn: start.Column, EndLine: end.Line, EndColumn: end.Column,
+	}}
 	return location
 }
 
@@ -160,12 +122,4 @@ func utf16Column(at finding.Location, position finding.Position) int {
 		}
 	}
 	return column
-}
-
-// fingerprint identifies a finding whatever its line number and spacing.
-func (r *Report) fingerprint(f finding.Finding) string {
-	path, _ := relative(r.Repository, f.Location.Path)
-	code := strings.Join(strings.Fields(strings.Join(f.Location.Lines, "")), "")
-	sum := sha256.Sum256([]byte(strings.Join([]string{f.Code, path, f.Scope, code}, "\x00")))
-	return fmt.Sprintf("%x", sum[:8])
 }

@@ -32,7 +32,7 @@ func renderConcise(r *Report, out *bytes.Buffer) error {
 func renderFull(r *Report, out *bytes.Buffer) error {
 	for _, f := range r.Findings {
 		fmt.Fprintln(out, r.Headline(f))
-		lastLine := f.Location.Start.Line + min(len(f.Location.Lines), maxExcerptLines) - 1
+		lastLine := f.Location.InCell(f.Location.Start).Line + min(len(f.Location.Lines), maxExcerptLines) - 1
 		b := block{Report: r, out: out, gutter: max(2, len(strconv.Itoa(lastLine)))}
 		b.excerpt(f)
 		b.chain(f)
@@ -47,9 +47,9 @@ func renderFull(r *Report, out *bytes.Buffer) error {
 
 // Headline is a finding on one line.
 func (r *Report) Headline(f finding.Finding) string {
-	start := f.Location.Start
-	return fmt.Sprintf("%s:%d:%d: %s %s",
-		r.paint(r.path(f.Location), color.Bold), start.Line, start.Column,
+	path, line := r.place(f.Location)
+	return fmt.Sprintf("%s:%s:%d: %s %s",
+		r.paint(path, color.Bold), line, f.Location.Start.Column,
 		r.paint(fmt.Sprintf("%s[%s %s]", f.Severity, f.Code, f.Rule), color.Bold, severityColours[f.Severity]),
 		Printable(f.Message))
 }
@@ -86,7 +86,7 @@ func (b block) excerpt(f finding.Finding) {
 	b.row("", "|", "")
 	shown := at.Lines[:min(len(at.Lines), maxExcerptLines)]
 	for i, line := range shown {
-		b.row(strconv.Itoa(at.Start.Line+i), "|", Printable(line))
+		b.row(strconv.Itoa(at.InCell(at.Start).Line+i), "|", Printable(line))
 		from := cells(line) - cells(strings.TrimLeft(line, " \t"))
 		if i == 0 {
 			from = cells(before(line, at.Start.Column))
@@ -128,7 +128,8 @@ func (b block) chain(f finding.Finding) {
 
 func (b block) step(indent string, at finding.Location, text string) {
 	if at.Path != "" {
-		text = fmt.Sprintf("%s:%d: %s", b.path(at), at.Start.Line, text)
+		path, line := b.place(at)
+		text = fmt.Sprintf("%s:%s: %s", path, line, text)
 	}
 	b.row("", " ", indent+Printable(text))
 }
