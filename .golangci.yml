@@ -37,6 +37,12 @@ linters:
           deny: *project
           allow:
             - unleak/parser
+        notebook:
+          files: ["**/internal/notebook/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/internal/finding
         model:
           files: ["**/internal/model/*.go", "!$test"]
           list-mode: lax
@@ -135,6 +141,7 @@ linters:
             - unleak/internal/retention
             - unleak/rules
             - unleak/internal/fix
+            - unleak/internal/notebook
         project:
           files: ["**/internal/project/*.go", "!$test"]
           list-mode: lax

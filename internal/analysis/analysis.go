@@ -18,6 +18,7 @@ import (
 	"unleak/internal/resolve"
 	"unleak/internal/retention"
 	"unleak/internal/summary"
+	"unleak/internal/suppress"
 	"unleak/parser"
 	"unleak/rules"
 )
@@ -44,6 +45,7 @@ type Project struct {
 type Analyzer struct {
 	loader *resolve.Loader
 	engine *summary.Engine
+	books  *notebooks
 
 	helperModule string
 }
@@ -59,16 +61,18 @@ func NewReading(project Project, readFile func(path string) ([]byte, error)) (*A
 		return nil, err
 	}
 	loader := resolve.NewLoader(project.Roots)
-	loader.ReadFile = readFile
+	books := &notebooks{readFile: readFile}
+	loader.ReadFile = books.read
 	resolver := resolve.New(loader, models)
 	resolver.LongLived = project.LongLived
-	return &Analyzer{loader: loader, engine: summary.New(resolver), helperModule: project.HelperModule}, nil
+	return &Analyzer{loader: loader, engine: summary.New(resolver), books: books, helperModule: project.HelperModule}, nil
 }
 
 // Check returns the findings of every rule and severity that lie in the file
-// at the absolute path, in no set order. A file that cannot be read, parsed or
-// analysed gives a ULK000 finding.
+// at the absolute path, in no set order, but for those that its comments
+// suppress. A file that cannot be read, parsed or analysed gives a ULK000 finding.
 func (a *Analyzer) Check(path string) (findings []finding.Finding) {
+	defer func() { a.books.place(path, findings) }()
 	defer func() {
 		if cause := recover(); cause != nil {
 			findings = append(findings, unchecked(start(path), fmt.Sprintf("internal error: %v", cause)))
@@ -82,6 +86,7 @@ func (a *Analyzer) Check(path string) (findings []finding.Finding) {
 	for _, f := range module.Funcs {
 		findings = a.checkFunction(finder, f, findings)
 	}
+	findings = suppress.Apply(path, module.File, findings)
 	stamp(findings, module.File)
 	return findings
 }
