@@ -14,6 +14,7 @@ type lexer struct {
 	tokens   []token
 	brackets []int32 // the offsets of the open brackets
 	indents  []indentation
+	comments *[]Span // nil unless they are wanted
 }
 
 // An indentation is measured with tabs of 8 columns and of 1. Python refuses a
@@ -21,8 +22,8 @@ type lexer struct {
 type indentation struct{ wide, narrow int }
 
 // tokenize appends the tokens of source, the first and last of which are tokNewline.
-func tokenize(source string, tokens []token) []token {
-	l := lexer{source: source, tokens: tokens, indents: []indentation{{}}}
+func tokenize(source string, tokens []token, comments *[]Span) []token {
+	l := lexer{source: source, tokens: tokens, indents: []indentation{{}}, comments: comments}
 	for l.startLine() {
 		for l.skipSpace(); !l.atLineEnd(); l.skipSpace() {
 			l.token()
@@ -162,8 +163,12 @@ func (l *lexer) skipSpace() {
 }
 
 func (l *lexer) skipComment() {
+	start := l.pos
 	for !l.atLineEnd() {
 		l.pos++
+	}
+	if l.comments != nil {
+		*l.comments = append(*l.comments, Span{start, l.pos})
 	}
 }
 

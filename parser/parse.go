@@ -55,7 +55,7 @@ func Parse(data []byte) (file *File, err error) {
 			panic(cause)
 		}
 	}()
-	w.tokens = tokenize(f.Source, w.tokens[:0])
+	w.tokens = tokenize(f.Source, w.tokens[:0], nil)
 	w.skeleton.write(f.Source, w.tokens)
 	b := builder{source: f.Source, tokens: w.tokens, pieces: w.skeleton.pieces}
 	var stuck int32

@@ -38,6 +38,9 @@ func (r *Rule) Page() string {
 // Unchecked is the rule for a file that could not be checked.
 var Unchecked = &Rule{Code: "ULK000", Name: "unchecked-file", Summary: "A file could not be read, parsed or analysed"}
 
+// UnusedSuppression is the rule for a suppression comment that has no effect.
+var UnusedSuppression = &Rule{Code: "ULK017", Name: "unused-suppression", Summary: "A suppression comment silences nothing"}
+
 // byPrecedence goes from the particular to the general, so that one cause gives one finding.
 var byPrecedence = []*Rule{
 	deadWeakref, finalizerHoldsObject, weakContainer, graphAccumulation, localClass, autogradCtx,
@@ -47,7 +50,7 @@ var byPrecedence = []*Rule{
 
 // All returns the rules in the order of their codes.
 func All() []*Rule {
-	return slices.SortedFunc(slices.Values(append([]*Rule{Unchecked}, byPrecedence...)), func(a, b *Rule) int {
+	return slices.SortedFunc(slices.Values(append([]*Rule{Unchecked, UnusedSuppression}, byPrecedence...)), func(a, b *Rule) int {
 		return strings.Compare(a.Code, b.Code)
 	})
 }
