@@ -2,7 +2,11 @@ package main
 
 import (
 	"bytes"
+	"cmp"
+	"errors"
 	"fmt"
+	"io"
+	"maps"
 	"os"
 	"path/filepath"
 	"runtime"
@@ -14,21 +18,23 @@ import (
 	"github.com/spf13/cobra"
 
 	"unleak/internal/driver"
-	"unleak/internal/finding"
 	"unleak/internal/project"
 	"unleak/internal/report"
+	"unleak/internal/settings"
 	"unleak/rules"
 )
 
 type checkFlags struct {
-	selected, ignored []string
-	strict            bool
-	failOn            string
-	format            string
-	outputFile        string
-	jobs              int
-	fix, unsafeFixes  bool
-	diff, watch       bool
+	settings               settings.Flags
+	strict, exitZero       bool
+	format, outputFile     string
+	statistics             bool
+	fix, unsafeFixes, diff bool
+	writeBaseline          bool
+	forceExclude           bool
+	stdinFilename          string
+	watch                  bool
+	jobs                   int
 }
 
 func newCheckCommand() *cobra.Command {
@@ -42,64 +48,121 @@ Exits with 1 if it shows a finding at or above --fail-on or prints a diff, with 
 on bad usage or configuration or if a file cannot be fixed, and otherwise with 0.`,
 		Example: "  unleak check\n  unleak check src --strict --ignore ULK005\n  unleak check --diff --unsafe-fixes\n  unleak check --output-format sarif -o unleak.sarif",
 		RunE: func(cmd *cobra.Command, paths []string) error {
+			if err := flags.refuseConflicts(cmd, paths); err != nil {
+				return err
+			}
+			if cmd.Flags().Changed("strict") {
+				flags.settings.Strict = &flags.strict
+			}
 			if len(paths) == 0 {
 				paths = []string{"."}
 			}
-			if flags.watch {
-				output, err := filepath.Abs(flags.outputFile)
-				if err != nil {
-					return err
-				}
-				return watch(cmd, paths, func(path string) bool { return flags.outputFile != "" && path == output }, func() error { return flags.check(cmd, paths) })
+			if !flags.watch {
+				return flags.check(cmd, paths)
 			}
-			return flags.check(cmd, paths)
+			output, err := filepath.Abs(flags.outputFile)
+			if err != nil {
+				return err
+			}
+			isOutput := func(path string) bool { return flags.outputFile != "" && path == output }
+			return watch(cmd, paths, isOutput, func() error { return flags.check(cmd, paths) })
 		},
 	}
 	set := cmd.Flags()
 	set.SortFlags = false
 	set.BoolVar(&flags.strict, "strict", false, "show notes too: leaks that are unproven or hold nothing costly")
-	set.StringSliceVar(&flags.selected, "select", nil, "show only these `RULES`: codes, code prefixes or names, with commas")
-	set.StringSliceVar(&flags.ignored, "ignore", nil, "do not show these `RULES`")
-	set.StringVar(&flags.failOn, "fail-on", "note", "the least `SEVERITY` that fails the run: error, warning, note")
+	set.StringSliceVar(&flags.settings.Select, "select", nil, "show only these `RULES`: codes, code prefixes or names, with commas")
+	set.StringSliceVar(&flags.settings.Ignore, "ignore", nil, "do not show these `RULES`")
+	set.StringVar(&flags.settings.FailOn, "fail-on", "", "the least `SEVERITY` that fails the run: error, warning, note (default note)")
+	set.BoolVar(&flags.exitZero, "exit-zero", false, "exit with 0 even if there are findings")
+	set.BoolVar(&flags.statistics, "statistics", false, "count the findings of each rule in place of showing them")
 	set.StringVar(&flags.format, "output-format", "full", "the `FORMAT` of the findings: "+strings.Join(report.FormatNames(), ", "))
 	set.StringVarP(&flags.outputFile, "output-file", "o", "", "write the findings to `FILE` instead of standard output")
 	set.BoolVar(&flags.fix, "fix", false, "apply the safe fixes, and show the findings that remain")
 	set.BoolVar(&flags.unsafeFixes, "unsafe-fixes", false, "with --fix or --diff, include the fixes that can change behaviour")
 	set.BoolVar(&flags.diff, "diff", false, "print the fixes as a diff in place of the findings, and change no file")
+	set.StringVar(&flags.settings.Baseline, "baseline", "", "show only the findings that `FILE` does not record")
+	set.BoolVar(&flags.writeBaseline, "write-baseline", false, "record the findings in the baseline")
+	set.StringVar(&flags.settings.Config, "config", "", "take every file's settings from `FILE`")
+	set.BoolVar(&flags.settings.Isolated, "isolated", false, "read no settings")
+	set.BoolVar(&flags.forceExclude, "force-exclude", false, "pass over excluded files even if they are named")
+	set.StringVar(&flags.stdinFilename, "stdin-filename", "", "check standard input as if it were the file `NAME`")
 	set.BoolVarP(&flags.watch, "watch", "w", false, "check again whenever a file is saved")
 	set.IntVar(&flags.jobs, "jobs", 0, "check `N` files at once (default one for each core)")
+	completeFlags(cmd)
 	return cmd
 }
 
-func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
-	options, err := f.options(paths)
-	if err != nil {
-		return err
+// refuseConflicts returns an error where one flag would silently undo another.
+func (f *checkFlags) refuseConflicts(cmd *cobra.Command, paths []string) error {
+	given := func(name string) bool {
+		flag := cmd.Flags().Lookup(name)
+		return flag.Changed && flag.Value.String() != "false"
 	}
-	threshold, err := severityNamed(f.failOn)
-	if err != nil {
-		return err
+	for _, conflict := range [][]string{{"write-baseline", "fix", "diff", "watch"}, {"statistics", "diff"}} {
+		if i := slices.IndexFunc(conflict[1:], given); i >= 0 && given(conflict[0]) {
+			return fmt.Errorf("--%s cannot be used with --%s", conflict[0], conflict[1+i])
+		}
 	}
-	render, err := report.FormatNamed(f.format)
-	if err != nil {
-		return err
+	if f.readsStdin(paths) {
+		needFiles := []string{"fix", "diff", "watch", "write-baseline"}
+		if i := slices.IndexFunc(needFiles, given); i >= 0 {
+			return fmt.Errorf("--%s cannot be used with standard input", needFiles[i])
+		}
+		if len(paths) > 1 || len(paths) == 1 && paths[0] != "-" {
+			return errors.New("standard input cannot be checked together with other paths")
+		}
 	}
 	// As in `unleak check -o *.py`.
-	if filepath.Ext(f.outputFile) == ".py" {
+	if extension := filepath.Ext(f.outputFile); extension == ".py" || extension == ".ipynb" {
 		return fmt.Errorf("--output-file %q would replace Python source with the report", f.outputFile)
 	}
-	doc, err := f.newReport(paths)
+	if f.jobs < 0 {
+		return fmt.Errorf("--jobs cannot be negative, but is %d", f.jobs)
+	}
+	return nil
+}
+
+func (f *checkFlags) readsStdin(paths []string) bool {
+	return f.stdinFilename != "" || slices.Contains(paths, "-")
+}
+
+func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
+	render, err := f.renderer()
+	if err != nil {
+		return err
+	}
+	options, err := f.options(cmd, paths)
+	if err != nil {
+		return err
+	}
+	doc, err := f.newReport(options.Paths)
 	if err != nil {
 		return err
 	}
 
+	line := newProgress(os.Stderr)
+	options.Progress = line.update
 	result, err := driver.Run(options)
+	line.erase()
 	if err != nil {
 		return err
 	}
-	if f.diff {
-		return f.showDiff(cmd, doc, result)
+	for _, warning := range result.Warnings {
+		cmd.PrintErrln("unleak:", report.Printable(warning))
 	}
+	if f.diff {
+		err = f.showDiff(cmd, doc, result)
+	} else {
+		err = f.showFindings(cmd, render, doc, result)
+	}
+	if f.exitZero && errors.Is(err, errFindings) {
+		return nil
+	}
+	return err
+}
+
+func (f *checkFlags) showFindings(cmd *cobra.Command, render report.Format, doc *report.Report, result driver.Result) error {
 	doc.Findings = result.Findings
 	var rendered bytes.Buffer
 	if err := render(doc, &rendered); err != nil {
@@ -109,34 +172,43 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 		return fmt.Errorf("cannot write the findings: %w", err)
 	}
 	cmd.PrintErrln(f.tally(result).Summary())
-	if err := unfixed(doc, result); err != nil {
+	for _, path := range slices.Sorted(maps.Keys(result.Recorded)) {
+		shown := path
+		if encloses(doc.WorkDir, path) {
+			shown, _ = filepath.Rel(doc.WorkDir, path) // encloses has tried it.
+		}
+		cmd.PrintErrf("Recorded %d in %s.\n", result.Recorded[path], report.Printable(shown))
+	}
+	if result.Known > 0 && !f.writeBaseline {
+		cmd.PrintErrf("The baseline hides %d.\n", result.Known)
+	}
+	if err := unfixed(doc, result); err != nil || !result.Failed {
 		return err
 	}
-	if slices.ContainsFunc(result.Findings, func(shown finding.Finding) bool { return shown.Severity >= threshold }) {
-		return errFindings
-	}
-	return nil
+	return errFindings
 }
 
-func (f *checkFlags) options(paths []string) (driver.Options, error) {
-	jobs := f.jobs
-	if jobs < 0 {
-		return driver.Options{}, fmt.Errorf("--jobs cannot be negative, but is %d", jobs)
+func (f *checkFlags) renderer() (report.Format, error) {
+	render, err := report.FormatNamed(f.format)
+	if err != nil || !f.statistics {
+		return render, err
 	}
-	if jobs == 0 {
-		jobs = runtime.GOMAXPROCS(0)
-	}
-	selection, err := driver.Select(f.selected, f.ignored)
-	return driver.Options{Paths: paths, Rules: selection, Strict: f.strict, Jobs: jobs, Mode: f.mode(), Least: f.least()}, err
+	return statisticsFormat(f.format)
 }
 
-func severityNamed(name string) (finding.Severity, error) {
-	for severity := finding.Note; severity <= finding.Error; severity++ {
-		if severity.String() == name {
-			return severity, nil
+func (f *checkFlags) options(cmd *cobra.Command, paths []string) (driver.Options, error) {
+	options := driver.Options{
+		Paths: paths, ForceExclude: f.forceExclude, Flags: f.settings, WriteBaseline: f.writeBaseline,
+		Jobs: cmp.Or(f.jobs, runtime.GOMAXPROCS(0)), Mode: f.mode(), Least: f.least(),
+	}
+	if f.readsStdin(paths) {
+		var err error
+		options.Paths = []string{cmp.Or(f.stdinFilename, "-")}
+		if options.Stdin, err = io.ReadAll(cmd.InOrStdin()); err != nil {
+			return options, fmt.Errorf("cannot read standard input: %w", err)
 		}
 	}
-	return 0, fmt.Errorf("unknown severity %q; --fail-on takes error, warning or note", name)
+	return options, nil
 }
 
 // newReport returns a report with everything but the findings.

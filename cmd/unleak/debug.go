@@ -8,6 +8,7 @@ import (
 
 	"unleak/internal/analysis"
 	"unleak/internal/project"
+	"unleak/internal/settings"
 )
 
 func newDebugCommand() *cobra.Command {
@@ -21,7 +22,11 @@ func newDebugCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			p, err := project.NewFinder().Of(path)
+			finder, err := settings.NewFinder(settings.Flags{})
+			if err != nil {
+				return err
+			}
+			p, err := project.NewFinder(finder).Of(path)
 			if err != nil {
 				return err
 			}

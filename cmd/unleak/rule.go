@@ -7,23 +7,24 @@ import (
 
 	"github.com/spf13/cobra"
 
-	"unleak/internal/driver"
+	"unleak/internal/settings"
 	"unleak/rules"
 )
 
 func newRuleCommand() *cobra.Command {
 	return &cobra.Command{
-		Use:     "rule [NAME]",
-		Short:   "List the rules, or explain one",
-		Example: "  unleak rule\n  unleak rule ULK001\n  unleak rule bound-method-hook",
-		Args:    cobra.MaximumNArgs(1),
+		Use:               "rule [NAME]",
+		Short:             "List the rules, or explain one",
+		Example:           "  unleak rule\n  unleak rule ULK001\n  unleak rule bound-method-hook",
+		Args:              cobra.MaximumNArgs(1),
+		ValidArgsFunction: cobra.FixedCompletions(ruleCompletions(), cobra.ShellCompDirectiveNoFileComp),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			if len(args) == 0 {
 				return listRules(cmd.OutOrStdout())
 			}
 			rule, ok := rules.Lookup(args[0])
 			if !ok {
-				return driver.UnknownRule(args[0])
+				return settings.UnknownRule(args[0])
 			}
 			_, err := io.WriteString(cmd.OutOrStdout(), rule.Page())
 			return err

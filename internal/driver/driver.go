@@ -8,22 +8,31 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/sourcegraph/conc/pool"
 
 	"unleak/internal/analysis"
 	"unleak/internal/apply"
+	"unleak/internal/baseline"
 	"unleak/internal/finding"
 	"unleak/internal/project"
+	"unleak/internal/settings"
 )
 
 // Options say what to check and what to show.
 type Options struct {
 	// Paths are files and folders.
 	Paths []string
-	Rules Selection
-	// Strict shows notes too.
-	Strict bool
+	// Stdin, unless it is nil, stands for the contents of the one path, which need not exist.
+	Stdin []byte
+	// ForceExclude leaves out the named paths that a full run would not reach.
+	ForceExclude bool
+	Flags        settings.Flags
+	// WriteBaseline records the findings before they are filtered.
+	WriteBaseline bool
+	// Progress, if set, is called from any goroutine as files are done.
+	Progress func(done, total int)
 	// Jobs is how many files are checked at once, at least 1.
 	Jobs int
 	Mode Mode
@@ -38,8 +47,15 @@ type Result struct {
 	Files []string
 	// Findings are those to show, by file and position.
 	Findings []finding.Finding
-	// HiddenNotes counts the findings that Options.Strict would add.
-	HiddenNotes int
+	// HiddenNotes counts the findings that --strict would add, and Known those
+	// that a baseline covers.
+	HiddenNotes, Known int
+	// Failed says that a finding is at or above its file's fail-on.
+	Failed bool
+	// Recorded counts the findings written to each baseline, by path.
+	Recorded map[string]int
+	// Warnings say what may make the list of files wrong.
+	Warnings []string
 	// Changes are the files that were fixed, or under Preview would be. Findings
 	// are then those that remain.
 	Changes []apply.Change
@@ -47,49 +63,104 @@ type Result struct {
 	Unfixed map[string]error
 }
 
+// run is the state of one call of Run.
+type run struct {
+	Options
+	files    []string
+	projects *project.Finder
+	// settingsOf has every path that a finding can lie in.
+	settingsOf map[string]*settings.Settings
+	baselines  map[string]*baseline.Baseline
+	workspace  apply.Workspace
+}
+
 // Run checks the files. An error means bad usage or configuration; a file that
 // cannot be checked is a finding.
 func Run(options Options) (Result, error) {
-	files, unlisted, err := discover(options.Paths)
+	finder, err := settings.NewFinder(options.Flags)
 	if err != nil {
 		return Result{}, err
 	}
-	var workspace apply.Workspace
-	found, err := check(files, options.Jobs, &workspace)
-	if err == nil && options.Mode != Show {
-		found, err = fix(files, found, options, &workspace)
+	d, err := discover(options, finder)
+	if err != nil {
+		return Result{}, err
+	}
+	r := &run{
+		Options: options, files: d.files, projects: project.NewFinder(finder),
+		settingsOf: map[string]*settings.Settings{}, baselines: map[string]*baseline.Baseline{},
+	}
+	paths := slices.Clone(d.files)
+	for _, folder := range d.unlisted {
+		paths = append(paths, folder.Location.Path)
+	}
+	for _, path := range paths {
+		if r.settingsOf[path], err = finder.Of(path); err != nil {
+			return Result{}, err
+		}
+	}
+	if err := r.loadBaselines(); err != nil {
+		return Result{}, err
+	}
+
+	found, err := r.check(r.files)
+	if err == nil && r.Mode != Show {
+		found, err = r.fix(found)
+	}
+	var recorded map[string]int
+	if err == nil && r.WriteBaseline {
+		recorded, err = r.writeBaselines(found)
 	}
 	if err != nil {
 		return Result{}, err
 	}
-	result := Result{Files: files, Changes: workspace.Changes(), Unfixed: workspace.Failures()}
-	result.Findings, result.HiddenNotes = options.show(slices.Concat(unlisted, found))
+	result := r.show(slices.Concat(d.unlisted, found))
+	result.Files, result.Recorded, result.Warnings = r.files, recorded, d.git.warnings
+	result.Changes, result.Unfixed = r.workspace.Changes(), r.workspace.Failures()
 	return result, nil
 }
 
-// show returns the findings to show, in order, and counts the notes left out.
-func (o Options) show(found []finding.Finding) (shown []finding.Finding, hiddenNotes int) {
+// selected reports whether a rule applies to a file.
+func (r *run) selected(path, code string) bool {
+	s := r.settingsOf[path]
+	return s.Rules[code] && !s.Ignores(path, code)
+}
+
+// show returns a Result with the findings to show, in order, and their counts.
+func (r *run) show(found []finding.Finding) Result {
+	var result Result
+	var wanted []finding.Finding
 	for _, f := range found {
-		switch {
-		case !o.Rules[f.Code]:
-		case f.Severity == finding.Note && !o.Strict:
-			hiddenNotes++
+		switch path := f.Location.Path; {
+		case !r.selected(path, f.Code):
+		case f.Severity == finding.Note && !r.settingsOf[path].Strict:
+			result.HiddenNotes++
 		default:
-			shown = append(shown, f)
+			wanted = append(wanted, f)
 		}
 	}
-	slices.SortFunc(shown, compare)
-	return shown, hiddenNotes
+	slices.SortFunc(wanted, compare)
+	result.Findings = r.fresh(wanted)
+	result.Known = len(wanted) - len(result.Findings)
+	result.Failed = slices.ContainsFunc(result.Findings, func(f finding.Finding) bool {
+		return f.Severity >= r.settingsOf[f.Location.Path].FailOn
+	})
+	return result
+}
+
+func (r *run) readFile(path string) ([]byte, error) {
+	if r.Stdin != nil && path == r.files[0] {
+		return r.Stdin, nil
+	}
+	return r.workspace.ReadFile(path)
 }
 
 // check feeds the pool one project after another, so that what an Analyzer has
 // loaded is freed once its last file is done.
-func check(files []string, jobs int, workspace *apply.Workspace) ([]finding.Finding, error) {
-	finder := project.NewFinder()
+func (r *run) check(files []string) ([]finding.Finding, error) {
 	var projects []*analysis.Project
 	members := map[*analysis.Project][]string{}
 	for _, file := range files {
-		p, err := finder.Of(file)
+		p, err := r.projects.Of(file)
 		if err != nil {
 			return nil, err
 		}
@@ -99,15 +170,22 @@ func check(files []string, jobs int, workspace *apply.Workspace) ([]finding.Find
 		members[p] = append(members[p], file)
 	}
 
-	workers := pool.NewWithResults[[]finding.Finding]().WithMaxGoroutines(max(1, min(jobs, len(files))))
+	var done atomic.Int64
+	workers := pool.NewWithResults[[]finding.Finding]().WithMaxGoroutines(max(1, min(r.Jobs, len(files))))
 	for _, p := range projects {
-		analyzer, err := analysis.NewReading(*p, workspace.ReadFile)
+		analyzer, err := analysis.NewReading(*p, r.readFile)
 		if err != nil {
 			workers.Wait()
 			return nil, fmt.Errorf("project %s: %w", p.Roots[0], err)
 		}
 		for _, file := range members[p] {
-			workers.Go(func() []finding.Finding { return analyzer.Check(file) })
+			workers.Go(func() []finding.Finding {
+				found := analyzer.Check(file)
+				if r.Progress != nil {
+					r.Progress(int(done.Add(1)), len(files))
+				}
+				return found
+			})
 		}
 	}
 	return slices.Concat(workers.Wait()...), nil

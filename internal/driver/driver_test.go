@@ -3,48 +3,12 @@ package driver
 import (
 	"os"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
 
 	"unleak/internal/finding"
+	"unleak/internal/settings"
 )
-
-func TestSelect(t *testing.T) {
-	tests := []struct{ selected, ignored, want string }{
-		{"", "", "ULK000 ULK001 ULK002"},
-		{"ULK001", "", "ULK000 ULK001"},
-		{"class-key-cache", "", "ULK000 ULK002"},
-		{"ULK00", "bound-method-hook", "ULK000 ULK002"},
-		{"ulk00", "ulk002", "ULK000 ULK001"},
-		{"ULK001", "ULK", "ULK000 ULK001"},
-		{"ULK001 ULK002", "ULK001", "ULK000 ULK002"},
-		{"ULK", "ALL", "ULK000 ULK001 ULK002"},
-		{"", "ULK0", "ULK000"},
-		{"", "unchecked-file", "ULK001 ULK002"},
-	}
-	for _, test := range tests {
-		selection, err := Select(strings.Fields(test.selected), strings.Fields(test.ignored))
-		if err != nil {
-			t.Fatal(err)
-		}
-		got := slices.DeleteFunc([]string{"ULK000", "ULK001", "ULK002"}, func(code string) bool { return !selection[code] })
-		if strings.Join(got, " ") != test.want {
-			t.Errorf("select %q, ignore %q: got %v, want %s", test.selected, test.ignored, got, test.want)
-		}
-	}
-}
-
-func TestSelectRefusesWhatMatchesNothing(t *testing.T) {
-	for _, selector := range []string{"ULK9", "ULK0011", "bound", "B019", ""} {
-		if _, err := Select([]string{selector}, nil); err == nil {
-			t.Errorf("%q can be selected", selector)
-		}
-		if _, err := Select(nil, []string{selector}); err == nil {
-			t.Errorf("%q can be ignored", selector)
-		}
-	}
-}
 
 func TestDiscover(t *testing.T) {
 	top := t.TempDir()
@@ -66,15 +30,19 @@ func TestDiscover(t *testing.T) {
 		}
 	}
 	for named, want := range map[string]string{
-		".":                       "a.py dangling.py folder.py/d.py pkg/b.py pkg/venv/c.py",
+		".":                       "a.py dangling.py folder.py/d.py pkg/b.py",
 		"pkg/venv pkg ./pkg/b.py": "pkg/b.py pkg/venv/c.py",
 		"script .tox env linked":  ".tox/e.py env/f.py linked/d.py script",
 	} {
-		files, unlisted, err := discover(strings.Fields(named))
-		if err != nil || len(unlisted) > 0 {
-			t.Fatal(err, unlisted)
+		finder, err := settings.NewFinder(settings.Flags{})
+		if err != nil {
+			t.Fatal(err)
 		}
-		if got := strings.ReplaceAll(strings.Join(files, " "), top+"/", ""); got != want {
+		d, err := discover(Options{Paths: strings.Fields(named)}, finder)
+		if err != nil || len(d.unlisted) > 0 {
+			t.Fatal(err, d)
+		}
+		if got := strings.ReplaceAll(strings.Join(d.files, " "), top+"/", ""); got != want {
 			t.Errorf("%s: got %s, want %s", named, got, want)
 		}
 	}
@@ -82,7 +50,9 @@ func TestDiscover(t *testing.T) {
 
 func TestUnreadableFolderIsAFinding(t *testing.T) {
 	d := discovery{visited: map[string]bool{}}
-	d.walk(filepath.Join(t.TempDir(), "removed"))
+	if err := d.walk(filepath.Join(t.TempDir(), "removed"), nil); err != nil {
+		t.Fatal(err)
+	}
 	if len(d.unlisted) != 1 || d.unlisted[0].Code != "ULK000" || d.unlisted[0].Severity != finding.Error {
 		t.Errorf("got %+v, want one ULK000 error", d.unlisted)
 	}

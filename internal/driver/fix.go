@@ -1,9 +1,6 @@
 package driver
 
-import (
-	"unleak/internal/apply"
-	"unleak/internal/finding"
-)
+import "unleak/internal/finding"
 
 // Mode says what becomes of the fixes.
 type Mode uint8
@@ -17,23 +14,22 @@ const (
 
 // fix edits in memory until no shown finding has a fix that is allowed, and
 // returns the findings that are left.
-func fix(files []string, found []finding.Finding, options Options, workspace *apply.Workspace) ([]finding.Finding, error) {
+func (r *run) fix(found []finding.Finding) ([]finding.Finding, error) {
 	var err error
 	for partial := false; ; {
-		shown, _ := options.show(found)
-		stale := workspace.Pass(shown, options.Least)
+		stale := r.workspace.Pass(r.show(found).Findings, r.Least)
 		switch {
 		case len(stale) > 0:
 			partial = true
 		case partial:
 			// A fix can change the findings of a file that imports the fixed one.
-			stale, partial = files, false
-		case options.Mode == Write && !workspace.Save():
-			return check(files, options.Jobs, workspace)
+			stale, partial = r.files, false
+		case r.Mode == Write && !r.workspace.Save():
+			return r.check(r.files)
 		default:
 			return found, nil
 		}
-		if found, err = check(stale, options.Jobs, workspace); err != nil {
+		if found, err = r.check(stale); err != nil {
 			return nil, err
 		}
 	}

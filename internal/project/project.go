@@ -6,22 +6,31 @@
 package project
 
 import (
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"unleak/internal/analysis"
+	"unleak/internal/settings"
 )
 
 // Finder maps files to their projects. It is not safe for concurrent use.
 type Finder struct {
 	byFolder map[string]*analysis.Project
-	byRoot   map[string]*analysis.Project
+	byRoot   map[governedRoot]*analysis.Project
+	settings *settings.Finder
+}
+
+// governedRoot tells projects apart: a folder below a root can have its own settings.
+type governedRoot struct {
+	root     string
+	settings *settings.Settings
 }
 
 // NewFinder returns a Finder that has read nothing yet.
-func NewFinder() *Finder {
-	return &Finder{byFolder: map[string]*analysis.Project{}, byRoot: map[string]*analysis.Project{}}
+func NewFinder(s *settings.Finder) *Finder {
+	return &Finder{byFolder: map[string]*analysis.Project{}, byRoot: map[governedRoot]*analysis.Project{}, settings: s}
 }
 
 // Of returns the project of the file at the absolute path. Files of one project
@@ -31,14 +40,18 @@ func (f *Finder) Of(path string) (*analysis.Project, error) {
 	if p, ok := f.byFolder[folder]; ok {
 		return p, nil
 	}
+	s, err := f.settings.In(folder)
+	if err != nil {
+		return nil, err
+	}
 	roots := rootsOf(folder)
-	p, ok := f.byRoot[roots[0]]
+	key := governedRoot{roots[0], s}
+	p, ok := f.byRoot[key]
 	if !ok {
-		var err error
-		if p, err = load(roots); err != nil {
+		if p, err = load(roots, s); err != nil {
 			return nil, err
 		}
-		f.byRoot[roots[0]] = p
+		f.byRoot[key] = p
 	}
 	f.byFolder[folder] = p
 	return p, nil
@@ -52,6 +65,31 @@ func Repository(path string) (string, bool) {
 		}
 	}
 	return "", false
+}
+
+// Top returns the folder from which a full run reaches the absolute path, or the
+// path itself. That is its repository, or the one that this is a submodule of. With
+// none, it is the outermost folder that may have settings, or else the working folder.
+func Top(path string) string {
+	if top, ok := Repository(path); ok {
+		for {
+			outer, ok := Repository(filepath.Dir(top))
+			if !ok || outer == top || !has(outer, ".gitmodules") {
+				return top
+			}
+			top = outer
+		}
+	}
+	folders := upwards(path)
+	for _, folder := range slices.Backward(folders) {
+		if has(folder, settings.OwnFile) || has(folder, settings.SharedFile) {
+			return folder
+		}
+	}
+	if workDir, err := os.Getwd(); err == nil && slices.Contains(folders, workDir) {
+		return workDir
+	}
+	return filepath.Dir(path)
 }
 
 // rootsOf returns the folders that describe the code in a folder, nearest first.
@@ -70,7 +108,7 @@ func rootsOf(start string) []string {
 			unmarked = filepath.Dir(folder)
 		case has(folder, "setup.py") || has(folder, "setup.cfg"):
 			return append(roots, folder)
-		case len(requirementsFiles(folder)) > 0:
+		case has(folder, settings.OwnFile) || len(requirementsFiles(folder)) > 0:
 			roots = append(roots, folder)
 		}
 	}
@@ -80,8 +118,14 @@ func rootsOf(start string) []string {
 	return roots
 }
 
-func load(roots []string) (*analysis.Project, error) {
-	p := &analysis.Project{Requires: map[string]string{}}
+func load(roots []string, s *settings.Settings) (*analysis.Project, error) {
+	p := &analysis.Project{
+		Roots: slices.Clone(s.Sources), Requires: map[string]string{},
+		HelperModule: s.HelperModule, Models: s.Models, LongLived: s.LongLived,
+	}
+	for _, name := range slices.Sorted(maps.Keys(s.Versions)) {
+		declared(p.Requires).addRequirement(name + " " + s.Versions[name])
+	}
 	for _, root := range roots {
 		p.Roots = append(p.Roots, root)
 		if src := filepath.Join(root, "src"); has(root, "src") && !slices.Contains(p.Roots, src) {
@@ -91,8 +135,6 @@ func load(roots []string) (*analysis.Project, error) {
 		if err != nil {
 			return nil, err
 		}
-		// Only the last root can have a pyproject.toml.
-		p.HelperModule = manifest.Tool.Unleak.HelperModule
 		if err := declared(p.Requires).readFolder(root, manifest); err != nil {
 			return nil, err
 		}

@@ -9,6 +9,8 @@ import (
 	"testing"
 
 	"golang.org/x/text/encoding/unicode"
+
+	"unleak/internal/settings"
 )
 
 type files = map[string]string
@@ -26,6 +28,15 @@ func write(t *testing.T, tree files) string {
 		}
 	}
 	return top
+}
+
+func newFinder(t *testing.T) *Finder {
+	t.Helper()
+	s, err := settings.NewFinder(settings.Flags{})
+	if err != nil {
+		t.Fatal(err)
+	}
+	return NewFinder(s)
 }
 
 func TestRoots(t *testing.T) {
@@ -50,7 +61,7 @@ func TestRoots(t *testing.T) {
 				tree[name] = ""
 			}
 			top := write(t, tree)
-			p, err := NewFinder().Of(filepath.Join(top, test.file))
+			p, err := newFinder(t).Of(filepath.Join(top, test.file))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -114,7 +125,7 @@ f = {path = "../f"}`}, files{"python": ">=3.9,<4", "a": ">=0.13.2,<0.14", "b": "
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {
-			p, err := NewFinder().Of(filepath.Join(write(t, test.tree), "m.py"))
+			p, err := newFinder(t).Of(filepath.Join(write(t, test.tree), "m.py"))
 			if err != nil {
 				t.Fatal(err)
 			}
@@ -127,7 +138,7 @@ f = {path = "../f"}`}, files{"python": ">=3.9,<4", "a": ">=0.13.2,<0.14", "b": "
 
 func TestNestedRequirementsOverrideOnlyTheirFolder(t *testing.T) {
 	top := write(t, files{"setup.py": "", "requirements.txt": "a>=1\nb>=1", "demo/requirements.txt": "a==2"})
-	finder := NewFinder()
+	finder := newFinder(t)
 	demo, err1 := finder.Of(filepath.Join(top, "demo/m.py"))
 	main, err2 := finder.Of(filepath.Join(top, "m.py"))
 	tests, err3 := finder.Of(filepath.Join(top, "tests/m.py"))
@@ -144,7 +155,7 @@ func TestNestedRequirementsOverrideOnlyTheirFolder(t *testing.T) {
 
 func TestBrokenPyprojectIsLocated(t *testing.T) {
 	top := write(t, files{"pyproject.toml": "[project]\nname = oops\n"})
-	_, err := NewFinder().Of(filepath.Join(top, "m.py"))
+	_, err := newFinder(t).Of(filepath.Join(top, "m.py"))
 	if err == nil || !strings.Contains(err.Error(), "pyproject.toml:2:8: ") {
 		t.Errorf("got %v, want the file, line and column", err)
 	}

@@ -4,7 +4,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -12,7 +11,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 )
 
-// pyproject is the part of pyproject.toml that has versions and settings. Its tables
+// pyproject is the part of pyproject.toml that has versions. Its tables
 // are named types because the decoder's errors would spell out an unnamed one.
 type pyproject struct {
 	Project metadata `toml:"project"`
@@ -28,16 +27,8 @@ type metadata struct {
 }
 
 type tools struct {
-	Poetry poetry   `toml:"poetry"`
-	Unleak settings `toml:"unleak"`
+	Poetry poetry `toml:"poetry"`
 }
-
-type settings struct {
-	HelperModule string `toml:"helper-module"`
-}
-
-// moduleName is what can follow `from` in an absolute import, but for keywords.
-var moduleName = regexp.MustCompile(`^[\pL_][\pL\pM\p{Nd}_]*(\.[\pL_][\pL\pM\p{Nd}_]*)*$`)
 
 type poetry struct {
 	Dependencies map[string]any `toml:"dependencies"`
@@ -56,9 +47,6 @@ func readPyproject(path string) (*pyproject, error) {
 			path = fmt.Sprintf("%s:%d:%d", path, line, column)
 		}
 		return nil, fmt.Errorf("%s: %w", path, err)
-	}
-	if name := p.Tool.Unleak.HelperModule; name != "" && !moduleName.MatchString(name) {
-		return nil, fmt.Errorf("%s: helper-module is %q, which is not a dotted module name such as \"pkg.weak\"", path, name)
 	}
 	return &p, nil
 }

@@ -1,7 +1,7 @@
-package driver
+package settings
 
 import (
-	"fmt"
+	"maps"
 	"strings"
 
 	"unleak/rules"
@@ -10,7 +10,7 @@ import (
 // Selection holds the codes of the rules whose findings are shown.
 type Selection map[string]bool
 
-// Select reads --select and --ignore. A selector is a code, a name, a code's
+// Select reads select and ignore. A selector is a code, a name, a code's
 // prefix or ALL. As in ruff, the narrower selector decides, and ignoring wins a
 // tie. With nothing selected, all rules are. Only its own code or name ignores
 // the rule for unchecked files, so that no selection passes them off as clean.
@@ -18,7 +18,7 @@ func Select(selected, ignored []string) (Selection, error) {
 	if len(selected) == 0 {
 		selected = []string{"ALL"}
 	}
-	wanted, err := narrowest(append([]string{uncheckedRule().Code}, selected...))
+	wanted, err := narrowest(append([]string{rules.Unchecked.Code}, selected...))
 	if err != nil {
 		return nil, err
 	}
@@ -60,10 +60,21 @@ func narrowest(selectors []string) (map[string]int, error) {
 	return narrowness, nil
 }
 
-// UnknownRule is the error for a name that no rule answers to.
-func UnknownRule(name string) error {
-	return fmt.Errorf("unknown rule %q; `unleak rule` lists the codes and names", name)
+// Matching returns the rules that the selectors turn off, whatever was selected.
+func Matching(selectors []string) (Selection, error) {
+	narrowness, err := narrowest(selectors)
+	matched := Selection{}
+	for code, n := range narrowness {
+		if code != rules.Unchecked.Code || n > len(code) {
+			matched[code] = true
+		}
+	}
+	return matched, err
 }
 
-// uncheckedRule is the rule that names files that could not be checked.
-func uncheckedRule() *rules.Rule { return rules.All()[0] }
+// Without returns the rules that are not in other.
+func (s Selection) Without(other Selection) Selection {
+	rest := maps.Clone(s)
+	maps.DeleteFunc(rest, func(code string, _ bool) bool { return other[code] })
+	return rest
+}
