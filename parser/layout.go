@@ -1,5 +1,7 @@
 package parser
 
+import "slices"
+
 // Span is a range of byte offsets into File.Source. End is exclusive.
 type Span struct{ Start, End int32 }
 
@@ -24,4 +26,28 @@ func (f *File) Layout() (lines []LogicalLine, comments []Span) {
 		}
 	}
 	return lines, comments
+}
+
+// Statements returns the simple statements, decorators and headers, in order.
+// Unlike logical lines, they stay the same when a formatter splits "if a: b; c".
+// Like Layout, it needs only Source.
+func (f *File) Statements() (all []Span) {
+	tokens := tokenize(f.Source, nil, nil)
+	first, depth := 1, 0
+	for i := 1; i < len(tokens); i++ {
+		switch t := tokens[i]; t.kind {
+		case tokOpen, tokTemplateOpen:
+			depth++
+		case tokClose, tokTemplateClose:
+			depth--
+		default:
+			opener := tokens[first]
+			header := opensHeader(opener.kind) || f.Source[opener.start:opener.end] == "case"
+			if t.kind == tokNewline || t.kind == tokSemicolon || t.kind == tokColon && depth == 0 && header {
+				all = append(all, Span{opener.start, t.start})
+				first = i + 1
+			}
+		}
+	}
+	return slices.DeleteFunc(all, func(s Span) bool { return s.Start == s.End })
 }

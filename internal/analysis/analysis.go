@@ -91,15 +91,17 @@ func (a *Analyzer) Check(path string) (findings []finding.Finding) {
 	return findings
 }
 
-// stamp ties the findings that have edits to the bytes that they were made for.
+// stamp ties the findings to the text that they were found in, and those that
+// have edits to its bytes too.
 func stamp(findings []finding.Finding, file *parser.File) {
 	digest := sync.OnceValue(func() [sha256.Size]byte {
 		data, _ := file.Encode(file.Source) // Only an edited source can fail.
 		return sha256.Sum256(data)
 	})
 	for i, f := range findings {
+		findings[i].Source = file.Source
 		if _, ok := f.Fix(finding.Unsafe); ok {
-			findings[i].Digest, findings[i].Source = digest(), file.Source
+			findings[i].Digest = digest()
 		}
 	}
 }

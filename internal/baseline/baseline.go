@@ -28,10 +28,11 @@ type Baseline struct {
 // and how many it covers. Where a file has more equal findings than were
 // recorded, the later ones are new, so findings should come sorted.
 func (b *Baseline) Filter(findings []finding.Finding) (fresh []finding.Finding, known int) {
+	var keys keys
 	seen := map[key]int{}
 	for _, f := range findings {
-		k := keyOf(f, b.relative(f.Location.Path))
-		if seen[k]++; seen[k] > b.counts[k] || f.Code == rules.Unchecked.Code {
+		k := keys.of(f, b.relative(f.Location.Path))
+		if seen[k]++; seen[k] > b.counts[k] || k.Code == rules.Unchecked.Code {
 			fresh = append(fresh, f)
 		}
 	}
@@ -69,9 +70,10 @@ func Write(path string, run Run) (recorded int, err error) {
 		return 0, err
 	}
 	b.forget(run)
+	var keys keys
 	found := map[key]int{}
 	for _, f := range run.Findings {
-		if k := keyOf(f, b.relative(f.Location.Path)); run.wants(f.Location.Path, k) {
+		if k := keys.of(f, b.relative(f.Location.Path)); run.wants(f.Location.Path, k) {
 			found[k]++
 			b.counts[k] = max(b.counts[k], found[k])
 			recorded++

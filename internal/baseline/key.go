@@ -4,9 +4,12 @@ import (
 	"crypto/sha256"
 	"encoding/hex"
 	"regexp"
+	"sort"
 	"strings"
 
 	"unleak/internal/finding"
+	"unleak/parser"
+	"unleak/rules"
 )
 
 // A key identifies a finding by the user's code alone: it holds no line number
@@ -19,41 +22,34 @@ type key struct {
 	Note  bool   `json:"note,omitempty"`
 }
 
-func keyOf(f finding.Finding, path string) key {
-	sum := sha256.Sum256([]byte(words(text(store(f)))))
+// keys makes keys, and remembers the last file since findings come by file.
+type keys struct {
+	file       *parser.File
+	statements []parser.Span
+}
+
+func (k *keys) of(f finding.Finding, path string) key {
+	sum := sha256.Sum256([]byte(words(k.code(f))))
 	return key{Path: path, Scope: f.Scope, Code: f.Code, Hash: hex.EncodeToString(sum[:6]), Note: f.Severity == finding.Note}
 }
 
-// store returns the widest step of the chain around the finding. The finding's
-// own span will not do: it is the stored value or the whole store, depending on
-// how the lines are wrapped.
-func store(f finding.Finding) finding.Location {
-	widest := f.Location
-	for _, link := range f.Chain {
-		for _, at := range append([]finding.Location{link.Location}, link.Through...) {
-			if at.Path == widest.Path && !before(widest.Start, at.Start) && !before(at.End, widest.End) {
-				widest = at
-			}
-		}
+// code returns the statement of f. Its own span will not do: that is the stored
+// value or the place it is stored in, depending on how the lines are wrapped.
+func (k *keys) code(f finding.Finding) string {
+	lines := strings.Join(f.Location.Lines, "\n")
+	switch {
+	case f.Code == rules.UnusedSuppression.Code:
+		return strings.ReplaceAll(string([]rune(lines)[f.Location.Start.Column-1:]), "#", "")
+	case f.Source == "" || f.Code == rules.Unchecked.Code: // A notebook has no Source.
+		return lines
+	case k.file == nil || k.file.Source != f.Source:
+		k.file = &parser.File{Source: f.Source}
+		k.statements = k.file.Statements()
 	}
-	return widest
-}
-
-func before(a, b finding.Position) bool {
-	return a.Line < b.Line || a.Line == b.Line && a.Column < b.Column
-}
-
-func text(at finding.Location) string {
-	var all strings.Builder
-	for i, line := range at.Lines {
-		for column, r := range []rune(line) {
-			if here := (finding.Position{Line: at.Start.Line + i, Column: column + 1}); !before(here, at.Start) && before(here, at.End) {
-				all.WriteRune(r)
-			}
-		}
-		all.WriteByte('\n')
-	}
-	return all.String()
+	at := f.Location.Start
+	offset := k.file.LineStart(at.Line) + int32(len(string([]rune(k.file.Line(at.Line))[:at.Column-1])))
+	i := sort.Search(len(k.statements), func(i int) bool { return k.statements[i].Start > offset }) - 1
+	return f.Source[k.statements[i].Start:k.statements[i].End]
 }
 
 var (
@@ -66,8 +62,6 @@ var (
 // words keeps what no formatter changes: the letters and digits outside
 // comments. Case goes too, as 0XFF becomes 0xFF.
 func words(source string) string {
-	// The span of a finding about a comment is that comment.
-	source = strings.TrimPrefix(source, "#")
 	var all strings.Builder
 	for _, match := range piece.FindAllStringSubmatch(source, -1) {
 		all.WriteString(strings.Join(word.FindAllString(match[1], -1), "") + match[2])
