@@ -126,6 +126,14 @@ linters:
             - unleak/internal/summary
             - unleak/internal/retention
             - unleak/rules
+        suppress:
+          files: ["**/internal/suppress/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/parser
+            - unleak/internal/finding
+            - unleak/rules
         analysis:
           files: ["**/internal/analysis/*.go", "!$test"]
           list-mode: lax
@@ -141,13 +149,30 @@ linters:
             - unleak/internal/retention
             - unleak/rules
             - unleak/internal/fix
+            - unleak/internal/suppress
             - unleak/internal/notebook
+        settings:
+          files: ["**/internal/settings/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/internal/finding
+            - unleak/internal/model
+            - unleak/rules
         project:
           files: ["**/internal/project/*.go", "!$test"]
           list-mode: lax
           deny: *project
           allow:
             - unleak/internal/analysis
+            - unleak/internal/settings
+        baseline:
+          files: ["**/internal/baseline/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/internal/finding
+            - unleak/rules
         report:
           files: ["**/internal/report/*.go", "!$test"]
           list-mode: lax
@@ -173,6 +198,8 @@ linters:
             - unleak/internal/project
             - unleak/internal/report
             - unleak/internal/apply
+            - unleak/internal/settings
+            - unleak/internal/baseline
 
 formatters:
   enable: [gofmt]
