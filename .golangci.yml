@@ -171,6 +171,7 @@ linters:
           list-mode: lax
           deny: *project
           allow:
+            - unleak/parser
             - unleak/internal/finding
             - unleak/rules
         report:
