@@ -81,7 +81,7 @@ var garbled = regexp.MustCompile("%!|``|^$")
 
 func TestEveryFindingHasASuggestion(t *testing.T) {
 	analyzer := must(analysis.New(analysis.Project{}))
-	seen := map[string]bool{rules.Unchecked.Code: true}
+	seen := map[string]bool{rules.Unchecked.Code: true, rules.UnusedSuppression.Code: true}
 	for _, s := range leaking() {
 		for _, file := range s.Files {
 			for _, f := range analyzer.Check(file) {
