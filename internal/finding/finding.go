@@ -126,7 +126,7 @@ type Finding struct {
 	Costly string
 	// Digest is the SHA-256 of the bytes that were analysed, set where a suggestion has edits.
 	Digest [32]byte
-	// Source is the text that the edits refer to, and is set with Digest.
+	// Source is the text that was analysed, which edits and baselines refer to.
 	Source string
 	// Suggestions has the preferred fix first.
 	Suggestions []Suggestion
