@@ -23,7 +23,10 @@ const (
 // errFindings ends a run that worked, and showed findings or a diff that fail it.
 var errFindings = errors.New("findings at or above --fail-on")
 
-func main() { os.Exit(run()) }
+func main() {
+	paceCollector()
+	os.Exit(run())
+}
 
 func run() int {
 	switch err := newRootCommand().Execute(); {
