@@ -67,15 +67,27 @@ type Scope struct {
 	index map[string]*Var
 	// outer maps a name declared global (true) or nonlocal (false).
 	outer map[string]bool
+	// private is what Python puts before a name such as __x: "_C" within class C.
+	private string
+}
+
+// mangle returns the name under which Python knows one that is written in s.
+func (s *Scope) mangle(name string) string {
+	if s.private == "" || !strings.HasPrefix(name, "__") || strings.HasSuffix(name, "__") {
+		return name
+	}
+	return s.private + name
 }
 
 // Own returns the variable that s itself binds under name, or nil.
-func (s *Scope) Own(name string) *Var {
+func (s *Scope) Own(name string) *Var { return s.find(s.mangle(name)) }
+
+func (s *Scope) find(key string) *Var {
 	if s.index != nil {
-		return s.index[name]
+		return s.index[key]
 	}
 	for _, v := range s.Vars {
-		if v.Name == name {
+		if v.key == key {
 			return v
 		}
 	}
@@ -85,14 +97,18 @@ func (s *Scope) Own(name string) *Var {
 // Lookup returns the variable that name means in s, or nil for a builtin or
 // unbound name. Class bodies are invisible from the scopes inside them.
 func (s *Scope) Lookup(name string) *Var {
+	key := s.mangle(name)
 	for scope := s; scope != nil; scope = scope.Parent {
 		if scope.Kind == ClassScope && scope != s {
+			if key == "__class__" {
+				return nil // the class's implicit cell hides any variable of that name
+			}
 			continue
 		}
-		if scope.outer != nil && scope.outer[name] {
-			return s.Module.Scope.Own(name)
+		if scope.outer != nil && scope.outer[key] {
+			return s.Module.Scope.find(key)
 		}
-		if v := scope.Own(name); v != nil {
+		if v := scope.find(key); v != nil {
 			return v
 		}
 	}
@@ -109,6 +125,9 @@ type Var struct {
 	// Cell is set when a nested function captures the variable.
 	Cell bool
 	Memo Memo
+
+	// key is Name as Python mangles it.
+	key string
 }
 
 // BindingKind says how a variable got a value.

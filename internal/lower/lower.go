@@ -60,11 +60,11 @@ func capture(from *Scope, v *Var) {
 	}
 }
 
-func (s *Scope) declare(name string) *Var {
-	if v := s.Own(name); v != nil {
+func (s *Scope) declare(name, key string) *Var {
+	if v := s.find(key); v != nil {
 		return v
 	}
-	v := &Var{Name: name, Scope: s}
+	v := &Var{Name: name, Scope: s, key: key}
 	if s.Func != nil {
 		v.Slot = s.Func.Slots
 		s.Func.Slots++
@@ -73,24 +73,25 @@ func (s *Scope) declare(name string) *Var {
 	if s.index == nil && len(s.Vars) > linearVars {
 		s.index = make(map[string]*Var, 2*linearVars)
 		for _, old := range s.Vars {
-			s.index[old.Name] = old
+			s.index[old.key] = old
 		}
 	} else if s.index != nil {
-		s.index[name] = v
+		s.index[key] = v
 	}
 	return v
 }
 
 func (l *lowerer) bind(scope *Scope, name string, b Binding) {
 	b.Scope = l.scope
-	if global, declared := scope.outer[name]; declared {
+	key := scope.mangle(name)
+	if global, declared := scope.outer[key]; declared {
 		if !global {
 			l.rebinds = append(l.rebinds, rebind{use{scope, name}, b})
 			return
 		}
 		scope = l.module.Scope
 	}
-	v := scope.declare(name)
+	v := scope.declare(name, key)
 	v.Bindings = append(v.Bindings, b)
 }
 
@@ -169,6 +170,9 @@ func (l *lowerer) assignment(n *parser.Node) {
 	case parser.AnnAssign:
 		b := Binding{Kind: Assigned, Annotation: n.Kids[1], Value: n.Kids[2]}
 		if b.Value == nil {
+			if target := n.Kids[0]; target.Kind == parser.Name && target.Has(parser.Parenthesized) {
+				return // `(x): int` neither binds nor reads x
+			}
 			b.Kind = Declared
 		}
 		l.visit(b.Value)
@@ -263,7 +267,7 @@ func (l *lowerer) declareOuter(n *parser.Node) {
 		l.scope.outer = map[string]bool{}
 	}
 	for _, name := range n.Kids {
-		l.scope.outer[name.Text] = n.Kind == parser.Global
+		l.scope.outer[l.scope.mangle(name.Text)] = n.Kind == parser.Global
 		l.use(name.Text)
 	}
 }
@@ -292,7 +296,7 @@ func (l *lowerer) imports(n *parser.Node) {
 }
 
 func (l *lowerer) open(kind ScopeKind, n *parser.Node) *Scope {
-	s := &Scope{Kind: kind, Module: l.module, Parent: l.scope, Func: l.scope.Func}
+	s := &Scope{Kind: kind, Module: l.module, Parent: l.scope, Func: l.scope.Func, private: l.scope.private}
 	l.module.scopes[n] = s
 	return s
 }
@@ -321,7 +325,7 @@ func (l *lowerer) function(n *parser.Node) {
 	}
 	f.Params = make([]*Var, len(n.Kids[1].Kids))
 	for i, param := range n.Kids[1].Kids {
-		f.Params[i] = f.Scope.declare(param.Text)
+		f.Params[i] = f.Scope.declare(param.Text, f.Scope.mangle(param.Text))
 		f.Params[i].Bindings = []Binding{{Kind: Parameter, Scope: outer, Annotation: param.Kids[0], Value: param.Kids[1]}}
 	}
 	l.scope = f.Scope
@@ -334,6 +338,10 @@ func (l *lowerer) class(n *parser.Node) {
 	l.all(n.Kids[:2])
 	l.bind(outer, n.Text, Binding{Kind: Defined, Value: n})
 	l.scope = l.open(ClassScope, n)
+	l.scope.private = ""
+	if bare := strings.TrimLeft(n.Text, "_"); bare != "" {
+		l.scope.private = "_" + bare
+	}
 	l.scope.Class = &Class{Name: n.Text, Node: n, Scope: l.scope}
 	l.module.Classes = append(l.module.Classes, l.scope.Class)
 	l.visit(n.Kids[3])

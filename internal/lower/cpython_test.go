@@ -1,0 +1,132 @@
+package lower
+
+import (
+	"cmp"
+	"fmt"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"unleak/parser"
+)
+
+func names(vars []*Var) string {
+	var keys []string
+	for _, v := range vars {
+		keys = append(keys, v.key)
+	}
+	slices.Sort(keys)
+	return strings.Join(keys, " ")
+}
+
+func describe(s *Scope) (kind, path string) {
+	if s.Kind == ModuleScope {
+		return "module", ""
+	}
+	_, path = describe(s.Parent)
+	switch s.Kind {
+	case ClassScope:
+		return "class", path + "/" + s.Class.Name
+	case FuncScope:
+		return "function", path + "/" + s.Func.Name
+	}
+	return "comprehension", path + "/comprehension"
+}
+
+// dump lists a module's definitions and scopes as dump_scopes.py does.
+func dump(m *Module) (lines []string) {
+	add := func(s *Scope) {
+		var free []*Var
+		if s.Kind == FuncScope {
+			free = s.Func.Free
+		}
+		cells := slices.DeleteFunc(slices.Clone(s.Vars), func(v *Var) bool { return !v.Cell })
+		kind, path := describe(s)
+		lines = append(lines, fmt.Sprintf("%s %s: local [%s] free [%s] cell [%s]", kind, path, names(s.Vars), names(free), names(cells)))
+	}
+	add(m.Scope)
+	for n, s := range m.scopes {
+		add(s)
+		if n.Kind == parser.FunctionDef || n.Kind == parser.ClassDef {
+			line, _ := m.File.Position(n.Start)
+			lines = append(lines, fmt.Sprintf("%s is defined at %d:%d", n.Text, line, n.Start-m.File.LineStart(line)))
+		}
+	}
+	return lines
+}
+
+// compare checks every file in the folder that CPython accepts, and returns the others.
+func compare(t *testing.T, folder string) (refused []string) {
+	t.Helper()
+	var paths []string
+	err := filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
+		if ext := filepath.Ext(path); err == nil && !entry.IsDir() && (ext == ".py" || ext == ".pyi") {
+			paths = append(paths, path)
+		}
+		return err
+	})
+	if err != nil || len(paths) == 0 {
+		t.Fatalf("found %d Python files in %s: %v", len(paths), folder, err)
+	}
+	cmd := exec.CommandContext(t.Context(), cmp.Or(os.Getenv("UNLEAK_TEST_PYTHON"), "python3"), "dump_scopes.py")
+	cmd.Stdin, cmd.Stderr = strings.NewReader(strings.Join(paths, "\n")), os.Stderr
+	out, err := cmd.Output()
+	if err != nil {
+		t.Fatalf("dump_scopes.py: %v", err)
+	}
+	answers, definitions, scopes := strings.Split(string(out), "\n\n"), 0, 0
+	for i, path := range paths {
+		if answers[i] == "refused" {
+			refused = append(refused, path)
+			continue
+		}
+		data, err := os.ReadFile(path)
+		if err != nil {
+			t.Fatal(err)
+		}
+		file, err := parser.Parse(data)
+		if err != nil {
+			t.Errorf("%s:%v, but CPython accepts it", path, err)
+			continue
+		}
+		definitions += strings.Count(answers[i], " is defined at ")
+		scopes += strings.Count(answers[i], ": local [")
+		surplus := map[string]int{}
+		for _, line := range dump(Lower(path, "m", file)) {
+			surplus[line]++
+		}
+		for line := range strings.SplitSeq(answers[i], "\n") {
+			surplus[line]--
+		}
+		for line, count := range surplus {
+			if count > 0 {
+				t.Errorf("%s: only we have %s", path, line)
+			} else if count < 0 {
+				t.Errorf("%s: only CPython has %s", path, line)
+			}
+		}
+	}
+	t.Logf("%s: compared %d definitions and %d scopes in %d files; CPython refuses %d more", folder, definitions, scopes, len(paths)-len(refused), len(refused))
+	return refused
+}
+
+func TestSamplesMatchCPython(t *testing.T) {
+	if refused := compare(t, "testdata/scopes"); len(refused) > 0 {
+		t.Errorf("CPython refuses %v", refused)
+	}
+	// Some of these need a newer Python than the one at hand.
+	compare(t, "../../parser/testdata/syntax")
+	compare(t, "../../testdata/specimens")
+}
+
+func TestCorpusMatchesCPython(t *testing.T) {
+	folder := os.Getenv("UNLEAK_PARSER_CORPUS")
+	if folder == "" {
+		t.Skip("UNLEAK_PARSER_CORPUS names no folder")
+	}
+	compare(t, folder)
+}
