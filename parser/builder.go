@@ -20,6 +20,8 @@ type builder struct {
 	links   []*Node // likewise, for Kids
 	pending []*Node // the children of the nodes being built
 	depth   int
+
+	generics map[*Node][]string // becomes File.generics
 }
 
 func (b *builder) module() *Node {

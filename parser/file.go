@@ -15,6 +15,8 @@ type File struct {
 	Source string // UTF-8 without a byte order mark; line ends are as in the file
 	Root   *Node  // a Block
 
+	generics map[*Node][]string // type parameters, by the Name of their definition
+
 	bom      bool
 	codec    encoding.Encoding // nil for UTF-8
 	declared string            // the name that the file gives to codec
@@ -23,6 +25,9 @@ type File struct {
 	indexOnce  sync.Once
 	lineStarts []int32
 }
+
+// TypeParameters returns the names in the brackets of `def f[T]` or `class C[T]`.
+func (f *File) TypeParameters(definition *Node) []string { return f.generics[definition.Last()] }
 
 // Error says why a file was refused, and where. Line and Column count as in
 // File.Position.

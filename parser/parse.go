@@ -69,6 +69,7 @@ func Parse(data []byte) (file *File, err error) {
 	}
 	b.flat = w.flat
 	f.Root = b.module()
+	f.generics = b.generics
 	return f, nil
 }
 

@@ -117,8 +117,8 @@ func (b *builder) unwrap(n int32) int32 {
 }
 
 // checkTypeParameters checks the nodes from kid up to end, which are names,
-// bounds and defaults in one list.
-func (b *builder) checkTypeParameters(kid, end int32) {
+// bounds and defaults in one list. It returns the names.
+func (b *builder) checkTypeParameters(kid, end int32) (names []string) {
 	previous := tokComma
 	for ; kid < end; kid = b.next(kid) {
 		separator, n := b.tokens[b.first(kid)].kind, b.unwrap(kid)
@@ -134,12 +134,13 @@ func (b *builder) checkTypeParameters(kid, end int32) {
 			if i := b.first(n) - 1; b.claim(i, tokStar) || b.claim(i, tokDoubleStar) {
 				separator = b.tokens[i].kind
 			}
-			b.name(n)
+			names = append(names, b.name(n).Text)
 		default:
 			b.unexpected(b.first(kid))
 		}
 		previous = separator
 	}
+	return names
 }
 
 // definition builds a def or a class, with its decorators.
@@ -162,7 +163,10 @@ func (b *builder) definition(p piece) *Node {
 	for kid := b.next(n + 1); kid < b.next(n); kid = b.next(kid) {
 		switch b.rule(kid) {
 		case "type_parameter":
-			b.checkTypeParameters(kid+1, b.next(kid))
+			if b.generics == nil {
+				b.generics = map[*Node][]string{}
+			}
+			b.generics[name] = b.checkTypeParameters(kid+1, b.next(kid))
 		case "parameters":
 			list = b.parameters(kid)
 		case "argument_list":

@@ -119,6 +119,7 @@ func TestSamplesMatchCPython(t *testing.T) {
 		t.Errorf("CPython refuses %v", refused)
 	}
 	// Some of these need a newer Python than the one at hand.
+	compare(t, "testdata/generics")
 	compare(t, "../../parser/testdata/syntax")
 	compare(t, "../../testdata/specimens")
 }

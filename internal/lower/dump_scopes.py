@@ -3,11 +3,12 @@
 Standard input names one file a line. Each gives one line for each definition and
 scope, or the line "refused", and then an empty line.
 
-The facts of `lower` leave out five things on purpose, so this does too:
+The facts of `lower` leave out six things on purpose, so this does too:
 
-- Annotations, type parameters and the laziness of `type` statements. Whether they
-  capture anything depends on the version of Python.
-- The compiler's own names: `.0`, and the `__class__` cell of a class.
+- Annotations and the bounds and defaults of type parameters, which only some versions
+  of Python evaluate. A `type` statement is a plain assignment.
+- Type parameters as variables. They hide outer names, and are not captured.
+- The compiler's own names: `.0` and the like, `__type_params__` and `__class__`.
 - The free names of a class body or comprehension, which ends before the function
   around it goes on. A variable is a cell only if a function captures it.
 - The cells of a comprehension outside any function. They are made once, on import.
@@ -26,6 +27,7 @@ from pathlib import Path
 
 # A generator expression that reads this name stands for a comprehension.
 MARK = "_was_a_comprehension"
+UNEVALUATED = ("returns", "bound", "default_value")
 DEFINITIONS = (ast.FunctionDef, ast.AsyncFunctionDef, ast.ClassDef)
 
 
@@ -37,10 +39,8 @@ def simplify(node: ast.AST, definitions: list[str]) -> ast.AST:
     if isinstance(node, ast.AnnAssign):
         node.annotation = ast.Constant(0)
     for name, part in parts.items():
-        if name == "returns" or (name == "annotation" and isinstance(node, ast.arg)):
+        if name in UNEVALUATED or (name == "annotation" and isinstance(node, ast.arg)):
             parts[name] = None
-        elif name == "type_params":
-            parts[name] = []
         elif isinstance(part, list):
             part[:] = [simplify(p, definitions) if isinstance(p, ast.AST) else p for p in part]
         elif isinstance(part, ast.AST):
@@ -73,7 +73,8 @@ class Scope:
             if owner.kind == "class" and name == "__class__":
                 return
             if owner.kind != "class" and name in owner.local:
-                if any(scope.kind == "function" for scope in owner.outwards()):
+                in_call = any(scope.kind == "function" for scope in owner.outwards())
+                if in_call and owner.kind != "generic":
                     self.free.add(name)
                     owner.cell.add(name)
                 return
@@ -85,6 +86,8 @@ def scopes(table: symtable.SymbolTable, parent: Scope | None) -> Iterator[Scope]
         return
     if parent is None:
         scope = Scope("module", "", None)
+    elif kind.startswith("type parameter"):
+        scope = Scope("generic", parent.path, parent)
     elif MARK in table.get_identifiers():
         scope = Scope("comprehension", parent.path + "/comprehension", parent)
     else:
@@ -93,12 +96,15 @@ def scopes(table: symtable.SymbolTable, parent: Scope | None) -> Iterator[Scope]
     *_, module = scope.outwards()
     for symbol in table.get_symbols():
         name = symbol.get_name()
+        if name.startswith(".") or (name == "__type_params__" and parent and parent.kind == "generic"):
+            continue
         if symbol.is_free():
             if scope.kind == "function":
                 scope.capture(name)
-        elif name != ".0" and (symbol.is_assigned() or symbol.is_imported() or symbol.is_parameter()):
+        elif symbol.is_assigned() or symbol.is_imported() or symbol.is_parameter():
             (module if symbol.is_declared_global() else scope).local.add(name)
-    yield scope
+    if scope.kind != "generic":
+        yield scope
     for child in table.get_children():
         yield from scopes(child, scope)
 

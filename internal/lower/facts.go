@@ -69,6 +69,8 @@ type Scope struct {
 	outer map[string]bool
 	// private is what Python puts before a name such as __x: "_C" within class C.
 	private string
+	// generics are the definition's type parameters. They hold nothing, but hide outer names.
+	generics []string
 }
 
 // mangle returns the name under which Python knows one that is written in s.
@@ -94,8 +96,8 @@ func (s *Scope) find(key string) *Var {
 	return nil
 }
 
-// Lookup returns the variable that name means in s, or nil for a builtin or
-// unbound name. Class bodies are invisible from the scopes inside them.
+// Lookup returns the variable that name means in s, or nil for a builtin, a
+// type parameter or an unbound name. Class bodies are invisible from the scopes inside them.
 func (s *Scope) Lookup(name string) *Var {
 	key := s.mangle(name)
 	for scope := s; scope != nil; scope = scope.Parent {
@@ -103,13 +105,13 @@ func (s *Scope) Lookup(name string) *Var {
 			if key == "__class__" {
 				return nil // the class's implicit cell hides any variable of that name
 			}
-			continue
-		}
-		if scope.outer != nil && scope.outer[key] {
+		} else if scope.outer != nil && scope.outer[key] {
 			return s.Module.Scope.find(key)
-		}
-		if v := scope.find(key); v != nil {
+		} else if v := scope.find(key); v != nil {
 			return v
+		}
+		if slices.Contains(scope.generics, name) {
+			return nil
 		}
 	}
 	return nil

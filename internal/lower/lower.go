@@ -297,6 +297,7 @@ func (l *lowerer) imports(n *parser.Node) {
 
 func (l *lowerer) open(kind ScopeKind, n *parser.Node) *Scope {
 	s := &Scope{Kind: kind, Module: l.module, Parent: l.scope, Func: l.scope.Func, private: l.scope.private}
+	s.generics = l.module.File.TypeParameters(n)
 	l.module.scopes[n] = s
 	return s
 }

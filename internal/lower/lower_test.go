@@ -20,6 +20,8 @@ func TestFreeVariables(t *testing.T) {
 		"itself":                     {"def f():\n def g(): g()", "g"},
 		"past a class body":          {"def f(a):\n class C:\n  a = 1\n  def g(self): return a", "a"},
 		"a comprehension's own":      {"def f(a, b):\n def g(): return [a for a in b]", "b"},
+		"a type parameter":           {"def f(a, b):\n def g[a](): return a, b", "b"},
+		"that of a class":            {"def f(a, b):\n class C[*a]:\n  def g(self): return a, b", "b"},
 		"in an f-string":             {"def f(a):\n def g(): return f'{a}'", "a"},
 	} {
 		file, err := parser.Parse([]byte(c.source + "\n"))
