@@ -15,6 +15,7 @@ import (
 	"github.com/natefinch/atomic"
 
 	"unleak/internal/finding"
+	"unleak/parser"
 )
 
 // maxPasses stops fixes that keep calling for further ones.
@@ -47,7 +48,7 @@ func (w *Workspace) ReadFile(path string) ([]byte, error) {
 			return change.After, nil
 		}
 	}
-	return os.ReadFile(path)
+	return parser.ReadFile(path)
 }
 
 // resolved leaves a path that leads nowhere for reading it to report.
@@ -89,7 +90,7 @@ func (w *Workspace) Pass(findings []finding.Finding, least finding.Level) (stale
 func (w *Workspace) edit(path string, analysed [sha256.Size]byte, fixes [][]finding.Edit) error {
 	change := w.changes[path]
 	if change == nil {
-		data, err := os.ReadFile(path)
+		data, err := parser.ReadFile(path)
 		if err != nil {
 			return err
 		}
