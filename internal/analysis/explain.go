@@ -31,7 +31,11 @@ func (a *Analyzer) Explain(path, name string) (string, error) {
 	}
 	for _, f := range module.Funcs {
 		if dotted := f.Scope.Path(); dotted == name || strings.HasPrefix(dotted, name+".") {
-			a.engine.Inspect(f, func(g *graph.Graph) { section("graph of "+dotted, g.Edges, g.Returns, nil) })
+			work, err := a.engine.Inspect(f, func(g *graph.Graph) { section("graph of "+dotted, g.Edges, g.Returns, nil) })
+			if err != nil {
+				return "", fmt.Errorf("%s: %w", dotted, err)
+			}
+			fmt.Fprintln(&out, "  work", work)
 			s := a.engine.Summary(f)
 			section("summary of "+dotted, s.Edges, s.Returns, s.Releases)
 		}

@@ -4,15 +4,29 @@ package graph
 // function's body.
 type Branch struct {
 	Parent *Branch
-	// Choice identifies the statement, and Arm the alternative. Arms of one
-	// choice exclude each other.
-	Choice, Arm int
+	// Choice identifies the statement, whose arms exclude each other.
+	Choice int
 	// Leaves is the number of edges made when the arm left the function, or 0.
 	Leaves int
 	// Loop is set for the body of a loop.
 	Loop bool
 	// Guarded is set when the class of an argument decides that the arm, or one around it, runs.
 	Guarded bool
+
+	depth int
+}
+
+// Arm returns one alternative of a choice that is made inside b.
+func (b *Branch) Arm(choice int) Branch {
+	return Branch{Parent: b, Choice: choice, Guarded: b.IsGuarded(), depth: b.Depth() + 1}
+}
+
+// Depth counts b and the branches around it.
+func (b *Branch) Depth() int {
+	if b == nil {
+		return 0
+	}
+	return b.depth
 }
 
 // Repeats reports whether b is inside a loop.
@@ -34,14 +48,16 @@ func (b *Branch) Within(outer *Branch) bool {
 // Reaches reports whether one run can pass through b and later, when order
 // edges exist, through next.
 func (b *Branch) Reaches(next *Branch, order int) bool {
-	for ; b != nil && !next.Within(b); b = b.Parent {
-		if b.Leaves > 0 && order >= b.Leaves {
-			return false
-		}
-		for other := next; other != nil; other = other.Parent {
-			if other.Choice == b.Choice && other.Arm != b.Arm {
+	for b != next {
+		depth, nextDepth := b.Depth(), next.Depth()
+		if depth >= nextDepth {
+			if b.Leaves > 0 && order >= b.Leaves || depth == nextDepth && b.Choice == next.Choice {
 				return false
 			}
+			b = b.Parent
+		}
+		if nextDepth >= depth {
+			next = next.Parent
 		}
 	}
 	return true

@@ -132,6 +132,10 @@ type Object struct {
 	Out    []*Edge
 	// ID is the object's index in its graph.
 	ID int
+	// Work is that of its graph, and nil in a summary.
+	Work *Work
+
+	metBy int32
 }
 
 // Has reports whether any of the facts was seen.
@@ -260,6 +264,8 @@ type Edge struct {
 	Branch *Branch
 	// Order counts edges in the order in which they are made.
 	Order int
+
+	metBy int32
 }
 
 // Site is the place that makes an object or an edge.
@@ -318,4 +324,5 @@ type Graph struct {
 	Params   []*Object
 	Returns  []*Object
 	Releases []Release
+	Work
 }

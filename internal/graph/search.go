@@ -33,7 +33,17 @@ func search(first *Edge, goal func(*Object) bool, weakest Strength) (path []*Edg
 	}
 	const maxSteps = 400
 	var buffer [16]step
-	steps := append(buffer[:0], step{first, -1})
+	work := first.To.Work
+	work.searches++
+	steps := buffer[:0]
+	take := func(e *Edge, previous int) {
+		steps, e.metBy = append(steps, step{e, previous}), work.searches
+		// An object that was met through Derived has had only some of its edges tried.
+		if e.Role != Derived {
+			e.To.metBy = work.searches
+		}
+	}
+	take(first, -1)
 	for i := 0; i < len(steps) && i < maxSteps; i++ {
 		last := steps[i].edge
 		if goal(last.To) {
@@ -47,7 +57,7 @@ func search(first *Edge, goal func(*Object) bool, weakest Strength) (path []*Edg
 			continue
 		}
 	edges:
-		for _, e := range last.To.Out {
+		for _, e := range last.To.Scan() {
 			if !e.Holds() || !last.follows(e) || len(steps) >= maxSteps {
 				continue
 			}
@@ -55,15 +65,16 @@ func search(first *Edge, goal func(*Object) bool, weakest Strength) (path []*Edg
 				doubted = true
 				continue
 			}
-			if slices.ContainsFunc(steps, func(s step) bool { return s.edge.To == e.To && s.edge.Role != Derived || s.edge == e }) {
+			if e.To.metBy == work.searches || e.metBy == work.searches {
 				continue
 			}
 			for j := i; j >= 0; j = steps[j].previous {
+				work.Spend(1 + e.Branch.Depth())
 				if !e.Coexists(steps[j].edge) {
 					continue edges
 				}
 			}
-			steps = append(steps, step{e, i})
+			take(e, i)
 		}
 	}
 	return nil, doubted
@@ -91,7 +102,7 @@ func (g *Graph) Components() []int {
 		count++
 		index[o.ID], low[o.ID] = count, count
 		stack = append(stack, o.ID)
-		for _, e := range o.Out {
+		for _, e := range o.Scan() {
 			if !e.Holds() || e.To.Rooted() {
 				continue
 			}
@@ -131,6 +142,7 @@ func (e *Edge) SubjectPath() []*Edge {
 
 // HeldStrongly reports whether a reference that is not weak leads, or has led, to o.
 func (g *Graph) HeldStrongly(o *Object) bool {
+	g.Spend(len(g.Edges))
 	return slices.ContainsFunc(g.Edges, func(e *Edge) bool { return e.To == o && e.Strength != Weak })
 }
 

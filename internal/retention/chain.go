@@ -111,7 +111,14 @@ func (c *Chain) Permanent() bool {
 type Finder struct {
 	engine *summary.Engine
 	module *lower.Module
+	work   int
 }
+
+// MaxFileWork bounds the work on all the functions of a file, in the units of graph.MaxWork.
+const MaxFileWork = 600_000_000
+
+// Exhausted reports whether the file has had its share of work.
+func (f *Finder) Exhausted() bool { return f.work > MaxFileWork }
 
 // NewFinder returns a Finder for the functions of module.
 func NewFinder(engine *summary.Engine, module *lower.Module) *Finder {
@@ -119,8 +126,9 @@ func NewFinder(engine *summary.Engine, module *lower.Module) *Finder {
 }
 
 // Find passes each chain that f makes to report, which must not keep it.
-func (f *Finder) Find(function *lower.Func, report func(*Chain)) {
-	f.engine.Inspect(function, func(g *graph.Graph) {
+// It returns graph.ErrWork if it had to stop early.
+func (f *Finder) Find(function *lower.Func, report func(*Chain)) error {
+	work, err := f.engine.Inspect(function, func(g *graph.Graph) {
 		s := &search{Finder: f, Graph: g, report: report}
 		s.contexts()
 		s.deadReferences()
@@ -130,6 +138,8 @@ func (f *Finder) Find(function *lower.Func, report func(*Chain)) {
 		s.cycles()
 		s.localClasses()
 	})
+	f.work += work
+	return err
 }
 
 // search is the state of Find for one graph.
@@ -145,6 +155,7 @@ type search struct {
 
 // found completes a chain and reports it, unless something releases it.
 func (s *search) found(c Chain) {
+	s.Spend(len(s.Edges) + len(s.Objects))
 	if slices.Contains(s.blamed, c.Store) {
 		return
 	}
@@ -166,6 +177,7 @@ func (s *search) found(c Chain) {
 		}
 	}
 	c.Costly = s.costly(&c)
+	s.Spend(len(s.module.File.Source)) // a fix looks through the whole file
 	s.report(&c)
 }
 

@@ -25,7 +25,7 @@ func (s *search) localClasses() {
 		if best == nil || weight == someData && (class.Has(graph.Escaped) || !class.Site.Node.Is(parser.ClassDef)) {
 			continue
 		}
-		for _, first := range class.Out {
+		for _, first := range class.Scan() {
 			if path := graph.Path(first, func(o *graph.Object) bool { return o == best.To }); path != nil && made(first) {
 				chain := Chain{Kind: LocalClass, Edges: path, Store: first, Subject: best.To, Site: &class.Site}
 				if weight == someData {

@@ -20,7 +20,7 @@ func (s *search) costly(c *Chain) string {
 		if cost := s.costOf(queue[i]); cost != "" {
 			return cost
 		}
-		for _, e := range queue[i].Out {
+		for _, e := range queue[i].Scan() {
 			if e.Holds() && e.Strength == graph.Strong && !e.To.Rooted() && !slices.Contains(queue, e.To) {
 				queue = append(queue, e.To)
 			}

@@ -66,6 +66,7 @@ func (s *search) widen(cycle []*graph.Edge, component []int) []*graph.Edge {
 }
 
 func (s *search) storedCycle(cycle []*graph.Edge) {
+	s.Spend(len(cycle) * len(s.Edges))
 	store := blame(cycle)
 	if onlyClasses(cycle) {
 		s.ancestorRegistry(rotate(cycle, store.To), store)
@@ -237,12 +238,12 @@ func CapturedData(g *graph.Graph, start *graph.Object) (data []*graph.Edge) {
 	// A decorator's wrapper is meant to keep the function that it was given.
 	returned := slices.Contains(g.Returns, start)
 	for queue, i := []*graph.Object{start}, 0; i < len(queue); i++ {
-		for _, e := range queue[i].Out {
+		for _, e := range queue[i].Scan() {
 			switch held := e.To; {
 			case !made(e) || held.Rooted() || slices.Contains(queue, held) || held.Has(graph.Textual|graph.IsClass):
 			case isCode(held), held.Origin == graph.Made && held.Site.Node.Kind == parser.Tuple:
 				queue = append(queue, held)
-			case held.Origin == graph.Made && len(held.Out) > 0 && !slices.ContainsFunc(held.Out, func(e *graph.Edge) bool { return !isCode(e.To) && !e.To.Rooted() && !e.Loaded }) && held.Out[0].Initial:
+			case held.Origin == graph.Made && len(held.Out) > 0 && !slices.ContainsFunc(held.Scan(), func(e *graph.Edge) bool { return !isCode(e.To) && !e.To.Rooted() && !e.Loaded }) && held.Out[0].Initial:
 				queue = append(queue, held) // a table of functions
 			case held.Value.Kind == resolve.Function || e.Role == graph.Wrapped:
 			case returned && held.Has(graph.Callable):

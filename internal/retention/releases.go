@@ -15,6 +15,7 @@ import (
 // release that ordinary use reaches ends it; any other gives a reason for doubt.
 func (s *search) released(c *Chain) (released bool, doubt string) {
 	v := verdict{}
+	s.Spend(len(s.module.File.Source) / 8)
 	for i, e := range c.Edges {
 		s.byMethods(c, e.From, i, &v)
 	}
@@ -80,7 +81,7 @@ func follow(start *graph.Object, steps []string) []*graph.Object {
 	for _, name := range steps {
 		var next []*graph.Object
 		for _, o := range objects {
-			for _, e := range o.Out {
+			for _, e := range o.Scan() {
 				if !e.Dead && step(e) == name && e.Role != graph.Self && !slices.Contains(next, e.To) {
 					next = append(next, e.To)
 				}
@@ -135,6 +136,9 @@ func sameRoot(c *Chain, r graph.Release) bool {
 // neverOrdinary are methods whose releases come too late, or not at all.
 var neverOrdinary = []string{"__init__", "__new__", "__del__", "__setstate__", "__post_init__", resolve.Backward}
 
+// methodCost is the work of asking one method about a chain.
+const methodCost = 100
+
 // byMethods asks the methods of an object, which is the holder of the chain's edge at index.
 func (s *search) byMethods(c *Chain, o *graph.Object, index int, v *verdict) {
 	class := o.Value.Class
@@ -143,6 +147,7 @@ func (s *search) byMethods(c *Chain, o *graph.Object, index int, v *verdict) {
 	}
 	running := c.Edge(graph.Running)
 	for _, def := range class.MRO {
+		s.Spend(methodCost * len(def.Methods))
 		for _, method := range def.Methods {
 			if method == s.Func && running == nil || slices.Contains(neverOrdinary, method.Name) {
 				continue
@@ -255,7 +260,7 @@ func (s *search) byClosures(c *Chain, v *verdict) {
 			if r.Label == graph.Cell && slices.ContainsFunc(c.Edges, func(e *graph.Edge) bool { return e.Role == graph.Capture && e.Label == base.Name }) {
 				v.add(o.Func, true)
 			}
-			for _, e := range o.Out {
+			for _, e := range o.Scan() {
 				if e.Role == graph.Capture && e.Label == base.Name && applies(c, e.To, r) {
 					v.add(o.Func, false)
 				}

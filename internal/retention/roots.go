@@ -112,7 +112,7 @@ func (c *Chain) Key() *graph.Edge { return c.Edge(graph.Key, graph.CacheKey) }
 // reach returns the edges through which o was loaded from its base.
 func reach(o *graph.Object) (path []*graph.Edge) {
 	for ; o.Origin == graph.Loaded; o = o.Parent {
-		for _, e := range o.Parent.Out {
+		for _, e := range o.Parent.Scan() {
 			if e.Loaded && e.To == o {
 				path = append(path, e)
 				break

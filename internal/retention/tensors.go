@@ -74,7 +74,7 @@ func (s *search) accumulations() {
 		if !made(e) || e.Initial || !base.Rooted() && !base.Has(graph.Receiver) {
 			continue
 		}
-		if slices.ContainsFunc(e.From.Out, func(item *graph.Edge) bool { return item.To.Has(graph.Backpropagated) }) {
+		if slices.ContainsFunc(e.From.Scan(), func(item *graph.Edge) bool { return item.To.Has(graph.Backpropagated) }) {
 			continue
 		}
 		chain := Chain{Kind: Accumulated, Store: e, Site: s.deepest(&e.Site)}

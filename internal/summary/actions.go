@@ -222,7 +222,7 @@ func (w *walker) actOnMapping(m modelled, at func(int) argument) values {
 				w.storeItem(holder, nil, "", w.allItems(w.one(o), m.node), site)
 				continue
 			}
-			for _, e := range o.Out {
+			for _, e := range o.Scan() {
 				switch {
 				case e.Role != graph.Item || !w.visible(e):
 				case o.Value.Is(model.Sequence):

@@ -51,7 +51,7 @@ func (w *walker) attribute(o *graph.Object, name string, n *parser.Node) values 
 // stored returns what this function has put in o.name, and whether that has
 // certainly replaced what was there.
 func (w *walker) stored(o *graph.Object, name string) (stored values, certain bool) {
-	for _, e := range o.Out {
+	for _, e := range o.Scan() {
 		if e.Label == name && e.Role == graph.Attribute && !e.Loaded && w.visible(e) {
 			certain = certain || w.branch.Within(e.Branch)
 			if e.To != w.nothing {
@@ -184,7 +184,7 @@ func (w *walker) member(o *graph.Object, member *resolve.Member, name string, n 
 	case resolve.Missing:
 		result := w.field(o, name, resolve.Anything, n)
 		if onInstance && w.mayCompute(o.Value.Class) {
-			o.Out[slices.IndexFunc(o.Out, func(e *graph.Edge) bool { return e.To == result[0] })].Strength = graph.Unknown
+			o.Out[slices.IndexFunc(o.Scan(), func(e *graph.Edge) bool { return e.To == result[0] })].Strength = graph.Unknown
 		}
 		return result
 	}
@@ -259,7 +259,7 @@ func (w *walker) field(o *graph.Object, name string, value *resolve.Value, n *pa
 
 // loaded returns the attribute or item that o held before the call.
 func (w *walker) loaded(o *graph.Object, name string, item bool, value *resolve.Value, n *parser.Node) *graph.Object {
-	for _, e := range o.Out {
+	for _, e := range o.Scan() {
 		if e.Loaded && !e.Dead && e.Label == name && e.To.Item == item {
 			return e.To
 		}

@@ -81,7 +81,7 @@ func (w *walker) markOutputs() {
 	}
 	for _, o := range outputs {
 		if !o.Has(graph.IsTensor) && (o.Value.Is(model.Sequence) || o.Origin == graph.Param) {
-			for _, e := range o.Out {
+			for _, e := range o.Scan() {
 				if e.Role == graph.Item {
 					outputs = append(slices.Clip(outputs), e.To)
 				}
@@ -176,7 +176,7 @@ func backpropagate(o *graph.Object) {
 		return
 	}
 	o.Facts |= graph.Backpropagated
-	for _, e := range o.Out {
+	for _, e := range o.Scan() {
 		if e.Role == graph.Derived {
 			backpropagate(e.To)
 		}

@@ -113,7 +113,7 @@ func (w *walker) dispatch(callee *graph.Object, c call) values {
 }
 
 func (w *walker) dereference(ref *graph.Object, n *parser.Node) values {
-	for _, e := range ref.Out {
+	for _, e := range ref.Scan() {
 		if e.Role == graph.Referent || e.Role == graph.WeakMethod {
 			return w.one(e.To)
 		}

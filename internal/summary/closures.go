@@ -58,7 +58,7 @@ func (w *walker) sees(v *lower.Var) bool {
 
 func (w *walker) capture(o *graph.Object, v *lower.Var, vs values) {
 	for _, held := range vs {
-		if !slices.ContainsFunc(o.Out, func(e *graph.Edge) bool { return e.To == held && e.Label == v.Name }) {
+		if !slices.ContainsFunc(o.Scan(), func(e *graph.Edge) bool { return e.To == held && e.Label == v.Name }) {
 			e := w.link(o, held, graph.Capture, v.Name, o.Site)
 			e.Initial, e.Branch = true, nil
 		}
@@ -70,6 +70,7 @@ func (w *walker) capture(o *graph.Object, v *lower.Var, vs values) {
 func (w *walker) settleExits() {
 	for _, taken := range w.exits {
 		for _, c := range w.closures[:taken.closures] {
+			w.Spend(1 + taken.branch.Depth() + len(c.object.Func.Free))
 			if !c.branch.Reaches(taken.branch, taken.order) {
 				continue
 			}

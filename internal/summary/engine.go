@@ -4,6 +4,7 @@
 package summary
 
 import (
+	"slices"
 	"sync"
 
 	"unleak/internal/graph"
@@ -28,12 +29,17 @@ func New(resolver *resolve.Resolver) *Engine {
 }
 
 // Inspect builds the graph of f and passes it to use, which must not keep any
-// part of it.
-func (e *Engine) Inspect(f *lower.Func, use func(*graph.Graph)) {
-	w := e.walk(f, callDepth, flags{})
+// part of it. It returns the work that both have done, and graph.ErrWork if that
+// was too much. The work on callees does not count, since others may have done it.
+func (e *Engine) Inspect(f *lower.Func, use func(*graph.Graph)) (work int, err error) {
+	w := e.newWalker(f, callDepth, flags{})
 	defer w.close()
-	w.markOutputs()
-	use(w.Graph)
+	err = graph.WithinLimit(func() {
+		w.walk()
+		w.markOutputs()
+		use(w.Graph)
+	})
+	return w.Done, err
 }
 
 // Summary returns what f does for any caller.
@@ -61,9 +67,13 @@ func (e *Engine) summary(f *lower.Func, depth int, given flags) *Summary {
 	}
 	table.Unlock()
 
-	w := e.walk(f, depth, given)
+	w := e.newWalker(f, depth, given)
 	defer w.close()
-	s := w.summarise()
+	var s *Summary
+	if graph.WithinLimit(func() { w.walk(); s = w.summarise() }) != nil {
+		// To its callers it is then unknown code. Its own file names it as unchecked.
+		s = &Summary{flags: given, depth: depth, truncated: true, paramFacts: slices.Repeat([]graph.Fact{graph.Escaped}, len(f.Params))}
+	}
 	table.Lock()
 	defer table.Unlock()
 	table.known = append(table.known, s)

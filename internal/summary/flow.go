@@ -35,10 +35,14 @@ type exit struct {
 	closures, order int
 }
 
-func (w *walker) snapshot() []values { return append(w.envSlab.take(len(w.env))[:0], w.env...) }
+// copyCost is the work of copying a variable. It is high so as to bound memory too.
+const copyCost = 32
+
+func (w *walker) snapshot() []values { return w.merge(nil, w.env) }
 
 // merge adds the variables of from to into, which may be nil.
 func (w *walker) merge(into, from []values) []values {
+	w.Spend(copyCost * len(from))
 	if into == nil {
 		return append(w.envSlab.take(len(from))[:0], from...)
 	}
@@ -63,7 +67,7 @@ func (w *walker) choose(n int, arm func(i int)) {
 	var after []values
 	for i := range n {
 		w.branch = &w.branchSlab.take(1)[0]
-		*w.branch = graph.Branch{Parent: outer, Choice: choice, Arm: i, Guarded: outer.IsGuarded()}
+		*w.branch = outer.Arm(choice)
 		w.env, w.gone = before, false
 		if i < n-1 {
 			w.env = w.snapshot()

@@ -54,7 +54,7 @@ func (w *walker) settleFrame(taken exit) {
 			if held.Rooted() {
 				continue
 			}
-			if i := slices.IndexFunc(w.frame.Out, func(e *graph.Edge) bool { return e.To == held && e.Label == name }); i >= 0 {
+			if i := slices.IndexFunc(w.frame.Scan(), func(e *graph.Edge) bool { return e.To == held && e.Label == name }); i >= 0 {
 				w.frame.Out[i].Branch = nil
 				continue
 			}
@@ -100,7 +100,7 @@ func (w *walker) locals(n *parser.Node) values {
 
 func (w *walker) localsOf(o *graph.Object) values {
 	var all values
-	for _, e := range o.Out {
+	for _, e := range o.Scan() {
 		if e.Role == graph.Local && !e.Dead {
 			all = w.union(all, w.one(e.To))
 		}

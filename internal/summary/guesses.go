@@ -111,7 +111,7 @@ func (w *walker) guessKept(result *graph.Object, c call, constructor bool) {
 	for _, arg := range c.args {
 		for _, o := range arg.values {
 			packed := o.Origin == graph.Made && o.Site.Node.Kind == parser.Tuple && arg.name != "" &&
-				slices.ContainsFunc(o.Out, func(e *graph.Edge) bool { return e.To.Has(graph.Receiver) })
+				slices.ContainsFunc(o.Scan(), func(e *graph.Edge) bool { return e.To.Has(graph.Receiver) })
 			if o.IsCallback() || packed || constructor && o.Has(graph.Receiver) {
 				site := w.site(c.node)
 				site.Value = arg.node

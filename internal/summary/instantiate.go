@@ -103,7 +103,7 @@ func (w *walker) captured(o, closure *graph.Object, n *parser.Node) values {
 	}
 	var held values
 	if closure != nil {
-		for _, e := range closure.Out {
+		for _, e := range closure.Scan() {
 			if e.Role == graph.Capture && e.Label == o.Var.Name {
 				held = w.union(held, w.one(e.To))
 			}

@@ -76,7 +76,7 @@ func (w *walker) pick(o *graph.Object, label string, n *parser.Node) values {
 	}
 	var picked values
 	item := o.Value.Item
-	for _, e := range o.Out {
+	for _, e := range o.Scan() {
 		if e.Role != graph.Item && (e.Role != graph.Key || !o.Value.Is(model.Unordered)) || e.Loaded || !w.visible(e) {
 			continue
 		}
@@ -127,7 +127,7 @@ func (w *walker) allItems(containers values, n *parser.Node) values {
 			all = w.union(all, w.localsOf(o))
 			continue
 		}
-		for _, e := range o.Out {
+		for _, e := range o.Scan() {
 			if (e.Role == graph.Item || e.Role == graph.Key && !o.Value.Is(model.Mapping)) && !e.Loaded && w.visible(e) {
 				all = w.union(all, w.one(e.To))
 			}

@@ -28,7 +28,7 @@ func (w *walker) inferPatchedMethods() {
 		self := w.link(original, o, graph.Self, e.Label, original.Site)
 		self.Initial, self.Branch = true, nil
 		copiesName := slices.ContainsFunc(e.To.Out, func(out *graph.Edge) bool { return out.Role == graph.Wrapped && out.To == original })
-		alone := !slices.ContainsFunc(o.Out, func(other *graph.Edge) bool { return other != e && other.Site.Node == e.Site.Node })
+		alone := !slices.ContainsFunc(o.Scan(), func(other *graph.Edge) bool { return other != e && other.Site.Node == e.Site.Node })
 		if !w.Models.IsMethod(e.Label) && (!copiesName || !alone || e.To.Shape != graph.Closure) {
 			self.Strength = graph.Unknown
 		}

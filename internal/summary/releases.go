@@ -20,6 +20,7 @@ func (w *walker) release(holder *graph.Object, label string, kind graph.ReleaseK
 		w.drop(holder, label)
 	}
 	if holder.Origin == graph.Made && (label == "" || kind == graph.Calls) {
+		w.Spend(len(w.Edges))
 		for _, e := range w.Edges {
 			if e.Handle == holder && w.undoes(e) {
 				e.Dead = true
@@ -45,7 +46,7 @@ func (w *walker) undoes(e *graph.Edge) bool {
 }
 
 func (w *walker) drop(holder *graph.Object, label string) {
-	for _, e := range holder.Out {
+	for _, e := range holder.Scan() {
 		switch {
 		case label == "" && e.Loaded && e.To.Parent == holder:
 			w.drop(e.To, "")

@@ -220,8 +220,10 @@ func (w *walker) storeInEach(holders values, store func(*graph.Object)) {
 	for _, o := range holders {
 		store(o)
 	}
-	for _, e := range w.Edges[firstEdge:] {
-		e.Ambiguous = e.Ambiguous || len(holders) > 1 && !e.Loaded
+	if len(holders) > 1 {
+		for _, e := range w.Edges[firstEdge:] {
+			e.Ambiguous = e.Ambiguous || !e.Loaded
+		}
 	}
 }
 

@@ -79,7 +79,8 @@ func (w *walker) overwrite(o *graph.Object, name string, vs values, site graph.S
 		w.release(o, name, graph.Clears)
 		return
 	}
-	for _, e := range o.Out {
+	w.Spend(w.branch.Depth() * len(o.Out))
+	for _, e := range o.Scan() {
 		if e.Label == name && e.Role == graph.Attribute && (e.Branch.Within(w.branch) || w.cleanup > 0) && !slices.Contains(vs, e.To) {
 			e.Dead = true
 		}

@@ -49,7 +49,7 @@ func (w *walker) summarise() *Summary {
 		}
 		if copies[o.ID] == nil {
 			kept := *o
-			kept.Out, kept.Home, kept.Parent = nil, nil, keep(o.Parent)
+			kept.Out, kept.Home, kept.Work, kept.Parent = nil, nil, nil, keep(o.Parent)
 			kept.ID = len(s.Objects)
 			copies[o.ID], s.Objects = &kept, append(s.Objects, &kept)
 		}
@@ -97,6 +97,7 @@ func (w *walker) lasting() []*graph.Edge {
 	}
 	for changed := true; changed; {
 		changed = false
+		w.Spend(len(w.Edges))
 		spread := func(from, to *graph.Object, bit uint8) {
 			if state[from.ID]&bit != 0 && state[to.ID]&bit == 0 {
 				state[to.ID], changed = state[to.ID]|bit, true

@@ -9,9 +9,9 @@ import (
 
 // start runs a thread. One that ends lets go of its target.
 func (w *walker) start(thread *graph.Object, n *parser.Node) {
-	for _, e := range thread.Out {
+	for _, e := range thread.Scan() {
 		if e.Role == graph.Target && w.visible(e) && (w.run(w.one(e.To), n) || e.Branch.Within(w.branch)) {
-			for _, other := range thread.Out {
+			for _, other := range thread.Scan() {
 				other.Dead = other.Dead || other.Role == graph.Target
 			}
 			if last := w.Edges[len(w.Edges)-1]; last.Role == graph.Running {

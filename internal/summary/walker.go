@@ -17,6 +17,9 @@ type values = []*graph.Object
 // maxValues caps the alternatives that one variable is followed for.
 const maxValues = 6
 
+// makeCost is the work of adding an object or an edge.
+const makeCost = 100
+
 // walker builds the graph of one function.
 type walker struct {
 	*Engine
@@ -48,14 +51,18 @@ type walker struct {
 	noGrad, nesting int
 }
 
-func (e *Engine) walk(f *lower.Func, depth int, given flags) *walker {
+func (e *Engine) newWalker(f *lower.Func, depth int, given flags) *walker {
 	a := e.arenas.Get().(*arena)
-	w := &walker{
+	return &walker{
 		Engine: e, arena: a, conventions: &e.Models.Conventions, depth: depth, given: given,
 		Graph: &graph.Graph{Func: f, Objects: a.objectList, Edges: a.edgeList},
 		scope: f.Scope, statement: f.Node,
 	}
-	w.env = a.envSlab.take(f.Slots)
+}
+
+func (w *walker) walk() {
+	f := w.Func
+	w.env = w.envSlab.take(f.Slots)
 	w.nothing = w.made(resolve.PlainData, f.Node)
 	w.enter()
 	w.decorate()
@@ -72,7 +79,6 @@ func (e *Engine) walk(f *lower.Func, depth int, given flags) *walker {
 	w.leave()
 	w.settleExits()
 	w.inferPatchedMethods()
-	return w
 }
 
 func (w *walker) close() {
@@ -147,7 +153,8 @@ func (w *walker) site(n *parser.Node) graph.Site {
 // made adds an object that the expression n creates.
 func (w *walker) made(value *resolve.Value, n *parser.Node) *graph.Object {
 	o := &w.objectSlab.take(1)[0]
-	o.Value, o.Site, o.ID = value, w.site(n), len(w.Objects)
+	w.Spend(makeCost)
+	o.Value, o.Site, o.ID, o.Work = value, w.site(n), len(w.Objects), &w.Work
 	switch {
 	case value.Kind == resolve.SomeClass, value.Item != nil && value.Item.Kind == resolve.SomeClass && value.Is(model.Sequence):
 		o.Facts = graph.IsClass
@@ -191,6 +198,7 @@ func (w *walker) static(value *resolve.Value, n *parser.Node) values {
 // root returns the object in a long-lived variable or, if v is nil, the
 // process-wide table of that name.
 func (w *walker) root(v *lower.Var, name string, value *resolve.Value, n *parser.Node) *graph.Object {
+	w.Spend(len(w.outside))
 	for _, o := range w.outside {
 		if o.Origin == graph.Root && o.Var == v && o.Name == name {
 			return o
@@ -227,6 +235,7 @@ func mark(vs values, facts graph.Fact) {
 
 // link adds a strong edge.
 func (w *walker) link(from, to *graph.Object, role graph.Role, label string, site graph.Site) *graph.Edge {
+	w.Spend(makeCost)
 	e := &w.edgeSlab.take(1)[0]
 	*e = graph.Edge{From: from, To: to, Role: role, Label: label, Site: site, Branch: w.branch, Order: len(w.Edges)}
 	if len(from.Out) == cap(from.Out) {
@@ -248,6 +257,7 @@ func (w *walker) contain(holder *graph.Object, held values, role graph.Role, lab
 
 // visible reports whether the code being walked can see the effect of e.
 func (w *walker) visible(e *graph.Edge) bool {
+	w.Spend(w.branch.Depth() + e.Branch.Depth())
 	return !e.Dead && e.Branch.Reaches(w.branch, len(w.Edges))
 }
 
@@ -259,6 +269,7 @@ func (w *walker) read(v *lower.Var, n *parser.Node) values {
 	case nil:
 		return w.static(w.Var(v), n)
 	}
+	w.Spend(len(w.outside))
 	for _, o := range w.outside {
 		if o.Origin == graph.Captured && o.Var == v {
 			return w.one(o)
