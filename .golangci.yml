@@ -187,6 +187,14 @@ linters:
           allow:
             - unleak/parser
             - unleak/internal/finding
+        cache:
+          files: ["**/internal/cache/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/internal/finding
+            - unleak/internal/resolve
+            - unleak/internal/analysis
         driver:
           files: ["**/internal/driver/*.go", "!$test"]
           list-mode: lax
@@ -201,6 +209,7 @@ linters:
             - unleak/internal/apply
             - unleak/internal/settings
             - unleak/internal/baseline
+            - unleak/internal/cache
 
 formatters:
   enable: [gofmt]

@@ -157,7 +157,7 @@ def check(binary: Path, selected: list[Sources]) -> list[Finding]:
     findings = []
     for sources in selected:
         # Naming each file keeps unleak's folder exclusions from skipping lines that are counted.
-        command = [str(binary), "check", "--strict", "--output-format", "json", *sources.lines]
+        command = [str(binary), "check", "--no-cache", "--strict", "--output-format", "json", *sources.lines]
         try:
             findings += parse_findings(sources.package, run(command, sources.root, accept=(0, 1)))
         except (ValueError, LookupError, TypeError) as error:

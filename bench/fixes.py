@@ -75,7 +75,7 @@ class Bench:
     def fix(self, original: Path, copy: Path, level: str, spared: frozenset[str] = frozenset()) -> list[Path]:
         """Fix a copy twice, and return the files that changed, relative to it."""
         files = sorted(path.relative_to(copy) for path in copy.rglob("*.py"))
-        command: list[str | Path] = [self.unleak, "check", *self.strict, *LEVELS[level]]
+        command: list[str | Path] = [self.unleak, "check", "--no-cache", *self.strict, *LEVELS[level]]
         command += [copy / file for file in files if spared.isdisjoint(file.parts)]
         first = subprocess.run([*command, "--fix"], capture_output=True, text=True, check=False)
         second = subprocess.run([*command, "--diff"], capture_output=True, check=False)

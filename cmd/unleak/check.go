@@ -33,7 +33,7 @@ type checkFlags struct {
 	writeBaseline          bool
 	forceExclude           bool
 	stdinFilename          string
-	watch                  bool
+	watch, noCache         bool
 	jobs                   int
 }
 
@@ -88,6 +88,7 @@ on bad usage or configuration or if a file cannot be fixed, and otherwise with 0
 	set.BoolVar(&flags.forceExclude, "force-exclude", false, "pass over excluded files even if they are named")
 	set.StringVar(&flags.stdinFilename, "stdin-filename", "", "check standard input as if it were the file `NAME`")
 	set.BoolVarP(&flags.watch, "watch", "w", false, "check again whenever a file is saved")
+	set.BoolVar(&flags.noCache, "no-cache", false, "neither read nor write the cache")
 	set.IntVar(&flags.jobs, "jobs", 0, "check `N` files at once (default one for each core)")
 	completeFlags(cmd)
 	return cmd
@@ -200,6 +201,7 @@ func (f *checkFlags) options(cmd *cobra.Command, paths []string) (driver.Options
 	options := driver.Options{
 		Paths: paths, ForceExclude: f.forceExclude, Flags: f.settings, WriteBaseline: f.writeBaseline,
 		Jobs: cmp.Or(f.jobs, runtime.GOMAXPROCS(0)), Mode: f.mode(), Least: f.least(),
+		Cache: !f.noCache, CacheFolder: os.Getenv("UNLEAK_CACHE_DIR"), OmitSources: f.format != "sarif",
 	}
 	if f.readsStdin(paths) {
 		var err error

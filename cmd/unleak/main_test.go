@@ -52,6 +52,8 @@ func TestScripts(t *testing.T) {
 		},
 		Setup: func(env *testscript.Env) error {
 			env.Setenv("CLONE", clone)
+			// Some scripts check files of the clone, which must stay clean.
+			env.Setenv("UNLEAK_CACHE_DIR", t.TempDir())
 			env.Setenv("PYTHON", string(found))
 			// The race detector otherwise waits a second in every run that exits with 0.
 			env.Setenv("GORACE", "atexit_sleep_ms=0")

@@ -13,6 +13,7 @@ import (
 
 	"unleak/internal/finding"
 	"unleak/internal/fix"
+	"unleak/internal/graph"
 	"unleak/internal/lower"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
@@ -68,6 +69,9 @@ func NewReading(project Project, readFile func(path string) ([]byte, error)) (*A
 	return &Analyzer{loader: loader, engine: summary.New(resolver), books: books, helperModule: project.HelperModule}, nil
 }
 
+// Observe tells o what each module's imports rest on. It is called before the first Check.
+func (a *Analyzer) Observe(o resolve.Observer) { a.loader.Observer = o }
+
 // Check returns the findings of every rule and severity that lie in the file
 // at the absolute path, in no set order, but for those that its comments
 // suppress. A file that cannot be read, parsed or analysed gives a ULK000 finding.
@@ -84,6 +88,10 @@ func (a *Analyzer) Check(path string) (findings []finding.Finding) {
 	}
 	finder := retention.NewFinder(a.engine, module)
 	for _, f := range module.Funcs {
+		if finder.Exhausted() {
+			findings = append(findings, unchecked(retention.Locate(module, f.Node), "the rest of the file, since "+graph.ErrWork.Error()))
+			break
+		}
 		findings = a.checkFunction(finder, f, findings)
 	}
 	findings = suppress.Apply(path, module.File, findings)
@@ -114,7 +122,7 @@ func (a *Analyzer) checkFunction(finder *retention.Finder, f *lower.Func, before
 			findings = append(findings, unchecked(retention.Locate(f.Module(), f.Node), fmt.Sprintf("internal error in `%s`: %v", f.Name, cause)))
 		}
 	}()
-	finder.Find(f, func(chain *retention.Chain) {
+	err := finder.Find(f, func(chain *retention.Chain) {
 		if found, leaks := rules.Judge(chain); leaks {
 			var kept *finding.Finding
 			if findings, kept = merge(findings, found); kept != nil {
@@ -122,6 +130,9 @@ func (a *Analyzer) checkFunction(finder *retention.Finder, f *lower.Func, before
 			}
 		}
 	})
+	if err != nil {
+		findings = append(findings, unchecked(retention.Locate(f.Module(), f.Node), fmt.Sprintf("`%s`, since %v", f.Name, err)))
+	}
 	return findings
 }
 

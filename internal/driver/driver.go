@@ -8,11 +8,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
-	"sync/atomic"
 
-	"github.com/sourcegraph/conc/pool"
-
-	"unleak/internal/analysis"
 	"unleak/internal/apply"
 	"unleak/internal/baseline"
 	"unleak/internal/finding"
@@ -38,6 +34,11 @@ type Options struct {
 	Mode Mode
 	// Least is the lowest level of fix that is made.
 	Least finding.Level
+	// Cache reuses and stores findings: in CacheFolder, or if that is empty at the top of each tree.
+	Cache       bool
+	CacheFolder string
+	// OmitSources says that the caller does not read the findings' Source, so it may be empty.
+	OmitSources bool
 }
 
 // Result is the outcome of a run. It does not depend on Options.Jobs or on the
@@ -102,7 +103,7 @@ func Run(options Options) (Result, error) {
 		return Result{}, err
 	}
 
-	found, err := r.check(r.files)
+	found, err := r.check(r.files, r.Cache && r.Stdin == nil)
 	if err == nil && r.Mode != Show {
 		found, err = r.fix(found)
 	}
@@ -152,43 +153,6 @@ func (r *run) readFile(path string) ([]byte, error) {
 		return r.Stdin, nil
 	}
 	return r.workspace.ReadFile(path)
-}
-
-// check feeds the pool one project after another, so that what an Analyzer has
-// loaded is freed once its last file is done.
-func (r *run) check(files []string) ([]finding.Finding, error) {
-	var projects []*analysis.Project
-	members := map[*analysis.Project][]string{}
-	for _, file := range files {
-		p, err := r.projects.Of(file)
-		if err != nil {
-			return nil, err
-		}
-		if members[p] == nil {
-			projects = append(projects, p)
-		}
-		members[p] = append(members[p], file)
-	}
-
-	var done atomic.Int64
-	workers := pool.NewWithResults[[]finding.Finding]().WithMaxGoroutines(max(1, min(r.Jobs, len(files))))
-	for _, p := range projects {
-		analyzer, err := analysis.NewReading(*p, r.readFile)
-		if err != nil {
-			workers.Wait()
-			return nil, fmt.Errorf("project %s: %w", p.Roots[0], err)
-		}
-		for _, file := range members[p] {
-			workers.Go(func() []finding.Finding {
-				found := analyzer.Check(file)
-				if r.Progress != nil {
-					r.Progress(int(done.Add(1)), len(files))
-				}
-				return found
-			})
-		}
-	}
-	return slices.Concat(workers.Wait()...), nil
 }
 
 // compare is a total order, since findings arrive in any order.

@@ -25,11 +25,11 @@ func (r *run) fix(found []finding.Finding) ([]finding.Finding, error) {
 			// A fix can change the findings of a file that imports the fixed one.
 			stale, partial = r.files, false
 		case r.Mode == Write && !r.workspace.Save():
-			return r.check(r.files)
+			return r.check(r.files, false)
 		default:
 			return found, nil
 		}
-		if found, err = r.check(stale); err != nil {
+		if found, err = r.check(stale, false); err != nil {
 			return nil, err
 		}
 	}

@@ -50,7 +50,7 @@ func (q *query) moduleMember(m *Value, name string) *Value {
 	if v := q.exported(m, name, nil); v != nil {
 		return v
 	}
-	if stem := q.stem(below); stem != "" && (q.loader.source(stem) != "" || q.loader.stat(stem) == folder) {
+	if stem := q.stem(below); stem != "" && (q.loader.source(m.from.Path, stem) != "" || q.loader.stat(m.from.Path, stem) == Folder) {
 		return below
 	}
 	return q.external(qualified)
@@ -66,10 +66,14 @@ func (q *query) stem(m *Value) string {
 // exported returns what the source of m binds under name, or nil.
 func (q *query) exported(m *Value, name string, seen []*lower.Module) *Value {
 	stem := q.stem(m)
-	if stem == "" || q.loader.source(stem) == "" {
+	if stem == "" {
 		return nil
 	}
-	source, err := q.loader.load(q.loader.source(stem), true)
+	path := q.loader.source(m.from.Path, stem)
+	if path == "" {
+		return nil
+	}
+	source, err := q.loader.loadImport(m.from.Path, path)
 	if err != nil || slices.Contains(seen, source) {
 		return nil
 	}
@@ -77,7 +81,7 @@ func (q *query) exported(m *Value, name string, seen []*lower.Module) *Value {
 	if v := source.Scope.Own(name); v != nil && (len(q.waiting) == 0 || q.waiting[len(q.waiting)-1] != &v.Memo) {
 		return q.variable(v)
 	}
-	if q.loader.source(filepath.Join(stem, name)) != "" {
+	if q.loader.source(m.from.Path, filepath.Join(stem, name)) != "" {
 		return nil
 	}
 	return q.starred(source, name, append(seen, source))

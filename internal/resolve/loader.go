@@ -15,10 +15,22 @@ import (
 type Loader struct {
 	// ReadFile gives a file's bytes. It may be replaced before the first Load.
 	ReadFile func(path string) ([]byte, error)
+	// Observer may be set before the first Load.
+	Observer Observer
 
 	roots   []string
 	files   sync.Map // path -> *file
-	entries sync.Map // path -> entry
+	entries sync.Map // path -> Entry
+	stems   sync.Map // question -> string
+}
+
+// question is a module's name, and the file that asks about it.
+type question struct{ importer, name string }
+
+// Observer is told, from any goroutine, all that a module's name and imports rest on.
+type Observer interface {
+	Probed(importer, path string, found Entry)
+	Imported(importer, path string)
 }
 
 // NewLoader returns a Loader that also looks for absolute imports under roots.
@@ -64,46 +76,71 @@ func (l *Loader) read(path string) (*lower.Module, error) {
 	if err != nil {
 		return nil, err
 	}
-	top := l.packageParent(filepath.Dir(path))
+	top := l.packageParent(path)
 	name := strings.TrimSuffix(strings.TrimPrefix(path[len(top):], string(filepath.Separator)), filepath.Ext(path))
 	name = strings.TrimSuffix(strings.ReplaceAll(name, string(filepath.Separator), "."), ".__init__")
 	return lower.Lower(path, name, parsed), nil
 }
 
-type entry uint8
+// Entry is what is at a path.
+type Entry uint8
 
+// The entries. Anything that cannot be imported is Absent.
 const (
-	absent entry = iota
-	regular
-	folder
+	Absent Entry = iota
+	Regular
+	Folder
 )
 
-func (l *Loader) stat(path string) entry {
-	if known, ok := l.entries.Load(path); ok {
-		return known.(entry)
+// Probe returns what is at a path now.
+func Probe(path string) Entry {
+	switch info, err := os.Stat(path); {
+	case err == nil && info.IsDir():
+		return Folder
+	case err == nil && info.Mode().IsRegular():
+		return Regular
 	}
-	found := absent
-	if info, err := os.Stat(path); err == nil && info.IsDir() {
-		found = folder
-	} else if err == nil && info.Mode().IsRegular() {
-		found = regular
-	}
-	l.entries.Store(path, found)
-	return found
+	return Absent
 }
 
-// packageParent returns the nearest folder, from dir upwards, that is not a package.
-func (l *Loader) packageParent(dir string) string {
-	for l.stat(filepath.Join(dir, "__init__.py")) == regular && filepath.Dir(dir) != dir {
+// stat is the only way to look at the disk, so that the Observer misses nothing.
+func (l *Loader) stat(importer, path string) Entry {
+	known, ok := l.entries.Load(path)
+	if !ok {
+		known, _ = l.entries.LoadOrStore(path, Probe(path))
+	}
+	if l.Observer != nil {
+		l.Observer.Probed(importer, path, known.(Entry))
+	}
+	return known.(Entry)
+}
+
+// loadImport returns the facts of a file that the one at importer imports.
+func (l *Loader) loadImport(importer, path string) (*lower.Module, error) {
+	module, err := l.load(path, true)
+	if l.Observer != nil {
+		l.Observer.Imported(importer, path)
+	}
+	return module, err
+}
+
+// packageParent returns the nearest folder above a file that is not a package.
+func (l *Loader) packageParent(path string) string {
+	dir := filepath.Dir(path)
+	for l.stat(path, filepath.Join(dir, "__init__.py")) == Regular && filepath.Dir(dir) != dir {
 		dir = filepath.Dir(dir)
 	}
 	return dir
 }
 
 // source returns the file that holds the module at stem, or "".
-func (l *Loader) source(stem string) string {
+func (l *Loader) source(importer, stem string) string {
+	// Star imports ask for many names below what is no folder. One probe answers them all.
+	if l.stat(importer, filepath.Dir(stem)) != Folder {
+		return ""
+	}
 	for _, path := range [...]string{filepath.Join(stem, "__init__.py"), stem + ".py"} {
-		if l.stat(path) == regular {
+		if l.stat(importer, path) == Regular {
 			return path
 		}
 	}
@@ -114,8 +151,16 @@ func (l *Loader) source(stem string) string {
 // at importer names, or "". A module with source wins over a bare folder,
 // which is a namespace package.
 func (l *Loader) locate(importer, name string) string {
+	stem, ok := l.stems.Load(question{importer, name})
+	if !ok {
+		stem, _ = l.stems.LoadOrStore(question{importer, name}, l.search(importer, name))
+	}
+	return stem.(string)
+}
+
+func (l *Loader) search(importer, name string) string {
 	top, _, _ := strings.Cut(name, ".")
-	parent := l.packageParent(filepath.Dir(importer))
+	parent := l.packageParent(importer)
 	roots := append([]string{parent}, l.roots...)
 	// The importer may itself lie in a namespace package of that name.
 	for dir := parent; filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
@@ -126,10 +171,10 @@ func (l *Loader) locate(importer, name string) string {
 	relative, namespace := strings.ReplaceAll(name, ".", string(filepath.Separator)), ""
 	for _, root := range roots {
 		stem := filepath.Join(root, relative)
-		if l.source(stem) != "" {
+		if l.source(importer, stem) != "" {
 			return stem
 		}
-		if namespace == "" && l.stat(stem) == folder {
+		if namespace == "" && l.stat(importer, stem) == Folder {
 			namespace = stem
 		}
 	}
