@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"math/rand/v2"
 	"os"
 	"path/filepath"
 	"strings"
@@ -25,12 +26,54 @@ func addSeeds(f *testing.F) {
 			if err != nil {
 				f.Fatal(err)
 			}
-			f.Add(data)
+			f.Add(data, uint64(0))
+			f.Add(data, uint64(len(data)))
 		}
 	}
 	for _, c := range spellings {
-		f.Add([]byte(method(c.fancy)))
+		f.Add([]byte(method(c.fancy)), uint64(0))
 	}
+}
+
+// grafts are what may take the place of a node: $ is the node, and % another of its sort.
+var grafts = map[bool][]string{
+	true: {
+		"%", "%", "%", "($)", "(\n$ # é\n)", "(%)($)", "($)()", "($)(*%, **%)", "($)(k=%)", "*$", "($, %)", "[$]", "()", "{%: $}", "{**$}", "($)[%]",
+		"(lambda: $)", "(lambda *a, k=$: %)", "(x := $)", "($ if % else %)", "($ or %)", "($ for x in %)", "[*$ for x in %]", "(yield $)", "(await $)", "f'{$}'",
+	},
+	false: {"%", "$; %", "%; $", "$;", "if x: $", "for x in y: $", "with x: $", "class K: $", "def g(*a): $", "\f$", "pass"},
+}
+
+// graft rearranges a program as the seed says, since few changes to its bytes
+// leave it valid. The result parses, or is nil.
+func graft(data []byte, seed uint64) []byte {
+	file, err := parser.Parse(data)
+	if err != nil {
+		return nil
+	}
+	random := rand.New(rand.NewPCG(seed, 0))
+	for range min(seed, 12) {
+		var nodes []*parser.Node
+		expression := random.IntN(4) > 0
+		file.Root.Walk(func(n *parser.Node) bool {
+			if n.Kind == parser.Block && !expression {
+				nodes = append(nodes, n.Kids...)
+			} else if n.Kind >= parser.Name && expression {
+				nodes = append(nodes, n)
+			}
+			return true
+		})
+		if len(nodes) == 0 {
+			continue
+		}
+		n, other, forms := nodes[random.IntN(len(nodes))], nodes[random.IntN(len(nodes))], grafts[expression]
+		text := strings.NewReplacer("$", file.Source[n.Start:n.End], "%", file.Source[other.Start:other.End]).Replace(forms[random.IntN(len(forms))])
+		changed := []byte(file.Source[:n.Start] + text + file.Source[n.End:])
+		if parsed, err := parser.Parse(changed); err == nil {
+			file, data = parsed, changed
+		}
+	}
+	return data
 }
 
 func checkBytes(t *testing.T, path string, data []byte) []finding.Finding {
@@ -46,8 +89,8 @@ func checkBytes(t *testing.T, path string, data []byte) []finding.Finding {
 func FuzzCheck(f *testing.F) {
 	addSeeds(f)
 	path := filepath.Join(f.TempDir(), "m.py")
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if _, err := parser.Parse(data); err != nil {
+	f.Fuzz(func(t *testing.T, data []byte, seed uint64) {
+		if data = graft(data, seed); data == nil {
 			return
 		}
 		for _, found := range checkBytes(t, path, data) {
@@ -65,8 +108,8 @@ func FuzzCheck(f *testing.F) {
 func FuzzFix(f *testing.F) {
 	addSeeds(f)
 	path := filepath.Join(f.TempDir(), "m.py")
-	f.Fuzz(func(t *testing.T, data []byte) {
-		if _, err := parser.Parse(data); err != nil {
+	f.Fuzz(func(t *testing.T, data []byte, seed uint64) {
+		if data = graft(data, seed); data == nil {
 			return
 		}
 		findings := checkBytes(t, path, data)

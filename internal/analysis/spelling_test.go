@@ -39,6 +39,7 @@ var spellings = map[string]struct{ fancy, plain string }{
 	"quotes within an f-string":   {`self.f = lambda: f"{a["#"]:{f"{self}"}}"`, `self.f = lambda: format(a["#"], str(self))`},
 	"a type statement":            {"type T[K] = list[K]; self.f = self.run", "T = list; self.f = self.run"},
 	"type parameters":             {"def g[T: int = int, *U](): return self\n        self.f = g", "def g(): return self\n        self.f = g"},
+	"scopes in an annotation":     {"x: (lambda: self).T = a; y: [a() for _ in b][0].T = b; self.f = x, y, self.run", "x = a; y = b; self.f = x, y, self.run"},
 	"a t-string":                  {"self.f = lambda: t'{self!r}'", "self.f = lambda: f'{self!r}'"},
 	"except without parentheses":  {"try: a()\n        except E, F: self.f = self.run", "try: a()\n        except (E, F): self.f = self.run"},
 	"a lazy import":               {"lazy from functools import partial; self.f = partial(A.run, self)", "from functools import partial; self.f = partial(A.run, self)"},

@@ -49,13 +49,24 @@ func dump(m *Module) (lines []string) {
 		lines = append(lines, fmt.Sprintf("%s %s: local [%s] free [%s] cell [%s]", kind, path, names(s.Vars), names(free), names(cells)))
 	}
 	add(m.Scope)
-	for n, s := range m.scopes {
-		add(s)
+	annotationAt := map[parser.Kind]int{parser.Param: 0, parser.AnnAssign: 1, parser.FunctionDef: 2}
+	annotations := map[*parser.Node]bool{}
+	m.File.Root.Walk(func(n *parser.Node) bool {
+		if annotations[n] {
+			return false
+		}
+		if i, ok := annotationAt[n.Kind]; ok {
+			annotations[n.Kids[i]] = true
+		}
+		if s := m.ScopeOf(n); s != nil {
+			add(s)
+		}
 		if n.Kind == parser.FunctionDef || n.Kind == parser.ClassDef {
 			line, _ := m.File.Position(n.Start)
 			lines = append(lines, fmt.Sprintf("%s is defined at %d:%d", n.Text, line, n.Start-m.File.LineStart(line)))
 		}
-	}
+		return true
+	})
 	return lines
 }
 

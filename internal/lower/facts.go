@@ -22,7 +22,8 @@ type Module struct {
 	Name  string
 	File  *parser.File
 	Scope *Scope
-	// Funcs are all functions, lambdas and generator expressions, outer ones first.
+	// Funcs are all functions, lambdas and generator expressions, outer ones
+	// first, but for those in annotations.
 	Funcs   []*Func
 	Classes []*Class
 	// Stars are the modules imported with "*".

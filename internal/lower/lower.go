@@ -169,6 +169,7 @@ func (l *lowerer) assignment(n *parser.Node) {
 		}
 	case parser.AnnAssign:
 		b := Binding{Kind: Assigned, Annotation: n.Kids[1], Value: n.Kids[2]}
+		l.annotation(b.Annotation)
 		if b.Value == nil {
 			if target := n.Kids[0]; target.Kind == parser.Name && target.Has(parser.Parenthesized) {
 				return // `(x): int` neither binds nor reads x
@@ -193,6 +194,21 @@ func (l *lowerer) assignment(n *parser.Node) {
 			l.target(target, Binding{Kind: Declared})
 		}
 	}
+}
+
+// annotation opens the scopes within an annotation, so that it can be read as a
+// type. Python may never run it, so it captures nothing and is not checked.
+func (l *lowerer) annotation(n *parser.Node) {
+	funcs, uses := len(l.module.Funcs), len(l.uses)
+	n.Walk(func(n *parser.Node) bool {
+		switch n.Kind {
+		case parser.Lambda, parser.ListComp, parser.SetComp, parser.DictComp, parser.Generator:
+			l.visit(n)
+			return false
+		}
+		return true
+	})
+	l.module.Funcs, l.uses = l.module.Funcs[:funcs], l.uses[:uses]
 }
 
 // noteWrapper recognises `fast = cache(slow)` beside the definition of slow.
@@ -313,8 +329,10 @@ func (l *lowerer) function(n *parser.Node) {
 	outer := l.scope
 	l.visit(n.Kids[0])
 	for _, param := range n.Kids[1].Kids {
+		l.annotation(param.Kids[0])
 		l.visit(param.Kids[1])
 	}
+	l.annotation(n.Kids[2])
 	f := l.openFunc(n, n.Text)
 	if n.Kind == parser.Lambda {
 		f.Name, f.Returns = "lambda", n.Kids[3:4:4]

@@ -68,3 +68,8 @@ def declared(a):
 
 async def waits(source):
     return [await x async for x in source], lambda: f"{source!r:{waits}}"
+
+
+def annotated(a):
+    def inner(b: lambda: a) -> [a for _ in a]:
+        c: (a for _ in b) = 1
