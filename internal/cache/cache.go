@@ -43,6 +43,7 @@ type node struct {
 // Then the analysis may call ReadFile, Probed, Imported and Put concurrently. Save comes last.
 type Cache struct {
 	file  string
+	read  func(path string) ([]byte, error)
 	old   *graph
 	state []state
 	// restamped says that a file was touched, and is worth saving with its new stamp.
@@ -66,10 +67,11 @@ const (
 	stale
 )
 
-// Open reads the cache in a file that Locate named. One that is missing or damaged is empty.
-func Open(file string) *Cache {
+// Open reads the cache in a file that Locate named. One that is missing or damaged is
+// empty. Sources are read from the disk with read.
+func Open(file string, read func(path string) ([]byte, error)) *Cache {
 	old := newGraph(load(file))
-	return &Cache{file: file, old: old, state: make([]state, len(old.nodes)), seen: newGraph(nil), edges: map[[2]int32]bool{}}
+	return &Cache{file: file, read: read, old: old, state: make([]state, len(old.nodes)), seen: newGraph(nil), edges: map[[2]int32]bool{}}
 }
 
 // Findings returns the stored findings of a file, if they still stand. Without
@@ -82,7 +84,7 @@ func (c *Cache) Findings(path string, withSource bool) ([]finding.Finding, bool)
 	n := &c.old.nodes[i]
 	found := slices.Clone(n.Findings)
 	if withSource && len(n.Sourced) > 0 {
-		data, ok := reread(path, n.Digest)
+		data, ok := c.reread(path, n.Digest)
 		if !ok {
 			return nil, false
 		}
@@ -134,7 +136,7 @@ func (c *Cache) examine(i int32) {
 	if now == n.Stamp && now != (stamp{}) && n.Digest != "" {
 		return
 	}
-	if _, same := reread(n.Subject.Path, n.Digest); !same {
+	if _, same := c.reread(n.Subject.Path, n.Digest); !same {
 		c.spoil(i)
 	} else if now != n.Stamp {
 		n.Stamp, c.restamped = now, true

@@ -2,7 +2,6 @@ package cache
 
 import (
 	"crypto/sha256"
-	"os"
 	"slices"
 
 	"unleak/internal/finding"
@@ -13,7 +12,7 @@ import (
 func (c *Cache) ReadFile(path string) ([]byte, error) {
 	// Stamped first, so that an edit during the read leaves the stamp out of date.
 	before := stampOf(path)
-	data, err := os.ReadFile(path)
+	data, err := c.read(path)
 	var digest string
 	if err == nil {
 		digest = digestOf(data)
@@ -82,10 +81,10 @@ func digestOf(data []byte) string {
 
 // reread returns a file's bytes, and whether they have the digest. A pipe is
 // left for the analysis to read.
-func reread(path, digest string) ([]byte, bool) {
+func (c *Cache) reread(path, digest string) ([]byte, bool) {
 	if digest == "" || resolve.Probe(path) != resolve.Regular {
 		return nil, false
 	}
-	data, err := os.ReadFile(path)
+	data, err := c.read(path)
 	return data, err == nil && digestOf(data) == digest
 }

@@ -64,7 +64,7 @@ func (r *run) check(files []string, cached bool) ([]finding.Finding, error) {
 		missed := b.files
 		var store *cache.Cache
 		if b.cacheFile != "" {
-			store = cache.Open(b.cacheFile)
+			store = cache.Open(b.cacheFile, r.readFile)
 			missed = slices.DeleteFunc(slices.Clone(missed), func(file string) bool {
 				found, ok := store.Findings(file, !r.OmitSources || r.hasBaseline(file))
 				recalled = append(recalled, found)
