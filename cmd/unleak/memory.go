@@ -13,6 +13,8 @@ import (
 const (
 	comfortableHeap = 800 << 20
 	growthPercent   = 400
+	// firstPercent puts the first collection at 128 MiB, which a run on a few files does not reach.
+	firstPercent = 3200
 )
 
 // paceCollector sets that policy, unless the user has chosen one.
@@ -20,7 +22,8 @@ func paceCollector() {
 	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
 		return
 	}
-	debug.SetGCPercent(growthPercent)
+	debug.SetGCPercent(firstPercent)
+	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, growthPercent)
 	limitHeap(struct{}{})
 }
 
