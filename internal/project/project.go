@@ -19,6 +19,7 @@ import (
 type Finder struct {
 	byFolder map[string]*analysis.Project
 	byRoot   map[governedRoot]*analysis.Project
+	markers  map[string]marker
 	settings *settings.Finder
 }
 
@@ -30,7 +31,10 @@ type governedRoot struct {
 
 // NewFinder returns a Finder that has read nothing yet.
 func NewFinder(s *settings.Finder) *Finder {
-	return &Finder{byFolder: map[string]*analysis.Project{}, byRoot: map[governedRoot]*analysis.Project{}, settings: s}
+	return &Finder{
+		byFolder: map[string]*analysis.Project{}, byRoot: map[governedRoot]*analysis.Project{},
+		markers: map[string]marker{}, settings: s,
+	}
 }
 
 // Of returns the project of the file at the absolute path. Files of one project
@@ -44,7 +48,7 @@ func (f *Finder) Of(path string) (*analysis.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	roots := rootsOf(folder)
+	roots := f.rootsOf(folder)
 	key := governedRoot{roots[0], s}
 	p, ok := f.byRoot[key]
 	if !ok {
@@ -95,20 +99,21 @@ func Top(path string) string {
 // rootsOf returns the folders that describe the code in a folder, nearest first.
 // A folder with only requirements files, such as examples/, adds to the project
 // around it. With no marker at all, the root is where imports of the code start.
-func rootsOf(start string) []string {
+func (f *Finder) rootsOf(start string) []string {
 	var roots []string
 	unmarked := start
 	for _, folder := range upwards(start) {
-		if has(folder, "pyproject.toml") || has(folder, ".git") {
-			return append(roots, folder)
+		m, ok := f.markers[folder]
+		if !ok {
+			m = markerOf(folder)
+			f.markers[folder] = m
 		}
-		switch {
-		case has(folder, "__init__.py"):
-			// Here a setup.py is only a module of the package.
-			unmarked = filepath.Dir(folder)
-		case has(folder, "setup.py") || has(folder, "setup.cfg"):
+		switch m {
+		case outerRoot:
 			return append(roots, folder)
-		case has(folder, settings.OwnFile) || len(requirementsFiles(folder)) > 0:
+		case pythonPackage:
+			unmarked = filepath.Dir(folder)
+		case innerRoot:
 			roots = append(roots, folder)
 		}
 	}
@@ -116,6 +121,31 @@ func rootsOf(start string) []string {
 		return []string{unmarked}
 	}
 	return roots
+}
+
+// marker is what a folder's files make of it.
+type marker uint8
+
+const (
+	plainFolder marker = iota
+	pythonPackage
+	innerRoot
+	outerRoot
+)
+
+func markerOf(folder string) marker {
+	switch {
+	case has(folder, "pyproject.toml") || has(folder, ".git"):
+		return outerRoot
+	case has(folder, "__init__.py"):
+		// Here a setup.py is only a module of the package.
+		return pythonPackage
+	case has(folder, "setup.py") || has(folder, "setup.cfg"):
+		return outerRoot
+	case has(folder, settings.OwnFile) || len(requirementsFiles(folder)) > 0:
+		return innerRoot
+	}
+	return plainFolder
 }
 
 func load(roots []string, s *settings.Settings) (*analysis.Project, error) {
