@@ -21,6 +21,8 @@ const (
 	MaxDepth = 20_000
 )
 
+var errTooLarge = &Error{1, 1, fmt.Sprintf("the file is larger than the limit of %d MiB", MaxFileSize>>20)}
+
 // Parse reads a file of Python 3.8 to 3.15. Any error is an *Error. It is safe
 // for concurrent use and does not keep data.
 //
@@ -38,7 +40,7 @@ const (
 // allows but Python does not.
 func Parse(data []byte) (file *File, err error) {
 	if len(data) > MaxFileSize {
-		return nil, &Error{1, 1, fmt.Sprintf("the file is larger than the limit of %d MiB", MaxFileSize>>20)}
+		return nil, errTooLarge
 	}
 	f, err := decode(data)
 	if err != nil {

@@ -8,11 +8,18 @@ import (
 
 var errIrregular = errors.New("it is a named pipe, a device or a socket, not a regular file")
 
+// maxReadSize is above MaxFileSize, since most of a notebook may be its outputs.
+const maxReadSize = 8 * MaxFileSize
+
 // ReadFile is os.ReadFile for source files. It opens nothing that could keep it
 // waiting or have no end.
 func ReadFile(path string) ([]byte, error) {
-	if info, err := os.Stat(path); err == nil && !info.Mode().IsRegular() && !info.IsDir() {
+	switch info, err := os.Stat(path); {
+	case err != nil || info.IsDir():
+	case !info.Mode().IsRegular():
 		return nil, &fs.PathError{Op: "open", Path: path, Err: errIrregular}
+	case info.Size() > maxReadSize:
+		return nil, errTooLarge
 	}
 	return os.ReadFile(path)
 }

@@ -7,7 +7,6 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"slices"
 	"sync"
 
@@ -52,7 +51,7 @@ type Analyzer struct {
 }
 
 // New returns an Analyzer for the project.
-func New(project Project) (*Analyzer, error) { return NewReading(project, os.ReadFile) }
+func New(project Project) (*Analyzer, error) { return NewReading(project, parser.ReadFile) }
 
 // NewReading returns an Analyzer that gets each file's bytes from readFile, which
 // is called concurrently. What it has read it keeps, so an edit needs a new Analyzer.

@@ -34,7 +34,7 @@ type Observer interface {
 }
 
 // NewLoader returns a Loader that also looks for absolute imports under roots.
-func NewLoader(roots []string) *Loader { return &Loader{ReadFile: os.ReadFile, roots: roots} }
+func NewLoader(roots []string) *Loader { return &Loader{ReadFile: parser.ReadFile, roots: roots} }
 
 type file struct {
 	sync.Mutex
