@@ -1,7 +1,9 @@
 package driver
 
 import (
+	"bytes"
 	"cmp"
+	"encoding/gob"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -66,7 +68,7 @@ func (r *run) check(files []string, cached bool) ([]finding.Finding, error) {
 		if b.cacheFile != "" {
 			store = cache.Open(b.cacheFile, r.readFile)
 			missed = slices.DeleteFunc(slices.Clone(missed), func(file string) bool {
-				found, ok := store.Findings(file, !r.OmitSources || r.hasBaseline(file))
+				found, ok := store.Findings(file, r.needsSource(file))
 				recalled = append(recalled, found)
 				return ok
 			})
@@ -85,7 +87,10 @@ func (r *run) check(files []string, cached bool) ([]finding.Finding, error) {
 		for _, file := range missed {
 			workers.Go(func() []finding.Finding {
 				defer advance(1)
-				return check(file)
+				if r.needsSource(file) {
+					return check(file)
+				}
+				return withoutSource(check(file))
 			})
 		}
 	}
@@ -94,6 +99,26 @@ func (r *run) check(files []string, cached bool) ([]finding.Finding, error) {
 		cache.Prune(folder)
 	}
 	return found, nil
+}
+
+func (r *run) needsSource(file string) bool { return !r.OmitSources || r.hasBaseline(file) }
+
+// withoutSource returns a deep copy of the findings. Their lines and names are
+// slices of whole files, which they would keep in memory until the run ends.
+func withoutSource(found []finding.Finding) []finding.Finding {
+	if len(found) == 0 {
+		return nil
+	}
+	found = slices.Clone(found)
+	for i := range found {
+		found[i].Source = ""
+	}
+	var encoded bytes.Buffer
+	var copied []finding.Finding
+	if gob.NewEncoder(&encoded).Encode(found) != nil || gob.NewDecoder(&encoded).Decode(&copied) != nil {
+		return found
+	}
+	return copied
 }
 
 // checker returns the function that checks a project's files. If there is a
