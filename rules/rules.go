@@ -75,6 +75,7 @@ func Judge(c *retention.Chain) (f finding.Finding, leaks bool) {
 	f = finding.Finding{
 		Code: r.Code, Rule: r.Name, Location: c.Location(), Scope: c.Scope(),
 		Origin: retention.Name(c.Origin()), Chain: c.Links(), Until: until(c), Costly: c.Costly,
+		Signature: c.Signature(),
 	}
 	f.Severity, f.Doubt = severity(r, c)
 	f.Message, f.Label = r.explain(c)

@@ -130,6 +130,8 @@ type Finding struct {
 	Source string
 	// Suggestions has the preferred fix first.
 	Suggestions []Suggestion
+	// Signature is the chain as a running program shows it.
+	Signature Signature
 }
 
 // Fix returns the first suggestion that has edits and at least the given level.

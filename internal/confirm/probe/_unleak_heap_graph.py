@@ -1,0 +1,133 @@
+"""A part of the heap as a graph of ids, and what of it nothing else refers to."""
+
+from __future__ import annotations
+
+import gc
+import sys
+import types
+from collections import Counter
+from collections.abc import Callable, Container, Iterable, Iterator
+from itertools import chain
+from typing import Any
+
+from _unleak_heap_objects import hidden_referents, is_a
+
+# A walk that is cut short takes the rest for alive, so it can only report less.
+MOST_OBJECTS = 300_000
+ATOMS = {id(kind) for kind in (str, bytes, int, float, bool, type(None), types.CodeType)}
+
+
+def _counts(nodes: dict[int, Any]) -> Iterator[int]:
+    return map(sys.getrefcount, nodes.values())
+
+
+_OWN_REFERENCES = next(_counts({0: []}))
+
+
+def walk(nodes: dict[int, Any], enters: Callable[[Any], bool], hidden: bool) -> None:
+    """Add to nodes what they lead to, short of modules and their globals."""
+    pending = list(nodes.values())
+    namespaces = set()
+    while pending and len(nodes) < MOST_OBJECTS:
+        value = pending.pop()
+        if type(value) is types.FunctionType:
+            namespaces.add(id(value.__globals__))
+        elif type(value) is types.FrameType:
+            namespaces.add(id(value.f_globals))
+        for child in gc.get_referents(value) + (hidden_referents(value) if hidden else []):
+            key = id(child)
+            if key in nodes or id(type(child)) in ATOMS or key in namespaces or child is _BUILTINS:
+                continue
+            if enters(child) and not is_a(child, types.ModuleType):
+                nodes[key] = child
+                pending.append(child)
+
+
+_BUILTINS = vars(sys.modules["builtins"])
+
+
+def reach(start: list[Any], seen: set[int]) -> None:
+    """Add to seen the ids of all that start leads to, without passing through what is in it."""
+    while start:
+        level = dict(zip(map(id, start), start))  # noqa: B905 - Python 3.9 has no strict
+        fresh = level.keys() - seen
+        seen |= fresh
+        start = gc.get_referents(*map(level.__getitem__, fresh))
+
+
+class Graph:
+    """The references among some objects, to which the caller must have no other reference than nodes."""
+
+    def __init__(self, nodes: dict[int, Any], hidden: bool) -> None:
+        self.nodes = nodes
+        self.hidden = hidden
+        unseen = {key: list(map(id, hidden_referents(nodes[key]))) for key in nodes} if hidden else {}
+        # One call that stays in C, so that no other thread runs between the counts and the references.
+        taken: list[Any] = list(chain(_counts(nodes), map(gc.get_referents, nodes.values())))
+        self.edges = {
+            key: [child for child in chain(map(id, taken[i]), unseen.get(key, ())) if child in nodes]
+            for i, key in enumerate(nodes, len(nodes))
+        }
+        inside = Counter(chain.from_iterable(self.edges.values()))
+        self.entries = {key for i, key in enumerate(nodes) if taken[i] - _OWN_REFERENCES != inside[key]}
+        self.garbage = nodes.keys() - self.closure(self.entries, nodes)
+
+    def closure(self, start: Iterable[int], within: Container[int]) -> set[int]:
+        """Return start and what it leads to, as far as that is within a set."""
+        found = {key for key in start if key in within}
+        pending = list(found)
+        while pending:
+            for child in self.edges[pending.pop()]:
+                if child not in found and child in within:
+                    found.add(child)
+                    pending.append(child)
+        return found
+
+    def cycles(self, within: set[int]) -> Iterator[set[int]]:
+        """Yield the strongly connected parts of a set that have a cycle."""
+        finished, seen = [], set()
+        parents: dict[int, list[int]] = {key: [] for key in within}
+        stack = [(0, iter(within))]
+        while stack:
+            key, children = stack[-1]
+            for child in children:
+                if child in within:
+                    parents[child].append(key)
+                    if child not in seen:
+                        seen.add(child)
+                        stack.append((child, iter(self.edges[child])))
+                        break
+            else:
+                finished.append(stack.pop()[0])
+        for key in reversed(finished):
+            part, pending = set(), [key]
+            while pending:
+                member = pending.pop()
+                if member in seen:
+                    seen.remove(member)
+                    part.add(member)
+                    pending += parents[member]
+            if len(part) > 1 or (part and key in self.edges[key]):
+                yield part
+
+    def held(self, keys: set[int]) -> list[Any]:
+        """Return some of the nodes, and the objects outside the graph that only they keep."""
+        found = [self.nodes[key] for key in keys]
+        outside: dict[int, Any] = {}
+        references: Counter[int] = Counter()
+        done = 0
+        while done < len(found):
+            met = self._meet(found[done:], outside, references)
+            done = len(found)
+            for key in met:
+                if sys.getrefcount(outside[key]) - _OWN_REFERENCES == references[key]:
+                    found.append(outside[key])
+        return found
+
+    def _meet(self, holders: list[Any], outside: dict[int, Any], references: Counter[int]) -> set[int]:
+        children = gc.get_referents(*holders)
+        children += chain.from_iterable(hidden_referents(h) for h in holders if id(type(h)) not in ATOMS)
+        met = {id(child): child for child in children if id(child) not in self.nodes}
+        references.update(map(id, children))
+        outside.update(met)
+        return set(met)

@@ -1,0 +1,152 @@
+"""Tell the project's own objects from the rest, and match them with a finding's signature."""
+
+from __future__ import annotations
+
+import os
+import types
+from itertools import compress
+from typing import Any
+
+from _unleak_heap_objects import (
+    CODE_ATTRIBUTES,
+    ancestors,
+    attributes,
+    class_name,
+    code_of,
+    has_graph,
+    is_a,
+    is_tensor,
+    loaded,
+    namespace,
+)
+
+# The sort, file, name and line of finding.Mark.
+Mark = tuple[str, str, str, int]
+
+
+def _mark(plain: dict[str, Any]) -> Mark:
+    return plain["sort"], plain["path"] and os.path.realpath(plain["path"]), plain["name"], plain["line"]
+
+
+class Signature:
+    """One finding of the plan. See finding.Signature."""
+
+    def __init__(self, index: int, plain: dict[str, Any]) -> None:
+        self.index = index
+        self.kind: str = plain["kind"]
+        self.table: str = plain["table"]
+        self.holder = _mark(plain["holder"])
+        self.attributes: list[str] = plain.get("attributes", [])
+        self.chain = [_mark(mark) for mark in plain.get("marks", [])]
+        self.marks = set(self.chain)
+        self.subject = _mark(plain["subject"])
+
+
+class Project:
+    """The code under one folder. It keeps names only, never an object of the program."""
+
+    def __init__(self, root: str) -> None:
+        self._root = os.path.join(os.path.realpath(root), "")
+        self._files: dict[str, str] = {}
+
+    def file(self, name: object) -> str:
+        """Return the real path of one of the project's files, or nothing."""
+        if type(name) is not str:
+            return ""
+        if name not in self._files:
+            path = "" if name.startswith("<") else os.path.realpath(name)
+            inside = path.startswith(self._root) and "site-packages" not in path[len(self._root) :]
+            self._files[name] = path if inside and not os.path.basename(path).startswith("_unleak_") else ""
+        return self._files[name]
+
+    def class_file(self, kind: type) -> str:
+        """Return the project's file that defines a class, or nothing."""
+        members = namespace(kind)
+        module = members.get("__module__")
+        if type(module) is not str:
+            return ""
+        path = loaded(module, "__file__")
+        if path is None and module == "__main__":  # Python removes it when the script ends.
+            path = attributes(loaded(module, "__loader__")).get("path")
+        return self.file(path)
+
+    def class_marks(self, kind: type) -> set[Mark]:
+        """Return the marks that every instance of a class has."""
+        marks = {("instance", path, class_name(base), 0) for base in ancestors(kind) if (path := self.class_file(base))}
+        function = namespace(kind).get("_forward_cls")  # PyTorch makes a class of ctx for each Function.
+        if is_a(function, type):
+            marks |= {("context", self.class_file(base), class_name(base), 0) for base in ancestors(function)}
+        return {mark for mark in marks if mark[1]}
+
+    def own(self, objects: list[Any]) -> dict[int, Any]:
+        """Return the project's instances, classes, functions, methods and frames among objects."""
+        kinds = list(map(type, objects))
+        keys = list(map(id, kinds))
+        distinct = dict(zip(keys, kinds))  # noqa: B905 - Python 3.9 has no strict
+        ours = {key for key, kind in distinct.items() if self.class_file(kind) or "_forward_cls" in namespace(kind)}
+        metaclasses = {key for key, kind in distinct.items() if type.__subclasscheck__(type, kind)}
+        wanted = {*ours, *metaclasses, *CODE_ATTRIBUTES, id(types.MethodType)}
+        found = {}
+        for value in compress(objects, map(wanted.__contains__, keys)):
+            key = id(type(value))
+            if key in CODE_ATTRIBUTES:
+                path = self.file(getattr(value, CODE_ATTRIBUTES[key]).co_filename)
+            elif key in metaclasses:
+                path = self.class_file(value)
+            elif type(value) is types.MethodType:
+                path = self.class_file(type(value.__self__))
+            else:
+                path = "own"
+            if path:
+                found[id(value)] = value
+        return found
+
+
+class Marker:
+    """Reads the marks of the objects of one graph."""
+
+    def __init__(self, project: Project, nodes: dict[int, Any]) -> None:
+        self.project = project
+        self.nodes = nodes
+        self._classes: dict[int, set[Mark]] = {}
+        self._marks: dict[int, set[Mark]] = {}
+
+    def of(self, key: int) -> set[Mark]:
+        """Return the marks that an object has whatever it refers to."""
+        if key not in self._marks:
+            self._marks[key] = self._read(self.nodes[key])
+        return self._marks[key]
+
+    def _read(self, value: Any) -> set[Mark]:
+        if code := code_of(value):
+            path = self.project.file(code.co_filename)
+            return {("code", path, code.co_name, code.co_firstlineno)} if path else set()
+        if type(value) is types.MethodType:
+            code = code_of(value.__func__)
+            return {("method", "", code.co_name, 0)} if code else set()
+        if id(type(value)) not in self._classes:
+            self._classes[id(type(value))] = self.project.class_marks(type(value))
+        marks = self._classes[id(type(value))]
+        if is_a(value, type):
+            path = self.project.class_file(value)
+            return marks | {("class", file, name, 0) for file, name in (("", ""), (path, ""), (path, class_name(value)))}
+        if is_tensor(value):
+            return marks | {(sort, "", "", 0) for sort in (("tensor", "graph") if has_graph(value) else ("tensor",))}
+        return marks
+
+    def within(self, part: set[int]) -> set[Mark]:
+        """Return the marks of some objects, and of the attributes that lead from one of them to another."""
+        marks: set[Mark] = set()
+        for key in part:
+            marks |= self.of(key)
+            for name, child in attributes(self.nodes[key]).items():
+                if id(child) in part:
+                    marks.add(("attribute", "", name, 0))
+                    if name == "_modules" and is_a(child, dict):  # nn.Module files its parts here.
+                        parts = dict.items(child)
+                        marks |= {("attribute", "", n, 0) for n, m in parts if type(n) is str and id(m) in part}
+        return marks
+
+    def subjects(self, signature: Signature, part: set[int]) -> set[int]:
+        """Return the objects in part that are of the sort that a finding is about."""
+        return {key for key in part if signature.subject in self.of(key)}
