@@ -180,6 +180,14 @@ linters:
           deny: *project
           allow:
             - unleak/internal/finding
+        confirm:
+          files: ["**/internal/confirm/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/parser
+            - unleak/internal/finding
+            - unleak/internal/report
         apply:
           files: ["**/internal/apply/*.go", "!$test"]
           list-mode: lax

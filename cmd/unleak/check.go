@@ -114,12 +114,16 @@ func (f *checkFlags) refuseConflicts(cmd *cobra.Command, paths []string) error {
 			return errors.New("standard input cannot be checked together with other paths")
 		}
 	}
+	if f.jobs < 0 {
+		return fmt.Errorf("--jobs cannot be negative, but is %d", f.jobs)
+	}
+	return f.refuseSourceAsOutput()
+}
+
+func (f *checkFlags) refuseSourceAsOutput() error {
 	// As in `unleak check -o *.py`.
 	if extension := filepath.Ext(f.outputFile); extension == ".py" || extension == ".ipynb" {
 		return fmt.Errorf("--output-file %q would replace Python source with the report", f.outputFile)
-	}
-	if f.jobs < 0 {
-		return fmt.Errorf("--jobs cannot be negative, but is %d", f.jobs)
 	}
 	return nil
 }

@@ -23,6 +23,9 @@ const (
 // errFindings ends a run that worked, and showed findings or a diff that fail it.
 var errFindings = errors.New("findings at or above --fail-on")
 
+// errPartial ends a confirm whose program failed or was not seen, as it has already said.
+var errPartial = errors.New("the run is partial")
+
 func main() {
 	paceCollector()
 	os.Exit(run())
@@ -34,6 +37,8 @@ func run() int {
 		return exitClean
 	case errors.Is(err, errFindings):
 		return exitFindings
+	case errors.Is(err, errPartial):
+		return exitUsage
 	default:
 		// cobra's suggestions take several lines.
 		for line := range strings.SplitSeq("unleak: "+strings.TrimSpace(err.Error()), "\n") {
@@ -55,7 +60,7 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(newCheckCommand(), newRuleCommand(), newDebugCommand(), &cobra.Command{
+	root.AddCommand(newCheckCommand(), newConfirmCommand(), newRuleCommand(), newDebugCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print unleak's version",
 		Args:  cobra.NoArgs,

@@ -31,18 +31,22 @@ func renderConcise(r *Report, out *bytes.Buffer) error {
 
 func renderFull(r *Report, out *bytes.Buffer) error {
 	for _, f := range r.Findings {
-		fmt.Fprintln(out, r.Headline(f))
-		lastLine := f.Location.InCell(f.Location.Start).Line + min(len(f.Location.Lines), maxExcerptLines) - 1
-		b := block{Report: r, out: out, gutter: max(2, len(strconv.Itoa(lastLine)))}
-		b.excerpt(f)
-		b.chain(f)
-		b.field("holds", f.Costly)
-		b.field("until", f.Until)
-		b.field("doubt", f.Doubt)
-		b.suggestions(f.Suggestions)
-		fmt.Fprintln(out)
+		r.full(f, out)
 	}
 	return nil
+}
+
+func (r *Report) full(f finding.Finding, out *bytes.Buffer) {
+	fmt.Fprintln(out, r.Headline(f))
+	lastLine := f.Location.InCell(f.Location.Start).Line + min(len(f.Location.Lines), maxExcerptLines) - 1
+	b := block{Report: r, out: out, gutter: max(2, len(strconv.Itoa(lastLine)))}
+	b.excerpt(f)
+	b.chain(f)
+	b.field("holds", f.Costly)
+	b.field("until", f.Until)
+	b.field("doubt", f.Doubt)
+	b.suggestions(f.Suggestions)
+	fmt.Fprintln(out)
 }
 
 // Headline is a finding on one line.
