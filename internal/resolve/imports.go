@@ -81,7 +81,10 @@ func (q *query) exported(m *Value, name string, seen []*lower.Module) *Value {
 	if v := source.Scope.Own(name); v != nil && (len(q.waiting) == 0 || q.waiting[len(q.waiting)-1] != &v.Memo) {
 		return q.variable(v)
 	}
-	if q.loader.source(m.from.Path, filepath.Join(stem, name)) != "" {
+	if strings.HasSuffix(path, "__init__.py") && q.loader.source(m.from.Path, filepath.Join(stem, name)) != "" {
+		return nil
+	}
+	if len(source.Stars) == 0 {
 		return nil
 	}
 	return q.starred(source, name, append(seen, source))

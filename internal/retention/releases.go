@@ -146,6 +146,8 @@ func (s *search) byMethods(c *Chain, o *graph.Object, index int, v *verdict) {
 		return
 	}
 	running := c.Edge(graph.Running)
+	// Most releases are mere calls, which can only undo what has a handle.
+	handled := slices.ContainsFunc(c.Edges, func(e *graph.Edge) bool { return e.Handle != nil })
 	for _, def := range class.MRO {
 		s.Spend(methodCost * len(def.Methods))
 		for _, method := range def.Methods {
@@ -171,7 +173,7 @@ func (s *search) byMethods(c *Chain, o *graph.Object, index int, v *verdict) {
 				v.suspect(fmt.Sprintf("`%s` shares the container with a `%s`, which may empty it", method.Name, other.Def.Name))
 			}
 			for _, r := range s.engine.Summary(method).Releases {
-				if r.Holder.Base().Has(graph.Receiver) && applies(c, o, r) || sameRoot(c, r) && counts(c, r, closer) || s.removesFromPeer(c, o, r) {
+				if r.Holder.Base().Has(graph.Receiver) && (r.Kind != graph.Calls || handled) && applies(c, o, r) || sameRoot(c, r) && counts(c, r, closer) || s.removesFromPeer(c, o, r) {
 					v.add(method, closer && (len(method.Params) == 1 || o == c.Subject || strings.HasPrefix(method.Name, "__")))
 				}
 			}
