@@ -9,8 +9,8 @@ type Signature struct {
 	// Attributes lead from there to what keeps the subject.
 	Holder     Mark     `json:"holder"`
 	Attributes []string `json:"attributes,omitempty"`
-	// Table is a model's word for the place in which a library keeps the subject.
-	Table string `json:"table"`
+	// Package is the top-level package whose table keeps the subject, if that is known.
+	Package string `json:"package"`
 	// Marks are what the rest of the chain is sure to show, in its order.
 	Marks   []Mark `json:"marks,omitempty"`
 	Subject Mark   `json:"subject"`
@@ -30,8 +30,8 @@ const (
 
 // Mark is something that can be seen of an object at run time.
 type Mark struct {
-	// Sort is "attribute", "method", "code", "instance", "context", "variable",
-	// "class", "tensor", "graph" (a tensor that has one), or empty for any object.
+	// Sort is "attribute", "method", "partial", "code", "instance", "context", "variable",
+	// "class", "tensor", "graph" (a tensor that has one), or empty where nothing is known.
 	Sort string `json:"sort"`
 	// Path is the file of a definition, and Line the first line of a function's code.
 	Path string `json:"path"`

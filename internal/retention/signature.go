@@ -21,7 +21,8 @@ func (c *Chain) Signature() finding.Signature {
 		return finding.Signature{}
 	case Cycle, LocalClass:
 		s.Kind = finding.InCycle
-		if c.Permanent() {
+		// Whether the collector sees a tensor's hooks and graph depends on who else holds them.
+		if c.Permanent() || slices.ContainsFunc(c.Edges, isAutogradLink) {
 			s.Kind = finding.InHiddenCycle
 		}
 		if c.Kind == LocalClass {
@@ -37,8 +38,7 @@ func (c *Chain) Signature() finding.Signature {
 		if e.Role == graph.Derived {
 			continue // only the graph of that tensor is kept, not its Python object
 		}
-		// A library may keep what the source calls an attribute under another name.
-		if e.Role == graph.Attribute && e.Label != "" && e.Library == "" && (!e.Loaded || e.From.Value.Class != nil) && !strings.HasPrefix(e.Label, "__") && !e.Hidden {
+		if isStoredAsSpelled(e) && (s.Kind != finding.InHiddenCycle || e.From.Value.Class != nil) {
 			s.Marks = append(s.Marks, finding.Mark{Sort: "attribute", Name: e.Label})
 		}
 		if mark := objectMark(e.To); mark.Name != "" && !slices.Contains(s.Marks, mark) {
@@ -49,6 +49,16 @@ func (c *Chain) Signature() finding.Signature {
 		s.Subject = finding.Mark{Sort: "graph"}
 	}
 	return s
+}
+
+func isAutogradLink(e *graph.Edge) bool {
+	return e.Role == graph.GradFn || e.Role == graph.Hook && e.From.Has(graph.IsTensor)
+}
+
+// isStoredAsSpelled leaves out the attributes that Python or a library may keep under another name.
+func isStoredAsSpelled(e *graph.Edge) bool {
+	return e.Role == graph.Attribute && e.Label != "" && !strings.HasPrefix(e.Label, "__") &&
+		e.Library == "" && !e.Hidden && (!e.Loaded || e.From.Value.Class != nil)
 }
 
 // holder fills in where a chain that is no cycle starts, and returns the edges after that place.
@@ -67,7 +77,10 @@ func (c *Chain) holder(s *finding.Signature) []*graph.Edge {
 		}
 		fallthrough
 	default:
-		s.Kind, s.Table = finding.ByLibrary, c.Store.Label
+		s.Kind = finding.ByLibrary
+		if name, _, dotted := strings.Cut(origin.Name, "."); dotted && origin.Origin == graph.Root {
+			s.Package = name
+		}
 		return rest[max(slices.Index(rest, c.Store), 0):]
 	}
 	for len(rest) > 0 && (rest[0].Role == graph.Attribute || rest[0].Role == graph.Total) && rest[0].Label != "" {
@@ -96,6 +109,8 @@ func variableOf(o *graph.Object) finding.Mark {
 		}
 	}
 	switch {
+	case o.Var != nil && o.Var.Scope.Func != nil:
+		return finding.Mark{}
 	case o.Var != nil:
 		return at(o.Var.Scope, o.Var.Name)
 	case o.Value.Var != nil:
@@ -109,11 +124,13 @@ func variableOf(o *graph.Object) finding.Mark {
 }
 
 func objectMark(o *graph.Object) finding.Mark {
-	switch {
+	switch wrapped := o.Target(graph.Wrapped); {
 	case o.Shape == graph.BoundMethod && o.Func != nil && o.Func.Node.Kind == parser.FunctionDef && len(o.Func.Wrappers()) == 0:
 		return finding.Mark{Sort: "method", Name: o.Func.Name}
 	case o.Func != nil && (o.Shape == graph.Closure || o.Shape == graph.Generator || o.Shape == graph.Frame):
 		return codeMark(o.Func)
+	case o.Shape == graph.Other && wrapped != nil && wrapped.Origin == graph.Fixed && wrapped.Value.Func != nil && o.Target(graph.Argument) != nil:
+		return finding.Mark{Sort: "partial", Name: wrapped.Value.Func.Name}
 	case o.Has(graph.IsClass) || o.Shape == graph.Class:
 		return finding.Mark{Sort: "class"}
 	case o.Value.Kind == resolve.Instance && o.Value.Class != nil && !o.Value.Is(model.AutogradContext):

@@ -7,15 +7,18 @@ and keeps only numbers, so finalizers and weak references behave as without it.
 
 from __future__ import annotations
 
+import _thread
+import functools
 import gc
 import time
 from collections import Counter
+from collections.abc import Callable, Iterable
 from typing import Any
 
 from _unleak_heap_graph import Graph, walk
 from _unleak_heap_marks import Marker, Project, Signature
-from _unleak_heap_objects import class_name, is_a, size
-from _unleak_heap_roots import Survivors, holders, variables
+from _unleak_heap_objects import class_name, is_a, namespace, size
+from _unleak_heap_roots import Survivors, holders, may_survive, variables
 from _unleak_heap_shapes import shape
 
 OLDEST = 2
@@ -25,12 +28,40 @@ TIME_SHARE = 0.08
 ALLOWANCE_SECONDS = 0.1
 
 
+class _Interrupt:
+    """Raises KeyboardInterrupt in the program once it is dropped."""
+
+    __del__ = staticmethod(_thread.interrupt_main)
+
+
+class _Phases:
+    """Takes the collector's calls as assignments, so that "stop" runs no Python.
+
+    The collector discards what a callback raises, and Python code run after a long
+    collection would be the one to receive a Ctrl-C pressed during it.
+    """
+
+    def __init__(self, starting: Callable[[int], None]) -> None:
+        self._starting = starting
+
+    def _start(self, info: dict[str, int]) -> Any:
+        try:
+            return self._starting(info["generation"])
+        except KeyboardInterrupt:
+            return _Interrupt()
+        except (RecursionError, MemoryError):  # The program is at a limit, and this collection goes unwatched.
+            return None
+
+    start = property(fset=_start)
+
+
 class Watcher:
     """Counts what each finding of a plan holds."""
 
     def __init__(self, plan: dict[str, Any]) -> None:
         self._project = Project(plan["root"])
         self._signatures = [Signature(i, plain) for i, plain in enumerate(plan["findings"]) if plain["kind"]]
+        self._callback = functools.partial(setattr, _Phases(self._collecting))
         self._clear()
 
     def _clear(self) -> None:
@@ -41,7 +72,7 @@ class Watcher:
 
     def start(self) -> None:
         """Begin to watch. Call it once, before the program runs."""
-        gc.callbacks.append(self._collecting)
+        gc.callbacks.append(self._callback)
 
     def reset(self) -> None:
         """Forget, in a forked child, what the parent has seen."""
@@ -50,8 +81,7 @@ class Watcher:
 
     def report(self) -> dict[str, Any]:
         """Stop watching, look at what is left, and return all that was seen."""
-        if self._collecting in gc.callbacks:
-            gc.callbacks.remove(self._collecting)
+        gc.callbacks[:] = [callback for callback in gc.callbacks if callback is not self._callback]
         enabled = gc.isenabled()
         gc.disable()
         try:
@@ -66,13 +96,11 @@ class Watcher:
             "growth": [{"type": name, "count": count} for name, count in growth.most_common()],
         }
 
-    def _collecting(self, phase: str, info: dict[str, int]) -> None:
-        began = time.perf_counter()
-        if phase == "start" and self._spent < ALLOWANCE_SECONDS + TIME_SHARE * (began - self._started):
-            try:
-                self._before_collection(info["generation"])
-            finally:
-                self._spent += time.perf_counter() - began
+    def _collecting(self, generation: int) -> None:
+        if self._spent < ALLOWANCE_SECONDS + TIME_SHARE * (time.perf_counter() - self._started):
+            began = time.thread_time()
+            self._before_collection(generation)
+            self._spent += time.thread_time() - began
 
     def _before_collection(self, generation: int) -> None:
         objects = gc.get_objects(0) if generation < OLDEST else gc.get_objects()
@@ -87,7 +115,7 @@ class Watcher:
         self._count_garbage(Graph(nodes, hidden=False), Marker(self._project, nodes))
 
     def _enters(self, value: Any) -> bool:
-        return not is_a(value, type) or bool(self._project.class_file(value))
+        return not is_a(value, type) or bool(self._project.class_file(value)) or "_forward_cls" in namespace(value)
 
     def _count_garbage(self, graph: Graph, marker: Marker) -> None:
         explained: dict[Any, set[int]] = {}
@@ -119,14 +147,18 @@ class Watcher:
         walk(nodes, self._enters, hidden=True)
         graph, marker = Graph(nodes, hidden=True), Marker(self._project, nodes)
         self._count_garbage(graph, marker)
-        lasting = [signature for signature in self._signatures if signature.kind != "cycle"]
-        for signature in lasting:
-            if signature.kind == "instance":
-                starts[signature.index] = holders(signature, marker, own - graph.garbage)
-        if lasting:
-            survivors = Survivors(graph, marker, own, starts)
+        live = own - graph.garbage
+        if lasting := may_survive(self._signatures, marker, nodes.keys() - graph.garbage):
+            # What a ctx holds may well be the program's too, so there the walk stops at the ctx.
+            cut = {key for key in live if marker.has(key, "context")}
             for signature in lasting:
-                self._count_survivors(signature, survivors, graph, marker)
+                if signature.kind == "instance":
+                    starts[signature.index] = holders(signature, marker, live)
+                if signature.holder[0] != "context":
+                    cut |= starts.get(signature.index, set())
+            survivors = Survivors(graph, marker, own, cut)
+            for signature in lasting:
+                self._count_survivors(signature, survivors.parts(signature, starts.get(signature.index)), graph, marker)
         return self._instances({key: nodes[key] for key in own}, graph.garbage)
 
     def _add_variables(self, nodes: dict[int, Any]) -> dict[int, set[int]]:
@@ -134,11 +166,15 @@ class Watcher:
         nodes.update((id(value), value) for values in found.values() for value in values)
         return {index: set(map(id, values)) for index, values in found.items()}
 
-    def _count_survivors(self, signature: Signature, survivors: Survivors, graph: Graph, marker: Marker) -> None:
+    def _count_survivors(
+        self, signature: Signature, parts: Iterable[tuple[int, set[int]]], graph: Graph, marker: Marker
+    ) -> None:
         subjects: set[int] = set()
         members: set[int] = set()
-        for part in survivors.parts(signature):
+        for start, part in parts:
             found = marker.subjects(signature, part)
+            if signature.kind == "variable" and signature.subject[0] != "graph":
+                found.discard(start)
             if found and signature.marks <= marker.within(part):
                 subjects |= found
                 members |= part

@@ -7,7 +7,7 @@ import sys
 import types
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
-from itertools import chain
+from itertools import chain, filterfalse
 from typing import Any
 
 from _unleak_heap_objects import hidden_referents, is_a
@@ -46,13 +46,23 @@ def walk(nodes: dict[int, Any], enters: Callable[[Any], bool], hidden: bool) -> 
 _BUILTINS = vars(sys.modules["builtins"])
 
 
-def reach(start: list[Any], seen: set[int]) -> None:
-    """Add to seen the ids of all that start leads to, without passing through what is in it."""
+def reach(start: list[Any], seen: set[int], stops: set[int]) -> set[int]:
+    """Add to seen the ids of what start leads to, short of stops. Return the stops that were met."""
+    met: set[int] = set()
     while start:
-        level = dict(zip(map(id, start), start))  # noqa: B905 - Python 3.9 has no strict
-        fresh = level.keys() - seen
-        seen |= fresh
-        start = gc.get_referents(*map(level.__getitem__, fresh))
+        fresh = []
+        for value in filter(gc.is_tracked, start):
+            key = id(value)
+            if key not in seen:
+                if key in stops:
+                    met.add(key)
+                else:
+                    seen.add(key)
+                    fresh.append(value)
+        # Arrays and native objects are not tracked, and hold nothing that the collector sees.
+        seen.update(filterfalse(stops.__contains__, map(id, filterfalse(gc.is_tracked, start))))
+        start = gc.get_referents(*fresh)
+    return met
 
 
 class Graph:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import functools
 import os
 import types
 from itertools import compress
@@ -34,7 +35,7 @@ class Signature:
     def __init__(self, index: int, plain: dict[str, Any]) -> None:
         self.index = index
         self.kind: str = plain["kind"]
-        self.table: str = plain["table"]
+        self.package: str = plain["package"]
         self.holder = _mark(plain["holder"])
         self.attributes: list[str] = plain.get("attributes", [])
         self.chain = [_mark(mark) for mark in plain.get("marks", [])]
@@ -82,10 +83,10 @@ class Project:
         """Return the project's instances, classes, functions, methods and frames among objects."""
         kinds = list(map(type, objects))
         keys = list(map(id, kinds))
-        distinct = dict(zip(keys, kinds))  # noqa: B905 - Python 3.9 has no strict
+        distinct = dict(zip(keys, kinds))
         ours = {key for key, kind in distinct.items() if self.class_file(kind) or "_forward_cls" in namespace(kind)}
         metaclasses = {key for key, kind in distinct.items() if type.__subclasscheck__(type, kind)}
-        wanted = {*ours, *metaclasses, *CODE_ATTRIBUTES, id(types.MethodType)}
+        wanted = {*ours, *metaclasses, *CODE_ATTRIBUTES, id(types.MethodType), id(functools.partial)}
         found = {}
         for value in compress(objects, map(wanted.__contains__, keys)):
             key = id(type(value))
@@ -95,6 +96,9 @@ class Project:
                 path = self.class_file(value)
             elif type(value) is types.MethodType:
                 path = self.class_file(type(value.__self__))
+            elif type(value) is functools.partial:
+                code = code_of(value.func)
+                path = self.file(code and code.co_filename)
             else:
                 path = "own"
             if path:
@@ -124,12 +128,15 @@ class Marker:
         if type(value) is types.MethodType:
             code = code_of(value.__func__)
             return {("method", "", code.co_name, 0)} if code else set()
+        if type(value) is functools.partial:
+            code = code_of(value.func)
+            return {("partial", "", code.co_name, 0)} if code else set()
         if id(type(value)) not in self._classes:
             self._classes[id(type(value))] = self.project.class_marks(type(value))
         marks = self._classes[id(type(value))]
         if is_a(value, type):
             path = self.project.class_file(value)
-            return marks | {("class", file, name, 0) for file, name in (("", ""), (path, ""), (path, class_name(value)))}
+            return marks | {("class", "", "", 0), ("class", path, "", 0), ("class", path, class_name(value), 0)}
         if is_tensor(value):
             return marks | {(sort, "", "", 0) for sort in (("tensor", "graph") if has_graph(value) else ("tensor",))}
         return marks
@@ -149,4 +156,12 @@ class Marker:
 
     def subjects(self, signature: Signature, part: set[int]) -> set[int]:
         """Return the objects in part that are of the sort that a finding is about."""
-        return {key for key in part if signature.subject in self.of(key)}
+        if signature.subject[0]:
+            return {key for key in part if signature.subject in self.of(key)}
+        # The source does not say, so it is whatever carries data and is no link of the chain.
+        rest = (key for key in part if not signature.marks & self.of(key))
+        return {key for key in rest if type(self.nodes[key]) is types.FrameType or self.has(key, "instance", "tensor")}
+
+    def has(self, key: int, *sorts: str) -> bool:
+        """Tell whether an object has a mark of one of the sorts."""
+        return any(mark[0] in sorts for mark in self.of(key))

@@ -16,7 +16,7 @@ from typing import Any
 namespace = type.__dict__["__dict__"].__get__
 ancestors = type.__dict__["__mro__"].__get__
 class_name = type.__dict__["__name__"].__get__
-module_namespace = types.ModuleType.__dict__["__dict__"].__get__
+module_namespace = namespace(types.ModuleType)["__dict__"].__get__
 _flags = type.__dict__["__flags__"].__get__
 _dict_offset = type.__dict__["__dictoffset__"].__get__
 _HEAP_TYPE = 1 << 9

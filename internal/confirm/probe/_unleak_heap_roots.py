@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import sys
 import types
 from collections.abc import Iterator
@@ -10,7 +9,7 @@ from typing import Any
 
 from _unleak_heap_graph import Graph, reach
 from _unleak_heap_marks import Marker, Project, Signature
-from _unleak_heap_objects import ancestors, attributes, is_a, module_namespace, namespace, own_dict
+from _unleak_heap_objects import ancestors, attributes, is_a, module_namespace, namespace
 
 
 def _modules(project: Project) -> list[tuple[str, dict[str, Any]]]:
@@ -27,10 +26,22 @@ def _modules(project: Project) -> list[tuple[str, dict[str, Any]]]:
 
 def _follow(value: Any, names: list[str]) -> Any:
     for name in names:
-        scopes = [attributes(value), *map(namespace, ancestors(value if is_a(value, type) else type(value)))]
-        scopes.append(attributes(value).get("_buffers") if is_a(attributes(value).get("_buffers"), dict) else {})
+        scopes: list[Any] = [attributes(value), *map(namespace, ancestors(value if is_a(value, type) else type(value)))]
+        if is_a(buffers := scopes[0].get("_buffers"), dict):  # nn.Module files some tensors here.
+            scopes.append(dict(dict.items(buffers)))
         value = next((scope[name] for scope in scopes if name in scope), None)
     return value
+
+
+def _named(members: dict[str, Any], dotted: str) -> list[Any]:
+    """Return what a name stands for, and the wrappers of it that stand beside it."""
+    *outer, last = dotted.split(".")
+    if outer:
+        members = attributes(_follow(members.get(outer[0]), outer[1:]))
+    value = members.get(last)
+    if type(value) is not types.FunctionType:
+        return [value]
+    return [other for other in members.values() if attributes(other).get("__wrapped__") is value] or [value]
 
 
 def variables(project: Project, signatures: list[Signature]) -> dict[int, list[Any]]:
@@ -40,8 +51,8 @@ def variables(project: Project, signatures: list[Signature]) -> dict[int, list[A
     for signature in signatures:
         if signature.kind == "variable":
             _, file, dotted, _ = signature.holder
-            first, *names = dotted.split(".")
-            values = (_follow(members.get(first), names + signature.attributes) for p, members in modules if p == file)
+            scopes = (members for path, members in modules if path == file)
+            values = (_follow(value, signature.attributes) for scope in scopes for value in _named(scope, dotted))
             found[signature.index] = [value for value in values if value is not None]
     return found
 
@@ -64,44 +75,60 @@ def _stacks() -> list[Any]:
     return found
 
 
+def _frontier(package: str, stops: set[int]) -> set[int]:
+    """Return the ids of the project's objects that one package's globals lead to."""
+    modules = {name: module for name, module in list(sys.modules.items()) if is_a(module, types.ModuleType)}
+    seen = set(map(id, modules.values())) | {id(module_namespace(module)) for module in modules.values()}
+    inside = (module for name, module in modules.items() if name.partition(".")[0] == package)
+    return reach([value for module in inside for value in list(module_namespace(module).values())], seen, stops)
+
+
+def may_survive(signatures: list[Signature], marker: Marker, live: set[int]) -> list[Signature]:
+    """Return the findings worth a walk of the whole heap: each object of their chain has a live candidate."""
+    lasting = [signature for signature in signatures if signature.kind != "cycle"]
+    marks = set().union(*map(marker.of, live)) if lasting else set()
+    unread = ("attribute", "variable", "")
+    return [s for s in lasting if all(mark in marks or mark[0] in unread for mark in (s.holder, *s.chain))]
+
+
 class Survivors:
-    """The objects of a graph that are not garbage, and that the program cannot reach but through a finding."""
+    """The objects of a graph that are not garbage, and that the program cannot reach but through a finding.
 
-    def __init__(self, graph: Graph, marker: Marker, own: set[int], starts: dict[int, set[int]]) -> None:
-        self._graph, self._marker, self._starts = graph, marker, starts
+    Two walks tell them. The first, from the libraries, stops at the project's objects.
+    The second, from the project's globals and the running functions, stops at what the
+    first has met and at the holders that the findings name.
+    """
+
+    def __init__(self, graph: Graph, marker: Marker, own: set[int], cut: set[int]) -> None:
+        self._graph, self._marker = graph, marker
         program = [members for _, members in _modules(marker.project)]
-        cut = set().union(*starts.values())
-        probe = {id(module) for name, module in list(sys.modules.items()) if name.startswith("_unleak_")}
-        stops = own | set(map(id, program)) | cut
-        self._library = stops | probe | {id(graph), id(graph.nodes)}
-        reach([sys.modules], self._library)
-        self._library -= stops
-        used = self._library | self._only_held(cut)
-        blocked = used - self._library
-        reach(program + _stacks(), used)
-        self._unused = graph.nodes.keys() - graph.garbage - (used - blocked)
-        self._entries = graph.entries & self._unused
+        self._stops = own | set(map(id, program)) | cut
+        used = {id(module) for name, module in list(sys.modules.items()) if name.startswith("_unleak_")}
+        used |= {id(graph), id(graph.nodes)}
+        registered = reach([sys.modules], used, self._stops)
+        unmet = graph.nodes.keys() - used - cut
+        reach(program + _stacks(), used, cut)
+        # The graph also has the references that the collector does not see.
+        self._unused = (graph.closure(cut, cut) | unmet) - graph.closure(used & unmet, unmet) - graph.garbage
+        self._native = (graph.entries - registered) & self._unused
+        self._registered = registered & self._unused
+        self._packages: dict[str, set[int]] = {"": registered}
 
-    def _only_held(self, cut: set[int]) -> set[int]:
-        """Return the holders to stop at. A tensor that a variable has as well is in use, not a holder."""
-        nodes = self._graph.nodes
-        tensors = {key for key in cut if ("tensor", "", "", 0) in self._marker.of(key)}
-        contexts = [nodes[key] for key in nodes if any(mark[0] == "context" for mark in self._marker.of(key))]
-        shared = tensors & set(map(id, gc.get_referents(*contexts, *filter(None, map(own_dict, contexts)))))
-        return (cut - shared) | set(map(id, contexts))
+    def _entries(self, signature: Signature) -> set[int]:
+        if signature.kind == "hidden":
+            return self._native
+        if not signature.chain:
+            return set()
+        first = {key for key in self._native | self._registered if signature.chain[0] in self._marker.of(key)}
+        if first - self._native and signature.package not in self._packages:
+            self._packages[signature.package] = _frontier(signature.package, self._stops)
+        return first & (self._native | self._packages.get(signature.package, set()))
 
-    def parts(self, signature: Signature) -> Iterator[set[int]]:
-        """Yield the sets of unused objects that hang from where a finding's chain starts."""
-        graph, unused = self._graph, self._unused
-        if signature.index in self._starts:
-            for start in self._starts[signature.index] & unused:
-                yield graph.closure([start], unused)
-        elif signature.kind == "hidden" or (signature.kind == "library" and signature.chain):
-            done: set[int] = set()
-            for entry in self._entries:
-                if signature.kind == "library" and signature.chain[0] not in self._marker.of(entry):
-                    continue
-                if entry not in done:
-                    part = graph.closure([entry], unused)
-                    done |= part
-                    yield part
+    def parts(self, signature: Signature, starts: set[int] | None) -> Iterator[tuple[int, set[int]]]:
+        """Yield each place where a finding's chain starts, with the unused objects that hang from it."""
+        done: set[int] = set()
+        for start in self._entries(signature) if starts is None else starts & self._unused:
+            if start not in done:
+                part = self._graph.closure([start], self._unused)
+                done |= part
+                yield start, part

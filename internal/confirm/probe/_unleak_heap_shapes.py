@@ -23,7 +23,7 @@ def _step(holder: object, held: object) -> str:
     if type(holder) is types.MethodType:
         return "__self__" if holder.__self__ is held else "__func__"
     if type(holder) is types.FunctionType:
-        for name, cell in zip(holder.__code__.co_freevars, holder.__closure__ or ()):  # noqa: B905 - Python 3.9
+        for name, cell in zip(holder.__code__.co_freevars, holder.__closure__ or ()):
             if cell is held:
                 return name
     if is_a(holder, BaseException) and type(held) is types.TracebackType:
@@ -68,7 +68,7 @@ def shape(graph: Graph, marker: Marker, part: set[int]) -> tuple[str, tuple[str,
     """Return the type, the shortest chain and the number of the project's objects in a cycle."""
     tries = 8
     for sort in ("instance", "context", "code"):
-        own = [key for key in part if any(mark[0] == sort for mark in marker.of(key))]
+        own = [key for key in part if marker.has(key, sort)]
         if own:
             name = min(_name(graph.nodes[key]) for key in own)
             named = [key for key in own if _name(graph.nodes[key]) == name]
