@@ -16,6 +16,8 @@ import (
 	"unleak/internal/specimen"
 )
 
+var collectors = []string{"off", "called"}
+
 // heapRequest and heapReport are the input and output of testdata/watch.py.
 type heapRequest struct {
 	Entry     string `json:"entry"`
@@ -93,6 +95,56 @@ func (r heapReport) require(t *testing.T) {
 	}
 }
 
+// The plan is that of the program before its fix, so the probe still looks for the chain.
+func TestFixedSpecimensAreNotConfirmed(t *testing.T) {
+	specimens, err := specimen.List("../../testdata/specimens")
+	if err != nil {
+		t.Fatal(err)
+	}
+	var names []string
+	var requests []heapRequest
+	for _, s := range specimens {
+		if !s.Leaks() || len(s.Files) > 1 {
+			continue
+		}
+		source, err := os.ReadFile(s.Files[0])
+		if err != nil {
+			t.Fatal(err)
+		}
+		entry := filepath.Join(t.TempDir(), "program.py")
+		if err := os.WriteFile(entry, source, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		findings := analyse(t, entry)
+		if len(findings) != 1 {
+			continue
+		}
+		fix, fixable := findings[0].Fix(finding.Unsafe)
+		if !fixable {
+			continue
+		}
+		for _, edit := range slices.Backward(fix.Edits) {
+			source = slices.Replace(source, int(edit.From), int(edit.To), []byte(edit.Text)...)
+		}
+		if err := os.WriteFile(entry, source, 0o600); err != nil {
+			t.Fatal(err)
+		}
+		names = append(names, s.String())
+		requests = append(requests, heapRequest{entry, confirm.Plan(filepath.Dir(entry), findings), "off"})
+	}
+	if len(requests) == 0 {
+		t.Fatal("no specimen has a fix")
+	}
+	for i, report := range watchHeaps(t, requests) {
+		t.Run(names[i], func(t *testing.T) {
+			if report.require(t); len(report.Findings) > 0 {
+				t.Errorf("confirmed after its fix: %+v", report.Findings)
+			}
+		})
+	}
+	t.Logf("%d fixed programs", len(requests))
+}
+
 func TestSpecimensAreConfirmed(t *testing.T) {
 	var cases []specimen.Specimen
 	var findings [][]finding.Finding
@@ -105,7 +157,7 @@ func TestSpecimensAreConfirmed(t *testing.T) {
 		for _, s := range specimens {
 			// Without a finding there is nothing to confirm, rightly or wrongly.
 			if found := analyse(t, s.Files...); len(found) > 0 {
-				collector := []string{"off", "called"}[len(cases)%2]
+				collector := collectors[len(cases)%len(collectors)]
 				cases, findings = append(cases, s), append(findings, found)
 				requests = append(requests, heapRequest{s.Files[0], confirm.Plan(filepath.Dir(s.Files[0]), found), collector})
 			}

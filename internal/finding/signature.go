@@ -30,8 +30,9 @@ const (
 
 // Mark is something that can be seen of an object at run time.
 type Mark struct {
-	// Sort is "attribute", "method", "partial", "code", "instance", "context", "variable",
-	// "class", "tensor", "graph" (a tensor that has one), or empty where nothing is known.
+	// Sort is "attribute", "table" (a word in an attribute's name), "method", "partial",
+	// "code", "instance", "context", "variable", "class", "tensor", "graph" (a tensor
+	// that has one), or empty where nothing is known.
 	Sort string `json:"sort"`
 	// Path is the file of a definition, and Line the first line of a function's code.
 	Path string `json:"path"`

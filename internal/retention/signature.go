@@ -45,6 +45,11 @@ func (c *Chain) Signature() finding.Signature {
 			s.Marks = append(s.Marks, mark)
 		}
 	}
+	// A class alone would match any cycle of its instances. A library's attribute is named much as its model's label.
+	if words := strings.Fields(c.Store.Label); c.Kind == Cycle && c.Store.Library != "" && len(words) > 0 &&
+		!slices.ContainsFunc(s.Marks, func(m finding.Mark) bool { return m.Sort != "instance" }) {
+		s.Marks = append(s.Marks, finding.Mark{Sort: "table", Name: strings.TrimSuffix(words[len(words)-1], "s")})
+	}
 	if c.Kind == Accumulated {
 		s.Subject = finding.Mark{Sort: "graph"}
 	}
@@ -57,7 +62,7 @@ func isAutogradLink(e *graph.Edge) bool {
 
 // isStoredAsSpelled leaves out the attributes that Python or a library may keep under another name.
 func isStoredAsSpelled(e *graph.Edge) bool {
-	return e.Role == graph.Attribute && e.Label != "" && !strings.HasPrefix(e.Label, "__") &&
+	return e.Role == graph.Attribute && e.Label != "" && !strings.HasSuffix(e.Label, "__") &&
 		e.Library == "" && !e.Hidden && (!e.Loaded || e.From.Value.Class != nil)
 }
 

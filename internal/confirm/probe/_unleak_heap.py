@@ -10,9 +10,11 @@ from __future__ import annotations
 import _thread
 import functools
 import gc
+import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
+from types import FrameType
 from typing import Any
 
 from _unleak_heap_graph import Graph, walk
@@ -22,10 +24,17 @@ from _unleak_heap_roots import Survivors, holders, may_survive, variables
 from _unleak_heap_shapes import shape
 
 OLDEST = 2
-# Collections go unwatched while the watcher has used more than this share of the
-# run, beyond a first allowance. The counts are then too low, never too high.
-TIME_SHARE = 0.08
-ALLOWANCE_SECONDS = 0.1
+# Collections go unwatched while those of their kind have cost more than an allowance
+# in seconds and a share of the run. The counts are then too low, never too high.
+# Importing a library sets off hundreds, which must not use up the program's own time.
+BUDGETS = {"importing": (0.03, 0.01), "young": (0.1, 0.04), "full": (0.1, 0.04)}
+
+
+def _importing() -> bool:
+    frame: FrameType | None = sys._getframe()
+    while frame is not None and frame.f_code.co_filename != "<frozen importlib._bootstrap>":
+        frame = frame.f_back
+    return frame is not None
 
 
 class _Interrupt:
@@ -68,7 +77,7 @@ class Watcher:
         self._objects: Counter[Any] = Counter()
         self._bytes: Counter[Any] = Counter()
         self._before: Counter[str] = Counter()
-        self._started, self._spent = time.perf_counter(), 0.0
+        self._started, self._spent = time.perf_counter(), dict.fromkeys(BUDGETS, 0.0)
 
     def start(self) -> None:
         """Begin to watch. Call it once, before the program runs."""
@@ -97,10 +106,12 @@ class Watcher:
         }
 
     def _collecting(self, generation: int) -> None:
-        if self._spent < ALLOWANCE_SECONDS + TIME_SHARE * (time.perf_counter() - self._started):
+        kind = "importing" if _importing() else "young" if generation < OLDEST else "full"
+        allowance, share = BUDGETS[kind]
+        if self._spent[kind] < allowance + share * (time.perf_counter() - self._started):
             began = time.thread_time()
             self._before_collection(generation)
-            self._spent += time.thread_time() - began
+            self._spent[kind] += time.thread_time() - began
 
     def _before_collection(self, generation: int) -> None:
         objects = gc.get_objects(0) if generation < OLDEST else gc.get_objects()
@@ -183,5 +194,5 @@ class Watcher:
             self._bytes[signature.index] += size(graph.held(members))
 
     def _instances(self, own: dict[int, Any], garbage: set[int]) -> Counter[str]:
-        kinds = (type(value) for key, value in own.items() if key not in garbage)
+        kinds = (type(value) for key, value in own.items() if key not in garbage and not is_a(value, type))
         return Counter(class_name(kind) for kind in kinds if self._project.class_file(kind))

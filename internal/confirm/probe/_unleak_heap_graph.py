@@ -7,7 +7,7 @@ import sys
 import types
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
-from itertools import chain, filterfalse
+from itertools import chain
 from typing import Any
 
 from _unleak_heap_objects import hidden_referents, is_a
@@ -22,6 +22,7 @@ def _counts(nodes: dict[int, Any]) -> Iterator[int]:
 
 
 _OWN_REFERENCES = next(_counts({0: []}))
+_BUILTINS = vars(sys.modules["builtins"])
 
 
 def walk(nodes: dict[int, Any], enters: Callable[[Any], bool], hidden: bool) -> None:
@@ -43,24 +44,25 @@ def walk(nodes: dict[int, Any], enters: Callable[[Any], bool], hidden: bool) -> 
                 pending.append(child)
 
 
-_BUILTINS = vars(sys.modules["builtins"])
+def reach(start: list[Any], seen: set[int], stops: set[int], functions: bool) -> set[int]:
+    """Add to seen the ids of the tracked objects that start leads to, and return the stops that were met.
 
-
-def reach(start: list[Any], seen: set[int], stops: set[int]) -> set[int]:
-    """Add to seen the ids of what start leads to, short of stops. Return the stops that were met."""
+    Functions without a closure are most of a library's heap, and are entered only on request.
+    """
     met: set[int] = set()
+    function = types.FunctionType
     while start:
         fresh = []
         for value in filter(gc.is_tracked, start):
             key = id(value)
-            if key not in seen:
-                if key in stops:
-                    met.add(key)
-                else:
-                    seen.add(key)
+            if key in seen:
+                continue
+            if key in stops:
+                met.add(key)
+            else:
+                seen.add(key)
+                if type(value) is not function or functions or value.__closure__:
                     fresh.append(value)
-        # Arrays and native objects are not tracked, and hold nothing that the collector sees.
-        seen.update(filterfalse(stops.__contains__, map(id, filterfalse(gc.is_tracked, start))))
         start = gc.get_referents(*fresh)
     return met
 

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import functools
 import os
+import re
 import types
 from itertools import compress
 from typing import Any
@@ -16,6 +17,7 @@ from _unleak_heap_objects import (
     code_of,
     has_graph,
     is_a,
+    is_heap_type,
     is_tensor,
     loaded,
     namespace,
@@ -24,9 +26,17 @@ from _unleak_heap_objects import (
 # The sort, file, name and line of finding.Mark.
 Mark = tuple[str, str, str, int]
 
+_MANGLED = re.compile(r"^_[^_]\w*?(?=__\w)")
+_real_folder = functools.cache(os.path.realpath)
+
+
+def _real(path: str) -> str:
+    folder, name = os.path.split(os.path.abspath(path))
+    return os.path.join(_real_folder(folder), name)
+
 
 def _mark(plain: dict[str, Any]) -> Mark:
-    return plain["sort"], plain["path"] and os.path.realpath(plain["path"]), plain["name"], plain["line"]
+    return plain["sort"], plain["path"] and _real(plain["path"]), plain["name"], plain["line"]
 
 
 class Signature:
@@ -55,7 +65,7 @@ class Project:
         if type(name) is not str:
             return ""
         if name not in self._files:
-            path = "" if name.startswith("<") else os.path.realpath(name)
+            path = "" if name.startswith("<") else _real(name)
             inside = path.startswith(self._root) and "site-packages" not in path[len(self._root) :]
             self._files[name] = path if inside and not os.path.basename(path).startswith("_unleak_") else ""
         return self._files[name]
@@ -71,6 +81,10 @@ class Project:
             path = attributes(loaded(module, "__loader__")).get("path")
         return self.file(path)
 
+    def derives(self, kind: type) -> bool:
+        """Tell whether a class is the project's, or has a base that is."""
+        return is_heap_type(kind) and any(map(self.class_file, ancestors(kind)[:-1]))
+
     def class_marks(self, kind: type) -> set[Mark]:
         """Return the marks that every instance of a class has."""
         marks = {("instance", path, class_name(base), 0) for base in ancestors(kind) if (path := self.class_file(base))}
@@ -84,18 +98,19 @@ class Project:
         kinds = list(map(type, objects))
         keys = list(map(id, kinds))
         distinct = dict(zip(keys, kinds))
-        ours = {key for key, kind in distinct.items() if self.class_file(kind) or "_forward_cls" in namespace(kind)}
+        ours = {key for key, kind in distinct.items() if self.derives(kind) or "_forward_cls" in namespace(kind)}
         metaclasses = {key for key, kind in distinct.items() if type.__subclasscheck__(type, kind)}
         wanted = {*ours, *metaclasses, *CODE_ATTRIBUTES, id(types.MethodType), id(functools.partial)}
-        found = {}
+        found, files = {}, self._files
         for value in compress(objects, map(wanted.__contains__, keys)):
             key = id(type(value))
             if key in CODE_ATTRIBUTES:
-                path = self.file(getattr(value, CODE_ATTRIBUTES[key]).co_filename)
+                name = getattr(value, CODE_ATTRIBUTES[key]).co_filename
+                path = files[name] if name in files else self.file(name)
             elif key in metaclasses:
                 path = self.class_file(value)
             elif type(value) is types.MethodType:
-                path = self.class_file(type(value.__self__))
+                path = "own" if self.derives(type(value.__self__)) else ""
             elif type(value) is functools.partial:
                 code = code_of(value.func)
                 path = self.file(code and code.co_filename)
@@ -148,7 +163,8 @@ class Marker:
             marks |= self.of(key)
             for name, child in attributes(self.nodes[key]).items():
                 if id(child) in part:
-                    marks.add(("attribute", "", name, 0))
+                    marks.add(("attribute", "", _MANGLED.sub("", name), 0))
+                    marks.update(("table", "", word.removesuffix("s"), 0) for word in name.split("_"))
                     if name == "_modules" and is_a(child, dict):  # nn.Module files its parts here.
                         parts = dict.items(child)
                         marks |= {("attribute", "", n, 0) for n, m in parts if type(n) is str and id(m) in part}

@@ -27,6 +27,11 @@ def is_a(value: object, base: type) -> bool:
     return type.__subclasscheck__(base, type(value))
 
 
+def is_heap_type(kind: type) -> bool:
+    """Tell whether a class was made at run time, as every one written in Python is."""
+    return bool(_flags(kind) & _HEAP_TYPE)
+
+
 def loaded(module: str, name: str) -> Any:
     """Return a global of a module that the program has imported, or None."""
     found = sys.modules.get(module)
@@ -121,7 +126,7 @@ def size(values: Iterable[Any]) -> int:
     for value in values:
         kind = type(value)
         if id(kind) not in measures:
-            native = (namespace(base) for base in ancestors(kind) if not _flags(base) & _HEAP_TYPE)
+            native = (namespace(base) for base in ancestors(kind) if not is_heap_type(base))
             measures[id(kind)] = next(n["__sizeof__"] for n in native if "__sizeof__" in n), is_tensor(value)
         measure, tensor = measures[id(kind)]
         total += measure(value)

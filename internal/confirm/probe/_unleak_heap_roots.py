@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import gc
 import sys
 import types
 from collections.abc import Iterator
@@ -80,14 +81,15 @@ def _frontier(package: str, stops: set[int]) -> set[int]:
     modules = {name: module for name, module in list(sys.modules.items()) if is_a(module, types.ModuleType)}
     seen = set(map(id, modules.values())) | {id(module_namespace(module)) for module in modules.values()}
     inside = (module for name, module in modules.items() if name.partition(".")[0] == package)
-    return reach([value for module in inside for value in list(module_namespace(module).values())], seen, stops)
+    start = [value for module in inside for value in list(module_namespace(module).values())]
+    return reach(start, seen, stops, functions=False)
 
 
 def may_survive(signatures: list[Signature], marker: Marker, live: set[int]) -> list[Signature]:
     """Return the findings worth a walk of the whole heap: each object of their chain has a live candidate."""
     lasting = [signature for signature in signatures if signature.kind != "cycle"]
     marks = set().union(*map(marker.of, live)) if lasting else set()
-    unread = ("attribute", "variable", "")
+    unread = ("attribute", "table", "variable", "")
     return [s for s in lasting if all(mark in marks or mark[0] in unread for mark in (s.holder, *s.chain))]
 
 
@@ -105,11 +107,14 @@ class Survivors:
         self._stops = own | set(map(id, program)) | cut
         used = {id(module) for name, module in list(sys.modules.items()) if name.startswith("_unleak_")}
         used |= {id(graph), id(graph.nodes)}
-        registered = reach([sys.modules], used, self._stops)
+        registered = reach([sys.modules], used, self._stops, functions=False)
         unmet = graph.nodes.keys() - used - cut
-        reach(program + _stacks(), used, cut)
+        reach(program + _stacks(), used, cut, functions=True)
+        # The walks pass over untracked objects, such as arrays: those that anything else refers to are in use.
+        shared = graph.entries.union(*(graph.edges[key] for key in graph.nodes.keys() & used))
+        used.update(key for key in shared if not gc.is_tracked(graph.nodes[key]))
         # The graph also has the references that the collector does not see.
-        self._unused = (graph.closure(cut, cut) | unmet) - graph.closure(used & unmet, unmet) - graph.garbage
+        self._unused = (cut | unmet) - graph.closure(used & unmet, unmet) - graph.garbage
         self._native = (graph.entries - registered) & self._unused
         self._registered = registered & self._unused
         self._packages: dict[str, set[int]] = {"": registered}
