@@ -1,3 +1,5 @@
+// Package confirm runs a program with a probe in each of its Python processes,
+// and merges what they saw of the findings.
 package confirm
 
 import (
