@@ -50,12 +50,13 @@ func plansAndSubject(path string) (fixes []fix.Fix, isClass bool) {
 	finder := retention.NewFinder(summary.New(resolve.New(loader, must(model.Load(nil)))), module)
 	var worst finding.Severity
 	for _, f := range module.Funcs {
-		finder.Find(f, func(chain *retention.Chain) {
+		err := finder.Find(f, func(chain *retention.Chain) {
 			found, leaks := rules.Judge(chain)
 			if leaks && strings.HasSuffix(strings.TrimSpace(found.Location.Lines[0]), "# leak") && (fixes == nil || found.Severity > worst) {
 				fixes, worst, isClass = fix.Plan(found.Code, chain, ""), found.Severity, chain.Subject.Has(graph.IsClass)
 			}
 		})
+		must(f, err)
 	}
 	return fixes, isClass
 }

@@ -296,9 +296,13 @@ type Release struct {
 	Kind  ReleaseKind
 }
 
-// Items is the label of a release that takes things out of a container, and
-// Cell that of one that clears the enclosing function's variable for Holder.
-const Items, Cell = "[]", "(cell)"
+// The labels of a release that are no attribute.
+const (
+	// Items takes things out of a container.
+	Items = "[]"
+	// Cell clears the enclosing function's variable for Holder.
+	Cell = "(cell)"
+)
 
 // ReleaseKind says how sure a release is.
 type ReleaseKind uint8
