@@ -52,13 +52,17 @@ class _Phases:
 
     def __init__(self, starting: Callable[[int], None]) -> None:
         self._starting = starting
+        self.error = ""
 
     def _start(self, info: dict[str, int]) -> Any:
         try:
             return self._starting(info["generation"])
         except KeyboardInterrupt:
             return _Interrupt()
-        except (RecursionError, MemoryError):  # The program is at a limit, and this collection goes unwatched.
+        except RecursionError:  # The program is at its limit, and this collection goes unwatched.
+            return None
+        except Exception as error:
+            self.error = repr(error)
             return None
 
     start = property(fset=_start)
@@ -70,7 +74,8 @@ class Watcher:
     def __init__(self, plan: dict[str, Any]) -> None:
         self._project = Project(plan["root"])
         self._signatures = [Signature(i, plain) for i, plain in enumerate(plan["findings"]) if plain["kind"]]
-        self._callback = functools.partial(setattr, _Phases(self._collecting))
+        self._phases = _Phases(self._collecting)
+        self._callback = functools.partial(setattr, self._phases)
         self._clear()
 
     def _clear(self) -> None:
@@ -100,6 +105,7 @@ class Watcher:
                 gc.enable()
         totals = [(key, {"objects": n, "bytes": self._bytes[key]}) for key, n in self._objects.items()]
         return {
+            **({"error": self._phases.error} if self._phases.error else {}),
             "findings": [{"index": key, **total} for key, total in totals if type(key) is int],
             "unexplained": [{"type": k[0], "chain": list(k[1]), **total} for k, total in totals if type(k) is tuple],
             "growth": [{"type": name, "count": count} for name, count in growth.most_common()],

@@ -9,17 +9,27 @@ from __future__ import annotations
 import gc
 import sys
 import types
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from contextlib import suppress
 from typing import Any
 
-namespace = type.__dict__["__dict__"].__get__
-ancestors = type.__dict__["__mro__"].__get__
+_namespace = type.__dict__["__dict__"].__get__
 class_name = type.__dict__["__name__"].__get__
-module_namespace = namespace(types.ModuleType)["__dict__"].__get__
+module_namespace = _namespace(types.ModuleType)["__dict__"].__get__
+_mro = type.__dict__["__mro__"].__get__
 _flags = type.__dict__["__flags__"].__get__
 _dict_offset = type.__dict__["__dictoffset__"].__get__
 _HEAP_TYPE = 1 << 9
+
+
+def namespace(kind: type) -> Mapping[str, Any]:
+    """Return what a class itself defines."""
+    return _namespace(kind) or {}
+
+
+def ancestors(kind: type) -> tuple[type, ...]:
+    """Return a class and its bases. A native class that its library never finished has none."""
+    return _mro(kind) or ()
 
 
 def is_a(value: object, base: type) -> bool:
@@ -127,9 +137,10 @@ def size(values: Iterable[Any]) -> int:
         kind = type(value)
         if id(kind) not in measures:
             native = (namespace(base) for base in ancestors(kind) if not is_heap_type(base))
-            measures[id(kind)] = next(n["__sizeof__"] for n in native if "__sizeof__" in n), is_tensor(value)
+            sizers = (members["__sizeof__"] for members in native if "__sizeof__" in members)
+            measures[id(kind)] = next(sizers, None), is_tensor(value)
         measure, tensor = measures[id(kind)]
-        total += measure(value)
+        total += measure(value) if measure else 0
         if tensor:
             storages.update([_storage(value)])
     return total + sum(storages.values())
