@@ -88,7 +88,7 @@ class Project:
     def class_marks(self, kind: type) -> set[Mark]:
         """Return the marks that every instance of a class has."""
         marks = {("instance", path, class_name(base), 0) for base in ancestors(kind) if (path := self.class_file(base))}
-        function = namespace(kind).get("_forward_cls")  # PyTorch makes a class of ctx for each Function.
+        function: Any = namespace(kind).get("_forward_cls")  # PyTorch makes a class of ctx for each Function.
         if is_a(function, type):
             marks |= {("context", self.class_file(base), class_name(base), 0) for base in ancestors(function)}
         return {mark for mark in marks if mark[1]}
