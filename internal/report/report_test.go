@@ -151,7 +151,7 @@ func everywhere(text string) *Report {
 		Code: "ULK001", Rule: "bound-method-hook", Message: text, Location: at, Label: text,
 		Scope: text, Origin: text, Until: text, Costly: text,
 		Chain:       []finding.Link{{Name: text, Message: text, Library: text, Location: at, Through: []finding.Location{at}}},
-		Suggestions: []finding.Suggestion{{Title: text, Caveat: text, Edits: []finding.Edit{{Start: at.Start, End: at.Start, Text: text}}, Before: []string{text}, After: []string{text}}},
+		Suggestions: []finding.Suggestion{{Title: text, Caveat: text, Edits: []finding.Edit{{Start: at.Start, End: at.Start}}, Before: []string{text}, After: []string{text}}},
 	})
 }
 
