@@ -36,9 +36,14 @@ func (s *search) cycles() {
 		if cycle == nil || slices.ContainsFunc(cycle, func(step *graph.Edge) bool { return slices.Contains(s.blamed, step) }) {
 			continue
 		}
-		if e.Role == graph.Local && !s.repeats(cycle, false) && s.frameCycle(cycle) || e.Role == graph.Capture && s.closureKnot(cycle) {
-			knots = append(knots, component[e.From.ID])
+		switch {
+		case e.Role == graph.Local && !s.repeats(cycle, false):
+			s.frameCycle(cycle)
+		case e.Role == graph.Capture && s.closureKnot(cycle):
+		default:
+			continue
 		}
+		knots = append(knots, component[e.From.ID])
 	}
 }
 
@@ -194,7 +199,7 @@ func rotate(cycle []*graph.Edge, start *graph.Object) []*graph.Edge {
 }
 
 // frameCycle reports a frame that one of its own variables leads back to.
-func (s *search) frameCycle(cycle []*graph.Edge) bool {
+func (s *search) frameCycle(cycle []*graph.Edge) {
 	chain := Chain{Kind: Cycle, Edges: cycle, Store: cycle[0], Subject: cycle[0].From}
 	for _, e := range cycle {
 		if !e.Loaded && !e.Initial {
@@ -202,19 +207,15 @@ func (s *search) frameCycle(cycle []*graph.Edge) bool {
 		}
 	}
 	s.found(chain)
-	return true
 }
 
 // closureKnot reports closures that hold each other through their cells.
 func (s *search) closureKnot(cycle []*graph.Edge) bool {
 	first := cycle[0].From
-	through := func(role graph.Role) bool {
-		return slices.ContainsFunc(cycle, func(e *graph.Edge) bool { return e.Role == role })
-	}
-	if through(graph.Local) || onlyClasses(cycle) && !through(graph.InstanceOf) {
+	chain := Chain{Kind: Cycle, Edges: cycle, Store: cycle[0], Subject: first, Site: &first.Site}
+	if chain.Edge(graph.Local) != nil || onlyClasses(cycle) && chain.Edge(graph.InstanceOf) == nil {
 		return false
 	}
-	chain := Chain{Kind: Cycle, Edges: cycle, Store: cycle[0], Subject: first, Site: &first.Site}
 	if holder := owner(cycle, cycle[0]); !isCode(holder) && (holder.Origin != graph.Made || !holder.Value.Is(model.Container)) {
 		// holder = Holder(lambda: holder)
 		chain.Edges, chain.Subject = rotate(cycle, holder), holder
@@ -227,6 +228,12 @@ func (s *search) closureKnot(cycle []*graph.Edge) bool {
 }
 
 func isCode(o *graph.Object) bool { return o.IsCallback() || o.Shape == graph.Generator }
+
+// isDispatchTable reports whether o was made with functions in it, and no data.
+func isDispatchTable(o *graph.Object) bool {
+	holdsData := func(e *graph.Edge) bool { return !isCode(e.To) && !e.To.Rooted() && !e.Loaded }
+	return o.Origin == graph.Made && len(o.Out) > 0 && !slices.ContainsFunc(o.Scan(), holdsData) && o.Out[0].Initial
+}
 
 func (s *search) capturesData(closure *graph.Object) bool {
 	return len(CapturedData(s.Graph, closure)) > 0
@@ -241,10 +248,8 @@ func CapturedData(g *graph.Graph, start *graph.Object) (data []*graph.Edge) {
 		for _, e := range queue[i].Scan() {
 			switch held := e.To; {
 			case !made(e) || held.Rooted() || slices.Contains(queue, held) || held.Has(graph.Textual|graph.IsClass):
-			case isCode(held), held.Origin == graph.Made && held.Site.Node.Kind == parser.Tuple:
+			case isCode(held), held.Origin == graph.Made && held.Site.Node.Kind == parser.Tuple, isDispatchTable(held):
 				queue = append(queue, held)
-			case held.Origin == graph.Made && len(held.Out) > 0 && !slices.ContainsFunc(held.Scan(), func(e *graph.Edge) bool { return !isCode(e.To) && !e.To.Rooted() && !e.Loaded }) && held.Out[0].Initial:
-				queue = append(queue, held) // a table of functions
 			case held.Value.Kind == resolve.Function || e.Role == graph.Wrapped:
 			case returned && held.Has(graph.Callable):
 			default:
