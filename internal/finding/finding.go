@@ -91,7 +91,9 @@ type Edit struct {
 // Suggestion is one way to end a leak, in the user's own names.
 type Suggestion struct {
 	Title string
-	Level Level
+	// Action names the edits in a few words, for a menu. It is empty for Advice.
+	Action string
+	Level  Level
 	// Caveat says in one line what an Unsafe fix can change.
 	Caveat string
 	// Edits make the whole fix, imports and definitions included, and are empty

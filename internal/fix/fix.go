@@ -21,6 +21,8 @@ type Fix struct {
 	Form string
 	// Title says what to do, and what must hold for that to be right.
 	Title string
+	// Action names the edits in a few words. Advice has none.
+	Action string
 	// Edits are in source order and do not overlap. Their text has the file's
 	// line ends and indentation.
 	Edits []Edit

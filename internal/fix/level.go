@@ -5,6 +5,7 @@ import "unleak/internal/finding"
 // rating says whether a form may be applied, and what it can change.
 type rating struct {
 	level  finding.Level
+	action string
 	caveat string
 }
 
@@ -18,32 +19,32 @@ const (
 // ratings has the forms that may be applied. The others are advice: they make
 // weak what may be an object's only owner, or throw away what the program may need.
 var ratings = map[string]rating{
-	"clear-cell":  {level: finding.Safe},
-	"clear-local": {level: finding.Safe},
+	"clear-cell":  {level: finding.Safe, action: "Clear the function in a `finally`"},
+	"clear-local": {level: finding.Safe, action: "Clear the variable in a `finally`"},
 
-	"bind-on-access":       {finding.Unsafe, "the attribute becomes read-only, and a subclass or another file that assigns it raises `AttributeError`"},
-	"cache-on-instance":    {finding.Unsafe, "equal instances no longer share results, copies and pickles carry them, and what else the decorator gave, such as `cache_clear`, is gone"},
-	"cached-property":      {finding.Unsafe, "equal instances no longer share the value, copies and pickles carry it, and it can be assigned"},
-	"capture-detached":     {finding.Unsafe, "a double backward no longer flows through the tensor that the hook reads"},
-	"copy-fields":          {finding.Unsafe, "`backward` sees the fields as they were during `forward`"},
-	"delete-patch":         {finding.Unsafe, "an earlier patch of the same instance is undone too"},
-	"locals-without-owner": {finding.Unsafe, "code that looks the owner up in the dict no longer finds it"},
-	"pass-resource":        {finding.Unsafe, "the finalizer works on the values as they were when it was made, and now runs when the object dies"},
-	"save-for-backward":    {finding.Unsafe, savedTensors},
-	"save-packed":          {finding.Unsafe, savedTensors},
-	"weak-class-set":       {finding.Unsafe, "a member that can have no weak reference raises `TypeError`, and the table is no `set`"},
-	"unbound-hook":         {finding.Unsafe, "the method loses a parameter, which an override or a caller in another file must drop too"},
-	"unbound-table":        {finding.Unsafe, "the table holds plain functions, so another file that calls an entry must pass the object"},
-	"weak-cache-key":       {finding.Unsafe, "an argument that can have no weak reference raises `TypeError`, and what else the decorator gave, such as `cache_clear`, is gone"},
-	"weak-callback":        {finding.Unsafe, weakCall},
-	"weak-closure":         {finding.Unsafe, weakCapture},
-	"weak-key-table":       {finding.Unsafe, "an argument that can have no weak reference raises `TypeError`, and what else the decorator gave, such as `cache_clear`, is gone"},
-	"weak-keys":            {finding.Unsafe, "an entry goes when its key dies, a key that can have no weak reference raises `TypeError`, and the table is no `dict`"},
-	"weak-partial":         {finding.Unsafe, weakCall},
-	"weak-default":         {finding.Unsafe, weakCapture},
-	"save-several":         {finding.Unsafe, savedTensors},
-	"weak-method":          {finding.Unsafe, "the callback, which was never called, starts to be called"},
-	"weak-method-value":    {finding.Unsafe, "an entry goes when its object dies, and another file that reads one must call it to get the method"},
+	"bind-on-access":       {finding.Unsafe, "Bind the method on access", "the attribute becomes read-only, and a subclass or another file that assigns it raises `AttributeError`"},
+	"cache-on-instance":    {finding.Unsafe, "Cache the results on the instance", "equal instances no longer share results, copies and pickles carry them, and what else the decorator gave, such as `cache_clear`, is gone"},
+	"cached-property":      {finding.Unsafe, "Use `cached_property`", "equal instances no longer share the value, copies and pickles carry it, and it can be assigned"},
+	"capture-detached":     {finding.Unsafe, "Capture the tensor detached", "a double backward no longer flows through the tensor that the hook reads"},
+	"copy-fields":          {finding.Unsafe, "Keep only the fields on the context", "`backward` sees the fields as they were during `forward`"},
+	"delete-patch":         {finding.Unsafe, "Undo the patch with `del`", "an earlier patch of the same instance is undone too"},
+	"locals-without-owner": {finding.Unsafe, "Leave the owner out of `locals()`", "code that looks the owner up in the dict no longer finds it"},
+	"pass-resource":        {finding.Unsafe, "Give the finalizer only the resource", "the finalizer works on the values as they were when it was made, and now runs when the object dies"},
+	"save-for-backward":    {finding.Unsafe, "Use `save_for_backward`", savedTensors},
+	"save-packed":          {finding.Unsafe, "Use `save_for_backward`", savedTensors},
+	"weak-class-set":       {finding.Unsafe, "Use a `WeakSet`", "a member that can have no weak reference raises `TypeError`, and the table is no `set`"},
+	"unbound-hook":         {finding.Unsafe, "Register the plain function", "the method loses a parameter, which an override or a caller in another file must drop too"},
+	"unbound-table":        {finding.Unsafe, "Store plain functions", "the table holds plain functions, so another file that calls an entry must pass the object"},
+	"weak-cache-key":       {finding.Unsafe, "Key the cache by a weak reference", "an argument that can have no weak reference raises `TypeError`, and what else the decorator gave, such as `cache_clear`, is gone"},
+	"weak-callback":        {finding.Unsafe, "Hold the method weakly", weakCall},
+	"weak-closure":         {finding.Unsafe, "Capture the owner weakly", weakCapture},
+	"weak-key-table":       {finding.Unsafe, "Cache in a `WeakKeyDictionary`", "an argument that can have no weak reference raises `TypeError`, and what else the decorator gave, such as `cache_clear`, is gone"},
+	"weak-keys":            {finding.Unsafe, "Use a `WeakKeyDictionary`", "an entry goes when its key dies, a key that can have no weak reference raises `TypeError`, and the table is no `dict`"},
+	"weak-partial":         {finding.Unsafe, "Bind the owner weakly", weakCall},
+	"weak-default":         {finding.Unsafe, "Make the default a weak reference", weakCapture},
+	"save-several":         {finding.Unsafe, "Use `save_for_backward`", savedTensors},
+	"weak-method":          {finding.Unsafe, "Use `WeakMethod`", "the callback, which was never called, starts to be called"},
+	"weak-method-value":    {finding.Unsafe, "Store a `WeakMethod`", "an entry goes when its object dies, and another file that reads one must call it to get the method"},
 }
 
 // rate gives the fix the level of its form, or less where the form has said so.
@@ -53,7 +54,7 @@ func (d *draft) rate() {
 	case d.adviceOnly:
 		r = rating{}
 	case r.level == finding.Safe && d.unproven != "":
-		r = rating{finding.Unsafe, d.unproven}
+		r.level, r.caveat = finding.Unsafe, d.unproven
 	}
-	d.fix.Level, d.fix.Caveat = r.level, r.caveat
+	d.fix.Level, d.fix.Action, d.fix.Caveat = r.level, r.action, r.caveat
 }
