@@ -169,6 +169,12 @@ func (o *Object) IsSubject() bool {
 // IsDeclaredCallback reports whether o is an argument that is annotated as a callable.
 func (o *Object) IsDeclaredCallback() bool { return o.Origin == Param && o.Value.Is(model.Callback) }
 
+// Incomplete reports whether o lacks the object that its shape is a view of. A
+// summary leaves that out if it is plain data, or means nothing to a caller.
+func (o *Object) Incomplete() bool {
+	return o.Shape == Attributes && o.Target(Referent) == nil || (o.Shape == BoundMethod || o.Shape == Super) && o.Target(Self) == nil
+}
+
 // Target returns the first object that o refers to in the role, or nil.
 func (o *Object) Target(role Role) *Object {
 	for _, e := range o.Out {

@@ -16,7 +16,7 @@ func (w *walker) instantiate(s *Summary, f *lower.Func, closure *graph.Object, c
 		}
 	}
 	// What was loaded was there before the call, so all of it is mapped first.
-	mapped := w.envSlab.take(len(s.Objects))
+	mapped, firstObject := w.envSlab.take(len(s.Objects)), len(w.Objects)
 	for _, o := range s.Objects {
 		mapped[o.ID] = w.counterpart(o, mapped, f, closure, c)
 		mark(mapped[o.ID], o.Facts&graph.Consulted)
@@ -34,6 +34,11 @@ func (w *walker) instantiate(s *Summary, f *lower.Func, closure *graph.Object, c
 	firstEdge := len(w.Edges)
 	for _, e := range s.Edges {
 		w.replay(e, mapped, f, c)
+	}
+	for _, o := range w.Objects[firstObject:] {
+		if o.Incomplete() {
+			o.Shape = graph.Other
+		}
 	}
 	// A registrar's result is probably what undoes the registration.
 	if len(result) == 1 && result[0].Origin == graph.Made && w.statement.Kind != parser.ExprStmt && w.statement.Kind != parser.AugAssign {
