@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"deps.dev/util/pypi"
 	"github.com/pelletier/go-toml/v2"
 )
 
@@ -80,8 +81,11 @@ func Load(requires map[string]string, extra ...*File) (*Set, error) {
 		methods: map[string]bool{},
 	}
 	applies := func(file *File, versions string) bool {
-		rowSpan, _ := parseSpan(versions) // Decode has checked it
-		return rowSpan.overlaps(declaredSpan(requires[file.Library]))
+		if versions == "" {
+			return true
+		}
+		row, _ := ParseRange(versions) // Decode has checked it
+		return row.Overlaps(declaredRange(requires[pypi.CanonPackageName(file.Library)]))
 	}
 	for _, file := range files {
 		s.Conventions.add(file.Conventions)

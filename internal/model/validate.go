@@ -28,7 +28,7 @@ func validateRow(names []string, versions string, validate func() error) error {
 	if len(names) == 0 || slices.Contains(names, "") {
 		return errors.New("a row needs `names`")
 	}
-	_, err := parseSpan(versions)
+	_, err := ParseRange(versions)
 	if err == nil {
 		err = validate()
 	}

@@ -27,6 +27,25 @@ func TestRowAppliesToDeclaredVersions(t *testing.T) {
 		{">=2", " >= 1.8 , <= 2 ", true},
 		{">=1.10,<1.13", "==1.9", false},
 		{">=1.10,<1.13", "==1.10", true},
+		// Exclusions.
+		{"<1.13", ">=1.12,!=1.12.*", false},
+		{"<1.13", "!=1.11.*, >=1.11, != 1.12.*", false},
+		{"<1.13", ">=1.11,!=1.12.*", true},
+		{"<1.13", ">=1.12,!=1.12.0", true},
+		{"<1.13", ">1.12.*", false},
+		{"<1.13", "<1.14,!=1.13.*", true},
+		{"<=1.12.1", ">=1.12.1,!=1.12.1", false},
+		{">=1,!=1.12.*", "==1.12.1", false},
+		// Alternatives.
+		{"<1.13", "^2.0 || ^1.12", true},
+		{"<1.13", ">=2 <3 | 1.12.x", true},
+		{"<1.13", "^2.0 || ^1.13", false},
+		{"==1.13.*", "~1.12 || ^2", false},
+		{"<1.13", ">=2 || <1.13", true},
+		{"<1.13", ">=2 || *", false},
+		// What cannot be met declares nothing.
+		{">=3", ">=2,<1", true},
+		{"<1.13", "==1.12,==1.11 || ==2", false},
 		// Loose forms, and those of other tools.
 		{"<1.13", ">=1.8.*", true},
 		{"<=1.12.5", ">1.12.*", false},
@@ -43,15 +62,18 @@ func TestRowAppliesToDeclaredVersions(t *testing.T) {
 		{">=1.13", "~1.12", false},
 		{">=1.13", "^1.12", true},
 		{">=2", "^1.12", false},
+		{">=0.0.4", "^0.0.3", false},
+		{">=0.24", "^0", true},
+		{"<1.13", "=1.12.1", true},
 		{">=0.24", "^0.23", false},
 		{"<1.13", ">=99999999999999999999", false},
 		{"<1.13", "@ https://example.com/library.whl", false},
 	} {
-		row, err := parseSpan(c.row)
+		row, err := ParseRange(c.row)
 		if err != nil {
 			t.Fatal(err)
 		}
-		if got := row.overlaps(declaredSpan(c.declared)); got != c.want {
+		if got := row.Overlaps(declaredRange(c.declared)); got != c.want {
 			t.Errorf("a row for %q in a project that declares %q: applies = %t, want %t", c.row, c.declared, got, c.want)
 		}
 	}

@@ -11,6 +11,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"deps.dev/util/pypi"
+
 	"unleak/internal/analysis"
 	"unleak/internal/settings"
 )
@@ -21,6 +23,8 @@ type Finder struct {
 	byRoot   map[governedRoot]*analysis.Project
 	markers  map[string]marker
 	settings *settings.Finder
+	// inputs and warnings are sets.
+	inputs, warnings map[string]bool
 }
 
 // governedRoot tells projects apart: a folder below a root can have its own settings.
@@ -33,7 +37,7 @@ type governedRoot struct {
 func NewFinder(s *settings.Finder) *Finder {
 	return &Finder{
 		byFolder: map[string]*analysis.Project{}, byRoot: map[governedRoot]*analysis.Project{},
-		markers: map[string]marker{}, settings: s,
+		markers: map[string]marker{}, settings: s, inputs: map[string]bool{}, warnings: map[string]bool{},
 	}
 }
 
@@ -52,7 +56,7 @@ func (f *Finder) Of(path string) (*analysis.Project, error) {
 	key := governedRoot{roots[0], s}
 	p, ok := f.byRoot[key]
 	if !ok {
-		if p, err = load(roots, s); err != nil {
+		if p, err = f.load(roots, s); err != nil {
 			return nil, err
 		}
 		f.byRoot[key] = p
@@ -60,6 +64,12 @@ func (f *Finder) Of(path string) (*analysis.Project, error) {
 	f.byFolder[folder] = p
 	return p, nil
 }
+
+// Inputs returns the requirements files that were looked for, missing ones included.
+func (f *Finder) Inputs() []string { return slices.Sorted(maps.Keys(f.inputs)) }
+
+// Warnings name the requirements files that could not be read.
+func (f *Finder) Warnings() []string { return slices.Sorted(maps.Keys(f.warnings)) }
 
 // Repository returns the top of the git work tree that holds the absolute path.
 func Repository(path string) (string, bool) {
@@ -148,25 +158,27 @@ func markerOf(folder string) marker {
 	return plainFolder
 }
 
-func load(roots []string, s *settings.Settings) (*analysis.Project, error) {
+func (f *Finder) load(roots []string, s *settings.Settings) (*analysis.Project, error) {
 	p := &analysis.Project{
 		Roots: slices.Clone(s.Sources), Requires: map[string]string{},
 		HelperModule: s.HelperModule, Models: s.Models, LongLived: s.LongLived,
 	}
 	for _, name := range slices.Sorted(maps.Keys(s.Versions)) {
-		declared(p.Requires).addRequirement(name + " " + s.Versions[name])
+		p.Requires[pypi.CanonPackageName(name)] = s.Versions[name]
 	}
 	for _, root := range roots {
 		p.Roots = append(p.Roots, root)
 		if src := filepath.Join(root, "src"); has(root, "src") && !slices.Contains(p.Roots, src) {
 			p.Roots = append(p.Roots, src)
 		}
-		manifest, err := readPyproject(filepath.Join(root, "pyproject.toml"))
-		if err != nil {
+		path := filepath.Join(root, settings.SharedFile)
+		manifest, err := readPyproject(path)
+		if err != nil && !f.settings.PassOver(path, err) {
 			return nil, err
 		}
-		if err := declared(p.Requires).readFolder(root, manifest); err != nil {
-			return nil, err
+		// What a project needs to run comes before what it may also use.
+		for _, source := range slices.Concat(manifest.required(), f.requirementsIn(root), manifest.optional()) {
+			source.declare(p.Requires)
 		}
 	}
 	return p, nil

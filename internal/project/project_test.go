@@ -121,7 +121,43 @@ b = {version = "~1.8.1", optional = true}
 c = "1.2.*"
 d = "*"
 e = [{version = ">=1 <2 || ^3"}]
-f = {path = "../f"}`}, files{"python": ">=3.9,<4", "a": ">=0.13.2,<0.14", "b": ">=1.8.1,<1.9", "c": "==1.2.*", "e": ">=1,<2"}},
+f = {path = "../f"}`}, files{"python": "^3.9", "a": "^0.13.2", "b": "~1.8.1", "c": "1.2.*", "e": ">=1 <2 || ^3"}},
+		{"Poetry's lists and groups", files{"pyproject.toml": `[tool.poetry.dependencies]
+python = "^3.9"
+a = [{version = "^2", python = ">=3.11"}, {version = "^1", python = "<3.11"}, {version = "^0.1", python = "~3.7"}]
+B_b = [{version = "2", platform = "linux"}, {version = "1", markers = "python_version < '3.8'"}]
+c = {url = "https://example.org/c-1.2%2Bcpu-py3-none-any.whl"}
+[tool.poetry.dev-dependencies]
+d = "1"
+[tool.poetry.group.test.dependencies]
+a = "3"
+e = "2"`}, files{"python": "^3.9", "a": "^1||^2", "b-b": "2", "c": "==1.2+cpu", "d": "1", "e": "2"}},
+		{"constraints", files{
+			"requirements.txt":  "-c pins/a.txt # why\n--constraint='pins/b c.txt'\n-rmore.in\na\nb>=1\nc>=2; sys_platform == 'linux'\n",
+			"more.in":           "b!=1.*\n",
+			"pins/a.txt":        "A==1\n-c indirect.txt\nc>=1\n",
+			"pins/b c.txt":      "b<3\n",
+			"pins/indirect.txt": "d===4\n",
+		}, files{"a": "==1", "b": "<3,!=1.*,>=1", "c": ">=1,>=2", "d": "===4"}},
+		{"markers", files{"requirements.txt": `a>=2; python_version >= '3.12'
+a>=1; python_version < "3.12" --hash=sha256:00
+b>=1
+b==2; sys_platform == 'darwin' and platform_machine == 'arm64'
+b==3; (sys_platform != 'darwin' or 'arm' not in platform_machine)
+c>=1
+c>=2; os_name == 'nt'
+d>=1; python_version < '3'
+e>=1; what is this
+`}, files{"a": ">=1||>=2", "b": ">=1,==2||>=1,==3", "c": ">=1||>=1,>=2", "e": ">=1"}},
+		{"a marker for a Python that the project does not allow", files{"pyproject.toml": `[project]
+requires-python = ">=3.10.4"
+dependencies = ["a==1; python_version<'3.10'", "a==2; '3.10' <= python_version", "b==1; python_full_version == '3.10.*'"]`},
+			files{"python": ">=3.10.4", "a": "==2", "b": "==1"}},
+		{"extras are alternatives", files{"pyproject.toml": "[project.optional-dependencies]\nnew = ['a>=2']\nold = ['a==1']"}, files{"a": "==1||>=2"}},
+		{"wheels", files{"requirements.txt": `a @ https://example.org/a-1.0-py3-none-any.whl#sha256=00 ; os_name == "nt"
+./wheels/B_b-2.0-py3-none-any.whl
+git+https://example.org/c.git@v1#egg=c
+`}, files{"a": "==1.0", "b-b": "==2.0"}},
 	}
 	for _, test := range tests {
 		t.Run(test.name, func(t *testing.T) {

@@ -1,13 +1,12 @@
 package project
 
 import (
+	"cmp"
 	"errors"
 	"fmt"
-	"maps"
-	"slices"
-	"strconv"
-	"strings"
+	"io/fs"
 
+	"deps.dev/util/pypi"
 	"github.com/pelletier/go-toml/v2"
 )
 
@@ -31,13 +30,20 @@ type tools struct {
 }
 
 type poetry struct {
+	Dependencies map[string]any         `toml:"dependencies"`
+	Development  map[string]any         `toml:"dev-dependencies"`
+	Groups       map[string]poetryGroup `toml:"group"`
+}
+
+type poetryGroup struct {
 	Dependencies map[string]any `toml:"dependencies"`
 }
 
-func readPyproject(path string) (*pyproject, error) {
+// readPyproject gives an empty pyproject for a file that is missing or broken.
+func readPyproject(path string) (pyproject, error) {
 	text, err := readText(path)
-	if err != nil {
-		return nil, err
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return pyproject{}, err
 	}
 	var p pyproject
 	if err := toml.Unmarshal([]byte(text), &p); err != nil {
@@ -46,77 +52,69 @@ func readPyproject(path string) (*pyproject, error) {
 			line, column := located.Position()
 			path = fmt.Sprintf("%s:%d:%d", path, line, column)
 		}
-		return nil, fmt.Errorf("%s: %w", path, err)
+		return pyproject{}, fmt.Errorf("%s: %w", path, err)
 	}
-	return &p, nil
+	return p, nil
 }
 
-func (p *pyproject) declareRequired(d declared) {
-	d.addRequirement("python " + p.Project.Python)
-	for _, line := range p.Project.Dependencies {
-		d.addRequirement(line)
-	}
-	required := p.Tool.Poetry.Dependencies
-	for _, name := range slices.Sorted(maps.Keys(required)) {
-		d.add(name, poetryClauses(required[name]))
+// required returns what the project needs to run, with the Python versions first.
+func (p pyproject) required() []source {
+	poetry := p.Tool.Poetry.Dependencies
+	return []source{
+		{listOf([]string{"python " + p.Project.Python})},
+		poetrySource(map[string]any{"python": poetry["python"]}),
+		{listOf(p.Project.Dependencies)},
+		poetrySource(poetry),
 	}
 }
 
-func (p *pyproject) declareOptional(d declared) {
-	for _, extra := range slices.Sorted(maps.Keys(p.Project.Extras)) {
-		for _, line := range p.Project.Extras[extra] {
-			d.addRequirement(line)
-		}
+// optional returns the extras, and then the groups.
+func (p pyproject) optional() []source {
+	var extras source
+	for _, lines := range p.Project.Extras {
+		extras = append(extras, listOf(lines))
 	}
-	for _, group := range slices.Sorted(maps.Keys(p.Groups)) {
-		for _, entry := range p.Groups[group] {
+	groups := poetrySource(p.Tool.Poetry.Development)
+	for _, group := range p.Tool.Poetry.Groups {
+		groups = append(groups, poetrySource(group.Dependencies)...)
+	}
+	for _, entries := range p.Groups {
+		var lines []string
+		for _, entry := range entries {
 			if line, ok := entry.(string); ok {
-				d.addRequirement(line)
+				lines = append(lines, line)
 			}
 		}
+		groups = append(groups, listOf(lines))
 	}
+	return []source{extras, groups}
 }
 
-// poetryClauses rewrites a Poetry dependency as standard clauses. Of
-// alternatives it takes the first, as with a requirement that is repeated.
-func poetryClauses(dependency any) []string {
-	switch dependency := dependency.(type) {
-	case []any:
-		if len(dependency) > 0 {
-			return poetryClauses(dependency[0])
+// poetrySource reads a table of Poetry's dependencies. Each is a range, a table
+// that has one, or a list of alternatives.
+func poetrySource(dependencies map[string]any) source {
+	var s source
+	for name, dependency := range dependencies {
+		alternatives, ok := dependency.([]any)
+		if !ok {
+			alternatives = []any{dependency}
 		}
-	case map[string]any:
-		return poetryClauses(dependency["version"])
-	case string:
-		first, _, _ := strings.Cut(dependency, "|")
-		var clauses []string
-		for _, c := range clause.FindAllStringSubmatch(first, -1) {
-			switch operator, version := c[1], c[2]; {
-			case version == "*":
-			case operator == "^" || operator == "~":
-				clauses = append(clauses, ">="+version, "<"+ceiling(operator, version))
-			case operator == "" || operator == "=":
-				clauses = append(clauses, "=="+version)
-			default:
-				clauses = append(clauses, operator+version)
+		for _, alternative := range alternatives {
+			table, ok := alternative.(map[string]any)
+			if !ok {
+				table = map[string]any{"version": alternative}
 			}
-		}
-		return clauses
-	}
-	return nil
-}
-
-// ceiling returns the first version that Poetry's operator excludes: ^ keeps the
-// first part that is not zero, and ~ keeps the minor version.
-func ceiling(operator, version string) string {
-	parts := strings.Split(version, ".")
-	kept := min(1, len(parts)-1)
-	if operator == "^" {
-		for kept = 0; kept < len(parts)-1 && parts[kept] == "0"; {
-			kept++
+			text := func(key string) string {
+				value, _ := table[key].(string)
+				return value
+			}
+			where := withPython(text("python")).and(withMarker(text("markers")))
+			if platform := text("platform"); platform != "" {
+				where = where.and(withMarker(fmt.Sprintf("sys_platform == %q", platform)))
+			}
+			_, pin := wheelAt(text("url") + text("path"))
+			s = append(s, list{{name: pypi.CanonPackageName(name), versions: cmp.Or(text("version"), pin), where: where}})
 		}
 	}
-	var number int
-	_, _ = fmt.Sscanf(parts[kept], "%d", &number) // Reads the 2 of "2rc1".
-	return strings.Join(append(parts[:kept], strconv.Itoa(number+1)), ".")
+	return s
 }

@@ -1,7 +1,7 @@
 package project
 
 import (
-	"errors"
+	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -13,77 +13,62 @@ import (
 	"golang.org/x/text/transform"
 )
 
-// declared maps distribution names to version specifiers. The first specifier
-// for a name stands, so that a pin for development does not narrow the range
-// that the project supports.
-type declared map[string]string
-
 var (
-	// name [extras] (specifier), before any marker, URL or pip option.
-	requirement  = regexp.MustCompile(`^\s*([A-Za-z0-9][\w.-]*)\s*(?:\[[^\]]*\])?\s*\(?((?:[\s,]*[<>=!~]+\s*[\w.*+!-]+)+)`)
-	clause       = regexp.MustCompile(`([<>=!~^]*)\s*([\w.*+!-]+)`)
-	include      = regexp.MustCompile(`^\s*(?:-r|--requirement)[\s=]*([^\s#]+)`)
+	// -r FILE or -c FILE, in the spellings that pip takes.
+	include      = regexp.MustCompile(`^\s*(?:-([rc])|--(r)equirement|--(c)onstraint)[\s=]*("[^"]*"|'[^']*'|\S+)`)
 	continuation = regexp.MustCompile(`(?m)^([^#\n]*)\\\n`)
-	lineEnds     = strings.NewReplacer("\r\n", "\n", "\r", "\n")
-	separators   = regexp.MustCompile(`[-_.]+`)
+	comment      = regexp.MustCompile(`(^|\s)#.*`)
+	// --hash and the other options, which end a requirement.
+	options  = regexp.MustCompile(`(^|\s)-.*`)
+	lineEnds = strings.NewReplacer("\r\n", "\n", "\r", "\n")
 )
 
-// readFolder reads what a project needs to run before what it may also use.
-func (d declared) readFolder(root string, manifest *pyproject) error {
-	manifest.declareRequired(d)
-	seen := map[string]bool{}
-	for _, name := range slices.Concat([]string{"requirements.txt"}, requirementsFiles(root)) {
-		if err := d.readRequirements(filepath.Join(root, name), seen); err != nil {
-			return err
-		}
+// requirementsIn returns a source for each of a folder's requirements files, the main one first.
+func (f *Finder) requirementsIn(folder string) []source {
+	names := requirementsFiles(folder)
+	if i := slices.Index(names, "requirements.txt"); i > 0 {
+		names = slices.Concat(names[i:i+1], names[:i], names[i+1:])
 	}
-	manifest.declareOptional(d)
-	return nil
+	var sources []source
+	for _, name := range names {
+		sources = append(sources, source{f.readRequirements(inclusion{path: filepath.Join(folder, name)}, map[inclusion]bool{})})
+	}
+	return sources
 }
 
-func (d declared) readRequirements(path string, seen map[string]bool) error {
-	if seen[path] {
+// inclusion is a file, and whether its lines are constraints.
+type inclusion struct {
+	path       string
+	constraint bool
+}
+
+// readRequirements returns the lines of a file and of those that it includes.
+func (f *Finder) readRequirements(file inclusion, seen map[inclusion]bool) list {
+	if seen[file] {
 		return nil
 	}
-	seen[path] = true
-	text, err := readText(path)
+	seen[file], f.inputs[file.path] = true, true
+	text, err := readText(file.path)
 	if err != nil {
-		return err
+		f.warnings[fmt.Sprintf("%v; the versions that it declares are not known", err)] = true
 	}
-	for line := range strings.Lines(continuation.ReplaceAllString(lineEnds.Replace(text), "$1")) {
-		m := include.FindStringSubmatch(line)
-		if m == nil {
-			d.addRequirement(line)
-			continue
+	var l list
+	for line := range strings.SplitSeq(continuation.ReplaceAllString(lineEnds.Replace(text), "$1"), "\n") {
+		line = comment.ReplaceAllString(line, "")
+		if r, ok := parseRequirement(options.ReplaceAllString(line, "")); ok {
+			r.constraint = file.constraint
+			l = append(l, r)
 		}
-		included := m[1]
-		if !filepath.IsAbs(included) {
-			included = filepath.Join(filepath.Dir(path), included)
-		}
-		if err := d.readRequirements(included, seen); err != nil {
-			return err
+		// A file that pip would download, or find by a variable, is left out.
+		if m := include.FindStringSubmatch(line); m != nil && !strings.Contains(m[4], "://") && !strings.Contains(m[4], "${") {
+			included := inclusion{filepath.Clean(strings.Trim(m[4], `"'`)), m[1]+m[2]+m[3] == "c"}
+			if !filepath.IsAbs(included.path) {
+				included.path = filepath.Join(filepath.Dir(file.path), included.path)
+			}
+			l = append(l, f.readRequirements(included, seen)...)
 		}
 	}
-	return nil
-}
-
-// addRequirement takes a line such as `torch[opt] >=1.8.*, <2 ; os_name == "posix"`.
-// A line that names no versions declares nothing.
-func (d declared) addRequirement(line string) {
-	if m := requirement.FindStringSubmatch(line); m != nil {
-		var clauses []string
-		for _, c := range clause.FindAllStringSubmatch(m[2], -1) {
-			clauses = append(clauses, c[1]+c[2])
-		}
-		d.add(m[1], clauses)
-	}
-}
-
-func (d declared) add(name string, clauses []string) {
-	name = strings.ToLower(separators.ReplaceAllString(name, "-"))
-	if _, ok := d[name]; !ok && len(clauses) > 0 {
-		d[name] = strings.Join(clauses, ",")
-	}
+	return l
 }
 
 // requirementsFiles returns the names of a folder's requirements*.txt, sorted.
@@ -92,13 +77,9 @@ func requirementsFiles(folder string) []string {
 	return names
 }
 
-// readText reads a file, which is empty if it is missing. It follows a byte
-// order mark, since `pip freeze >` in PowerShell writes UTF-16.
+// readText follows a byte order mark, since `pip freeze >` in PowerShell writes UTF-16.
 func readText(path string) (string, error) {
 	data, err := os.ReadFile(path)
-	if errors.Is(err, fs.ErrNotExist) {
-		return "", nil
-	}
 	if err != nil {
 		return "", err
 	}

@@ -50,22 +50,7 @@ type tools struct {
 	Unleak *table `toml:"unleak"`
 }
 
-var (
-	dottedName = regexp.MustCompile(`^[\pL_][\pL\pM\p{Nd}_]*(\.[\pL_][\pL\pM\p{Nd}_]*)*$`)
-	specifier  = regexp.MustCompile(`^\s*([<>]=?|[=!~]=)\s*\d[\w.*+!-]*\s*(,\s*([<>]=?|[=!~]=)\s*\d[\w.*+!-]*\s*)*$`)
-	version    = regexp.MustCompile(`^\d[\w.+!-]*$`)
-)
-
-// readFolder returns nil for a folder with no settings of its own.
-func readFolder(folder string) (*Settings, error) {
-	for _, name := range []string{OwnFile, SharedFile} {
-		s, err := read(filepath.Join(folder, name), folder)
-		if s != nil || err != nil {
-			return s, err
-		}
-	}
-	return nil, nil
-}
+var dottedName = regexp.MustCompile(`^[\pL_][\pL\pM\p{Nd}_]*(\.[\pL_][\pL\pM\p{Nd}_]*)*$`)
 
 func readNamed(name string) (*Settings, error) {
 	// As in ruff, the paths in such a file start at the working folder.
@@ -183,10 +168,8 @@ func (t *table) readProject(d *document, s *Settings) error {
 		s.Sources = append(s.Sources, s.resolve(name))
 	}
 	for _, name := range slices.Sorted(maps.Keys(t.Versions)) {
-		switch given := t.Versions[name]; {
-		case version.MatchString(given):
-			t.Versions[name] = "==" + given
-		case !specifier.MatchString(given):
+		given := t.Versions[name]
+		if _, err := model.ParseRange(given); err != nil || given == "" {
 			return d.at(fmt.Errorf("%q is not a version or a range such as \">=1.8,<2\"", given), given, "versions", name)
 		}
 	}

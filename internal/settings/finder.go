@@ -19,6 +19,8 @@ type Flags struct {
 	// Strict is nil, and the others are empty, where the flag was not given.
 	Strict           *bool
 	FailOn, Baseline string
+	// Paths are the files and folders to check.
+	Paths []string
 }
 
 // Finder maps folders to their settings. It is not safe for concurrent use.
@@ -29,6 +31,8 @@ type Finder struct {
 	// fallback governs the folders that no file does.
 	fallback *Settings
 	byFolder map[string]*Settings
+	// passedOver has the error of each file that PassOver accepted, by path.
+	passedOver map[string]error
 }
 
 // NewFinder checks the flags, and reads the file that they name.
@@ -36,7 +40,7 @@ func NewFinder(flags Flags) (*Finder, error) {
 	if flags.Isolated && flags.Config != "" {
 		return nil, errors.New("--config names settings, and --isolated asks for none; use one of them")
 	}
-	f := &Finder{flags: flags, byFolder: map[string]*Settings{}}
+	f := &Finder{flags: flags, byFolder: map[string]*Settings{}, passedOver: map[string]error{}}
 	var err error
 	if f.selected, err = Select(flags.Select, flags.Ignore); err != nil {
 		return nil, err
@@ -73,7 +77,7 @@ func (f *Finder) In(folder string) (*Settings, error) {
 	if s, ok := f.byFolder[folder]; ok {
 		return s, nil
 	}
-	s, err := readFolder(folder)
+	s, err := f.readFolder(folder)
 	_, noRepository := os.Stat(filepath.Join(folder, ".git"))
 	switch parent := filepath.Dir(folder); {
 	case err != nil:
@@ -89,6 +93,19 @@ func (f *Finder) In(folder string) (*Settings, error) {
 	}
 	f.byFolder[folder] = s
 	return s, nil
+}
+
+// readFolder returns nil for a folder with no usable settings of its own.
+func (f *Finder) readFolder(folder string) (*Settings, error) {
+	for _, name := range []string{OwnFile, SharedFile} {
+		path := filepath.Join(folder, name)
+		switch s, err := read(path, folder); {
+		case err != nil && f.PassOver(path, err):
+		case s != nil || err != nil:
+			return s, err
+		}
+	}
+	return nil, nil
 }
 
 // Of returns the settings of the file or folder at the absolute path.
