@@ -42,6 +42,7 @@ linters:
           list-mode: lax
           deny: *project
           allow:
+            - unleak/parser
             - unleak/internal/finding
         model:
           files: ["**/internal/model/*.go", "!$test"]
@@ -164,6 +165,7 @@ linters:
           list-mode: lax
           deny: *project
           allow:
+            - unleak/internal/model
             - unleak/internal/analysis
             - unleak/internal/settings
         baseline:
@@ -211,6 +213,7 @@ linters:
             - unleak/internal/finding
             - unleak/rules
             - unleak/internal/fix
+            - unleak/internal/resolve
             - unleak/internal/analysis
             - unleak/internal/project
             - unleak/internal/report

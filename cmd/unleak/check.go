@@ -58,14 +58,15 @@ on bad usage or configuration or if a file cannot be fixed, and otherwise with 0
 				paths = []string{"."}
 			}
 			if !flags.watch {
-				return flags.check(cmd, paths)
+				_, err := flags.check(cmd, paths)
+				return err
 			}
 			output, err := filepath.Abs(flags.outputFile)
 			if err != nil {
 				return err
 			}
 			isOutput := func(path string) bool { return flags.outputFile != "" && path == output }
-			return watch(cmd, paths, isOutput, func() error { return flags.check(cmd, paths) })
+			return watch(cmd, paths, isOutput, func() ([]string, error) { return flags.check(cmd, paths) })
 		},
 	}
 	set := cmd.Flags()
@@ -132,18 +133,19 @@ func (f *checkFlags) readsStdin(paths []string) bool {
 	return f.stdinFilename != "" || slices.Contains(paths, "-")
 }
 
-func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
+// check also returns the inputs that only the run itself can name.
+func (f *checkFlags) check(cmd *cobra.Command, paths []string) (inputs []string, err error) {
 	render, err := f.renderer()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	options, err := f.options(cmd, paths)
 	if err != nil {
-		return err
+		return nil, err
 	}
 	doc, err := f.newReport(options.Paths)
 	if err != nil {
-		return err
+		return nil, err
 	}
 
 	line := newProgress(os.Stderr)
@@ -151,7 +153,7 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 	result, err := driver.Run(options)
 	line.erase()
 	if err != nil {
-		return err
+		return nil, err
 	}
 	for _, warning := range result.Warnings {
 		cmd.PrintErrln("unleak:", report.Printable(warning))
@@ -162,9 +164,9 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) error {
 		err = f.showFindings(cmd, render, doc, result)
 	}
 	if f.exitZero && errors.Is(err, errFindings) {
-		return nil
+		return result.Inputs, nil
 	}
-	return err
+	return result.Inputs, err
 }
 
 func (f *checkFlags) showFindings(cmd *cobra.Command, render report.Format, doc *report.Report, result driver.Result) error {

@@ -33,7 +33,7 @@ const (
 
 // watch calls once, and again after each change, until it is interrupted. It polls,
 // since change events do not cross network and container mounts.
-func watch(cmd *cobra.Command, paths []string, isOutput func(path string) bool, once func() error) error {
+func watch(cmd *cobra.Command, paths []string, isOutput func(path string) bool, once func() (inputs []string, err error)) error {
 	ctx, stop := signal.NotifyContext(cmd.Context(), os.Interrupt, syscall.SIGTERM)
 	defer stop()
 	// The first interrupt lets a check finish its log. A second does not wait.
@@ -46,9 +46,11 @@ func watch(cmd *cobra.Command, paths []string, isOutput func(path string) bool, 
 			return err
 		}
 		// What is saved during the check differs from this, and so is checked next.
-		checked := w.scan()
+		checked, started := w.scan(), time.Now()
 		cmd.PrintErrln(watchBegins)
-		if err := once(); err != nil && !errors.Is(err, errFindings) {
+		inputs, err := once()
+		w.learn(inputs, checked, started)
+		if err != nil && !errors.Is(err, errFindings) {
 			// There is no log to keep yet, and no edit mends a wrong flag.
 			if first {
 				return err
@@ -100,10 +102,14 @@ type revision struct {
 	mode           fs.FileMode
 }
 
+func revisionOf(info fs.FileInfo) revision {
+	return revision{info.Size(), info.ModTime().UnixNano(), info.Mode()}
+}
+
 // aim adds where the paths' imports and settings may be. Settings that are broken
 // add nothing, and the check reports them.
 func (w *watcher) aim(cmd *cobra.Command, paths []string) error {
-	flags := settings.Flags{Config: cmd.Flag("config").Value.String(), Baseline: cmd.Flag("baseline").Value.String()}
+	flags := settings.Flags{Config: cmd.Flag("config").Value.String(), Baseline: cmd.Flag("baseline").Value.String(), Paths: paths}
 	w.files[flags.Config] = true
 	for _, named := range paths {
 		path, err := filepath.Abs(named)
@@ -138,12 +144,24 @@ func (w *watcher) aim(cmd *cobra.Command, paths []string) error {
 	return nil
 }
 
+// learn adds files that a check has just read. It counts those as checked that were
+// not saved since it started.
+func (w *watcher) learn(inputs []string, checked map[string]revision, started time.Time) {
+	for _, path := range inputs {
+		_, scanned := checked[path]
+		if info, err := os.Stat(path); err == nil && !scanned && !w.files[path] && info.ModTime().Before(started) {
+			checked[path] = revisionOf(info)
+		}
+		w.files[path] = true
+	}
+}
+
 // scan returns the revision of each watched file that exists.
 func (w *watcher) scan() map[string]revision {
 	revisions, listings := map[string]revision{}, map[string]listing{}
 	look := func(path string) {
 		if info, err := os.Stat(path); err == nil && !w.isOutput(path) {
-			revisions[path] = revision{info.Size(), info.ModTime().UnixNano(), info.Mode()}
+			revisions[path] = revisionOf(info)
 		}
 	}
 	for path := range w.files {
@@ -184,7 +202,7 @@ func (w *watcher) list(folder string) (l listing) {
 		case entry.IsDir():
 			l.folders = append(l.folders, filepath.Join(folder, name))
 		case slices.Contains([]string{".py", ".ipynb", ".toml", ".cfg", ".gitignore"}, filepath.Ext(name)),
-			filepath.Ext(name) == ".txt" && strings.Contains(filepath.Join(filepath.Base(folder), name), "requirements"):
+			filepath.Ext(name) == ".txt" && strings.HasPrefix(name, "requirements"):
 			l.inputs = append(l.inputs, filepath.Join(folder, name))
 		}
 	}

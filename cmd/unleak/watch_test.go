@@ -134,6 +134,27 @@ func TestWatchKeepsTheLogCurrent(t *testing.T) {
 	w.must(w.cmd.Wait())
 }
 
+func TestWatchFollowsIncludedRequirements(t *testing.T) {
+	t.Parallel()
+	w := startWatching(t, map[string]string{
+		"demo/requirements.txt": "-r ../.deps/base.in\n", ".deps/base.in": "torch\n-c pins\n",
+		"demo/m.py": "import torch\nclass M(torch.nn.Module):\n    def __init__(self):\n        self._register_load_state_dict_pre_hook(print, with_module=True)\n",
+	}, "check", "--watch")
+	expect := func(event, want string) {
+		t.Helper()
+		if printed := strings.Join(w.round(), "\n"); !strings.Contains(printed, want) {
+			t.Fatalf("after %s it printed %q, want %q", event, printed, want)
+		}
+	}
+	expect("the start", "pins: no such file")
+	w.save(".deps/pins", "torch==1.12.1\n")
+	expect("a new constraint", "ULK001")
+	w.save(".deps/base.in", "torch>=2\n")
+	expect("a change to an included file", "no findings")
+	w.must(w.cmd.Process.Signal(os.Interrupt))
+	w.must(w.cmd.Wait())
+}
+
 func TestProblemMatcherReadsTheOutput(t *testing.T) {
 	t.Parallel()
 	page, err := os.ReadFile("../../docs/editors.md")

@@ -71,11 +71,14 @@ func NewReading(project Project, readFile func(path string) ([]byte, error)) (*A
 // Observe tells o what each module's imports rest on. It is called before the first Check.
 func (a *Analyzer) Observe(o resolve.Observer) { a.loader.Observer = o }
 
+// Imports returns what the checks have read for which file. It outlives the Analyzer.
+func (a *Analyzer) Imports() *resolve.ImportGraph { return a.loader.Imports }
+
 // Check returns the findings of every rule and severity that lie in the file
 // at the absolute path, in no set order, but for those that its comments
 // suppress. A file that cannot be read, parsed or analysed gives a ULK000 finding.
 func (a *Analyzer) Check(path string) (findings []finding.Finding) {
-	defer func() { a.books.place(path, findings) }()
+	defer func() { findings = a.books.place(path, findings) }()
 	defer func() {
 		if cause := recover(); cause != nil {
 			findings = append(findings, unchecked(start(path), fmt.Sprintf("internal error: %v", cause)))

@@ -30,16 +30,22 @@ func (n *notebooks) read(path string) ([]byte, error) {
 	return book.Source, nil
 }
 
-// place gives a notebook's findings their cells, and makes their fixes advice:
-// the edits are to a module that is in no file.
-func (n *notebooks) place(path string, findings []finding.Finding) {
+// place adds a finding for each cell of a notebook that does not parse, gives all
+// their cells, and makes their fixes advice: the edits are to a module that is in no file.
+func (n *notebooks) place(path string, findings []finding.Finding) []finding.Finding {
 	opened, ok := n.opened.Load(path)
 	if !ok {
-		return
+		return findings
+	}
+	book := opened.(*notebook.Notebook)
+	for _, cause := range book.Broken {
+		skipped := unreadable(path, cause)
+		skipped.Message += "; only this cell is left out"
+		findings = append(findings, skipped)
 	}
 	place := func(at *finding.Location) {
 		if at.Path == path {
-			opened.(*notebook.Notebook).Place(at)
+			book.Place(at)
 		}
 	}
 	for i := range findings {
@@ -54,6 +60,7 @@ func (n *notebooks) place(path string, findings []finding.Finding) {
 		for j := range f.Suggestions {
 			f.Suggestions[j].Level, f.Suggestions[j].Edits = finding.Advice, nil
 		}
-		f.Digest, f.Source = [len(f.Digest)]byte{}, ""
+		f.Digest = [len(f.Digest)]byte{}
 	}
+	return findings
 }

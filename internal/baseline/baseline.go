@@ -20,28 +20,67 @@ import (
 // Baseline counts the recorded findings. It is not changed by use.
 type Baseline struct {
 	// folder holds the baseline file. It is absolute and leads through no link.
-	folder string
-	counts map[key]int
+	folder  string
+	records map[key]record
+	// beside counts the statements that the loaded records have beside them.
+	beside map[key]int
+}
+
+// record is what a baseline has under one key.
+type record struct {
+	// Count is how many statements have such a finding.
+	Count int `json:"count"`
+	// Beside are the hashes of other statements on their lines. A line shows one finding
+	// of a rule, so these may turn out to have their own once a formatter splits it.
+	Beside []string `json:"beside,omitempty"`
 }
 
 // Filter returns the findings that the baseline does not cover, in their order,
-// and how many it covers. Where a file has more equal findings than were
+// and how many it covers. Where a file has more equal statements than were
 // recorded, the later ones are new, so findings should come sorted.
 func (b *Baseline) Filter(findings []finding.Finding) (fresh []finding.Finding, known int) {
-	var keys keys
-	seen := map[key]int{}
-	for _, f := range findings {
-		k := keys.of(f, b.relative(f.Location.Path))
-		if seen[k]++; seen[k] > b.counts[k] || k.Code == rules.Unchecked.Code {
-			fresh = append(fresh, f)
+	var finder siteFinder
+	sites := make([]site, len(findings))
+	// How many findings a statement shows depends on its wrapping, so they count as one.
+	covered := map[occurrence]bool{}
+	recorded, beside := tally{}, tally{}
+	for i, f := range findings {
+		s := finder.of(f, b.relative(f.Location.Path))
+		sites[i] = s
+		if !covered[s.occurrence] && f.Code != rules.Unchecked.Code {
+			covered[s.occurrence] = recorded.take(s, func(k key) int { return b.records[k].Count })
+		}
+	}
+	for i, s := range sites {
+		graver := s.occurrence
+		graver.Note = false
+		if covered[s.occurrence] || covered[graver] {
+			continue
+		}
+		if covered[s.occurrence] = beside.take(s, func(k key) int { return b.beside[k] }); !covered[s.occurrence] {
+			fresh = append(fresh, findings[i])
 		}
 	}
 	return fresh, len(findings) - len(fresh)
 }
 
+// tally counts the statements that each key has covered.
+type tally map[key]int
+
+// take counts a site under the first of its keys that is below its limit, if any is.
+func (t tally) take(s site, limit func(key) int) bool {
+	for k := range s.keys {
+		if t[k] < limit(k) {
+			t[k]++
+			return true
+		}
+	}
+	return false
+}
+
 // Run says what a run looked at and what it found. All paths are absolute.
 type Run struct {
-	// Files were checked.
+	// Files were checked, with all that they import.
 	Files []string
 	// Paths were named. Entries for files that are gone from under them are dropped.
 	Paths []string
@@ -70,13 +109,23 @@ func Write(path string, run Run) (recorded int, err error) {
 		return 0, err
 	}
 	b.forget(run)
-	var keys keys
-	found := map[key]int{}
+	var finder siteFinder
+	found, seen := map[key]record{}, map[occurrence]bool{}
 	for _, f := range run.Findings {
-		if k := keys.of(f, b.relative(f.Location.Path)); run.wants(f.Location.Path, k) {
-			found[k]++
-			b.counts[k] = max(b.counts[k], found[k])
-			recorded++
+		s := finder.of(f, b.relative(f.Location.Path))
+		if !run.wants(f.Location.Path, s.key) {
+			continue
+		}
+		recorded++
+		if !seen[s.occurrence] {
+			seen[s.occurrence] = true
+			found[s.key] = record{found[s.key].Count + 1, append(found[s.key].Beside, s.beside...)}
+		}
+	}
+	for k, r := range found {
+		if r.Count >= b.records[k].Count {
+			slices.Sort(r.Beside)
+			b.records[k] = r
 		}
 	}
 	return recorded, b.save(path)
@@ -93,11 +142,11 @@ func (b *Baseline) forget(run Run) {
 			delete(checked, b.relative(f.Location.Path))
 		}
 	}
-	for k := range b.counts {
+	for k := range b.records {
 		// A code from a later release is no rule that this run looked for.
 		_, known := rules.Lookup(k.Code)
 		if file, ok := checked[k.Path]; ok && known && run.wants(file, k) || !ok && b.gone(k.Path, run.Paths) {
-			delete(b.counts, k)
+			delete(b.records, k)
 		}
 	}
 }

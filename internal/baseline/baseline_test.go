@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strconv"
 	"strings"
 	"testing"
 
@@ -61,6 +62,41 @@ func TestEdits(t *testing.T) {
 		findings[0].Message, findings[0].Label, findings[0].Chain[0].Name = "other", "words", "now"
 		if got := fresh(path, findings...); got != want {
 			t.Errorf("%q: %d new, want %d", body, got, want)
+		}
+	}
+}
+
+func TestFormatters(t *testing.T) {
+	folder := t.TempDir()
+	path := filepath.Join(folder, "base.json")
+	check := func(name, body string) []finding.Finding {
+		text := "class A:\n  def run(self): pass\n  def __init__(self):\n    " + body + "\n"
+		if filepath.Ext(name) == ".ipynb" {
+			text = `{"cells": [{"cell_type": "code", "source": ` + strconv.Quote(text) + `}]}`
+		}
+		save(t, filepath.Join(folder, name), text)
+		return must(analysis.New(analysis.Project{})).Check(filepath.Join(folder, name))
+	}
+	for _, c := range []struct {
+		before, after string
+		found, fresh  int
+	}{
+		{"self.a = [self.run, 1., 2.0, .05, 0.5, 1.E5, 0., 3.J]", "self.a = [self.run, 1.0, 2.0, 0.05, 0.5, 1.0e5, 0.0, 3.0j]", 1, 0},
+		{"self.a = [self.run" + strings.Repeat(", 1.", 30) + "]", "self.a = [self.run" + strings.Repeat(", 1.0", 30) + "]", 1, 0},
+		{"self.a = [self.run, 1.]", "self.a = [self.run, 2.0]", 1, 1},
+		{"self.a = [self.run, 1]", "self.a = [self.run, 10]", 1, 1},
+		{"self.a = [self.run, 'n']", "self.a = [\n self.run,\n \"n\",\n]", 1, 0},
+		{"self.a = self.run; self.b = self.run", "self.a = self.run\n    self.b = self.run", 2, 0},
+		{"self.a = self.run; self.a = self.run", "self.b = self.run\n    self.a = self.run", 2, 1},
+		{"setattr(self, 'a', self.run), setattr(self, 'b', self.run)", "(\n setattr(self, 'a', self.run),\n setattr(self, 'b', self.run),\n)", 2, 0},
+		{"self.a = self.run\n    self.b = self.run", "self.a = self.run; self.b = self.run", 1, 0},
+	} {
+		for _, name := range []string{"m.py", "m.ipynb"} {
+			must(baseline.Write(path, baseline.Run{Files: []string{filepath.Join(folder, name)}, Findings: check(name, c.before)}))
+			findings := check(name, c.after)
+			if got := fresh(path, findings...); len(findings) != c.found || got != c.fresh {
+				t.Errorf("%s, %q: %d of %d are new, want %d of %d", name, c.after, got, len(findings), c.fresh, c.found)
+			}
 		}
 	}
 }

@@ -16,12 +16,12 @@ import (
 	"github.com/natefinch/atomic"
 )
 
-// version rises with any change to the file's layout or to how a key is made.
+// version rises with a change to the layout or the hash under which older files would be misread.
 const version = 1
 
 type entry struct {
 	key
-	Count int `json:"count"`
+	record
 }
 
 // Load reads the baseline at path. Each error names the file and says what to
@@ -45,7 +45,7 @@ func Load(path string) (*Baseline, error) {
 
 func empty(path string) (*Baseline, error) {
 	path, err := filepath.Abs(path)
-	return &Baseline{folder: resolved(filepath.Dir(path)), counts: map[key]int{}}, err
+	return &Baseline{folder: resolved(filepath.Dir(path)), records: map[key]record{}, beside: map[key]int{}}, err
 }
 
 func (b *Baseline) decode(data []byte) error {
@@ -72,7 +72,18 @@ func (b *Baseline) decode(data []byte) error {
 			return damaged("entry %d needs a path, a code, a hash and a count above 0", i+1)
 		}
 		// A merge that keeps both sides repeats an entry, not the finding.
-		b.counts[e.key] = max(b.counts[e.key], e.Count)
+		if e.Count > b.records[e.key].Count {
+			b.records[e.key] = e.record
+		}
+	}
+	for k, r := range b.records {
+		for _, hash := range r.Beside {
+			// A note can stand behind a warning on its line, but no warning behind a note.
+			b.beside[key{k.Path, k.Scope, k.Code, hash, true}]++
+			if !k.Note {
+				b.beside[key{k.Path, k.Scope, k.Code, hash, false}]++
+			}
+		}
 	}
 	return nil
 }
@@ -83,7 +94,7 @@ func damaged(format string, args ...any) error {
 
 // encode gives each entry a line, so that a diff shows one line for one finding.
 func (b *Baseline) encode() []byte {
-	keys := slices.SortedFunc(maps.Keys(b.counts), func(x, y key) int {
+	keys := slices.SortedFunc(maps.Keys(b.records), func(x, y key) int {
 		return cmp.Or(strings.Compare(x.Path, y.Path), strings.Compare(x.Scope, y.Scope), strings.Compare(fmt.Sprint(x), fmt.Sprint(y)))
 	})
 	out := fmt.Appendf(nil, "{\n  \"unleak-baseline\": %d,\n  \"findings\": [", version)
@@ -91,7 +102,7 @@ func (b *Baseline) encode() []byte {
 		if i > 0 {
 			out = append(out, ',')
 		}
-		line, _ := json.Marshal(entry{k, b.counts[k]}) // Strings and numbers cannot fail.
+		line, _ := json.Marshal(entry{k, b.records[k]}) // Strings and numbers cannot fail.
 		out = fmt.Appendf(out, "\n    %s", line)
 	}
 	return append(out, "\n  ]\n}\n"...)

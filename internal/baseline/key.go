@@ -1,9 +1,6 @@
 package baseline
 
 import (
-	"crypto/sha256"
-	"encoding/hex"
-	"regexp"
 	"sort"
 	"strings"
 
@@ -22,49 +19,78 @@ type key struct {
 	Note  bool   `json:"note,omitempty"`
 }
 
-// keys makes keys, and remembers the last file since findings come by file.
-type keys struct {
+// occurrence tells equal statements apart within one run.
+type occurrence struct {
+	key
+	// id is the offset of the statement, or below 0 and unique for a finding outside any.
+	id int32
+}
+
+// site is the code that a finding lies in.
+type site struct {
+	occurrence
+	code string
+	// lines is what stands for the code of a notebook's finding in older baselines.
+	lines string
+	// beside has the hashes of the other statements on the finding's line.
+	beside []string
+}
+
+// keys yields the site's own key, then those that it may have been recorded under.
+func (s site) keys(yield func(key) bool) {
+	under := func(code string) bool {
+		k := s.key
+		k.Hash = hash(code)
+		return yield(k)
+	}
+	if yield(s.key) && (s.lines == "" || under(s.lines)) {
+		formerSpellings(s.code)(under)
+	}
+}
+
+// siteFinder remembers the last file, since findings come by file.
+type siteFinder struct {
 	file       *parser.File
 	statements []parser.Span
+	count      int32
 }
 
-func (k *keys) of(f finding.Finding, path string) key {
-	sum := sha256.Sum256([]byte(words(k.code(f))))
-	return key{Path: path, Scope: f.Scope, Code: f.Code, Hash: hex.EncodeToString(sum[:6]), Note: f.Severity == finding.Note}
-}
-
-// code returns the statement of f. Its own span will not do: that is the stored
-// value or the place it is stored in, depending on how the lines are wrapped.
-func (k *keys) code(f finding.Finding) string {
-	lines := strings.Join(f.Location.Lines, "\n")
+func (sf *siteFinder) of(f finding.Finding, path string) site {
+	s := site{code: strings.Join(f.Location.Lines, "\n")}
+	sf.count++
+	s.id = -sf.count
 	switch {
 	case f.Code == rules.UnusedSuppression.Code:
-		return strings.ReplaceAll(string([]rune(lines)[f.Location.Start.Column-1:]), "#", "")
-	case f.Source == "" || f.Code == rules.Unchecked.Code: // A notebook has no Source.
-		return lines
-	case k.file == nil || k.file.Source != f.Source:
-		k.file = &parser.File{Source: f.Source}
-		k.statements = k.file.Statements()
+		s.code = strings.ReplaceAll(string([]rune(s.code)[f.Location.Start.Column-1:]), "#", "")
+	case f.Source != "" && f.Code != rules.Unchecked.Code:
+		if f.Location.Cell.Number > 0 {
+			s.lines = s.code
+		}
+		sf.findStatement(f, &s)
 	}
-	at := f.Location.Start
-	offset := k.file.LineStart(at.Line) + int32(len(string([]rune(k.file.Line(at.Line))[:at.Column-1])))
-	i := sort.Search(len(k.statements), func(i int) bool { return k.statements[i].Start > offset }) - 1
-	return f.Source[k.statements[i].Start:k.statements[i].End]
+	s.key = key{Path: path, Scope: f.Scope, Code: f.Code, Hash: hash(s.code), Note: f.Severity == finding.Note}
+	return s
 }
 
-var (
-	// piece matches a string with its prefix, a comment, or a word. The first
-	// group is the string without its prefix, and the second is the word.
-	piece = regexp.MustCompile(`(?s)[bfrtuBFRTU]{0,2}(""".*?"""|'''.*?'''|"(?:\\.|[^"\\])*"|'(?:\\.|[^'\\])*')|#[^\n]*|([\pL\pN_]+)`)
-	word  = regexp.MustCompile(`[\pL\pN_]+`)
-)
-
-// words keeps what no formatter changes: the letters and digits outside
-// comments. Case goes too, as 0XFF becomes 0xFF.
-func words(source string) string {
-	var all strings.Builder
-	for _, match := range piece.FindAllStringSubmatch(source, -1) {
-		all.WriteString(strings.Join(word.FindAllString(match[1], -1), "") + match[2])
+// findStatement widens s to the statement of f. The finding's own span will not do: that
+// is the stored value or the place it is stored in, depending on how the lines are wrapped.
+func (sf *siteFinder) findStatement(f finding.Finding, s *site) {
+	if sf.file == nil || sf.file.Source != f.Source {
+		sf.file = &parser.File{Source: f.Source}
+		sf.statements = sf.file.Statements()
 	}
-	return strings.ToLower(all.String())
+	at := f.Location.Start
+	line := parser.Span{Start: sf.file.LineStart(at.Line), End: sf.file.LineStart(at.Line + 1)}
+	offset := line.Start + int32(len(string([]rune(sf.file.Line(at.Line))[:at.Column-f.Location.Cell.Shift-1])))
+	first := sort.Search(len(sf.statements), func(i int) bool { return sf.statements[i].End > line.Start })
+	for _, statement := range sf.statements[first:] {
+		switch code := f.Source[statement.Start:statement.End]; {
+		case statement.Start >= line.End:
+			return
+		case statement.Start <= offset && offset < statement.End:
+			s.code, s.id = code, statement.Start
+		default:
+			s.beside = append(s.beside, hash(code))
+		}
+	}
 }

@@ -56,7 +56,7 @@ func (r *run) writeBaselines(found []finding.Finding) (map[string]int, error) {
 			order = append(order, p)
 			parts[p] = &baseline.Run{Paths: named, Selected: r.selected, Strict: p.strict}
 		}
-		if parts[p] != nil {
+		if parts[p] != nil && !r.incomplete(file) {
 			parts[p].Files = append(parts[p].Files, file)
 		}
 	}

@@ -124,19 +124,26 @@ func withoutSource(found []finding.Finding) []finding.Finding {
 // checker returns the function that checks a project's files. If there is a
 // store, it is saved after the last of the count.
 func (r *run) checker(p *analysis.Project, store *cache.Cache, count int) (func(file string) []finding.Finding, error) {
-	if store == nil {
-		analyzer, err := analysis.NewReading(*p, r.readFile)
-		return analyzer.Check, err
+	readFile := r.readFile
+	if store != nil {
+		readFile = store.ReadFile
 	}
-	analyzer, err := analysis.NewReading(*p, store.ReadFile)
+	analyzer, err := analysis.NewReading(*p, readFile)
 	if err != nil {
 		return nil, err
+	}
+	r.imports = append(r.imports, analyzer.Imports())
+	if store == nil {
+		return analyzer.Check, nil
 	}
 	analyzer.Observe(store)
 	var done atomic.Int64
 	return func(file string) []finding.Finding {
 		found := analyzer.Check(file)
-		store.Put(file, found)
+		// What may be incomplete is not kept, so that each run finds that out and says so.
+		if !analyzer.Imports().Incomplete(file) {
+			store.Put(file, found)
+		}
 		if int(done.Add(1)) == count {
 			_ = store.Save() // A tree that cannot be written is checked all the same.
 		}

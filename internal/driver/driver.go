@@ -13,6 +13,7 @@ import (
 	"unleak/internal/baseline"
 	"unleak/internal/finding"
 	"unleak/internal/project"
+	"unleak/internal/resolve"
 	"unleak/internal/settings"
 )
 
@@ -55,8 +56,10 @@ type Result struct {
 	Failed bool
 	// Recorded counts the findings written to each baseline, by path.
 	Recorded map[string]int
-	// Warnings say what may make the list of files wrong.
+	// Warnings say what may make the list of files or the findings wrong.
 	Warnings []string
+	// Inputs are the requirements files that were looked for, whatever they are called.
+	Inputs []string
 	// Changes are the files that were fixed, or under Preview would be. Findings
 	// are then those that remain.
 	Changes []apply.Change
@@ -73,11 +76,14 @@ type run struct {
 	settingsOf map[string]*settings.Settings
 	baselines  map[string]*baseline.Baseline
 	workspace  apply.Workspace
+	// imports has a graph for each time that a project was analysed.
+	imports []*resolve.ImportGraph
 }
 
 // Run checks the files. An error means bad usage or configuration; a file that
 // cannot be checked is a finding.
 func Run(options Options) (Result, error) {
+	options.Flags.Paths = options.Paths
 	finder, err := settings.NewFinder(options.Flags)
 	if err != nil {
 		return Result{}, err
@@ -115,7 +121,8 @@ func Run(options Options) (Result, error) {
 		return Result{}, err
 	}
 	result := r.show(slices.Concat(d.unlisted, found))
-	result.Files, result.Recorded, result.Warnings = r.files, recorded, d.git.warnings
+	result.Files, result.Recorded, result.Inputs = r.files, recorded, r.projects.Inputs()
+	result.Warnings = slices.Concat(d.git.warnings, finder.Warnings(), r.projects.Warnings(), r.unreadImports())
 	result.Changes, result.Unfixed = r.workspace.Changes(), r.workspace.Failures()
 	return result, nil
 }

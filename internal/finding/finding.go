@@ -38,6 +38,8 @@ type Cell struct {
 	Number int
 	// Above is how many lines of the module precede the cell.
 	Above int
+	// Shift is how far right of its column in that module the span starts, as after a prompt.
+	Shift int
 	// Start and End are the span in the notebook's JSON, in UTF-16 columns.
 	Start, End Position
 }

@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"fmt"
+	"regexp"
 	"strings"
 	"unicode/utf16"
 	"unicode/utf8"
@@ -21,19 +22,39 @@ type Error struct {
 
 func (e *Error) Error() string { return "not a valid notebook: " + e.Cause }
 
-// document is what unleak reads of nbformat 4.
+// document is what unleak reads of nbformat 3 and 4.
 type document struct {
 	Format   int `json:"nbformat"`
 	Metadata struct {
 		Kernel   struct{ Language string } `json:"kernelspec"`
 		Language struct{ Name string }     `json:"language_info"`
 	}
-	Cells []struct {
-		Type     string `json:"cell_type"`
-		Metadata struct {
-			VSCode struct{ LanguageID string }
-		}
+	Cells []cellHeader
+	// Worksheets hold the cells in format 3.
+	Worksheets []struct{ Cells []cellHeader }
+}
+
+type cellHeader struct {
+	Type     string `json:"cell_type"`
+	Metadata struct {
+		VSCode struct{ LanguageID string }
 	}
+}
+
+// notFinite matches a string, or one of the numbers that Python writes and JSON lacks.
+var notFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|NaN|-?Infinity`)
+
+// finite writes those numbers as zeros of the same length.
+func finite(data []byte) []byte {
+	if json.Valid(data) {
+		return data
+	}
+	return notFinite.ReplaceAllFunc(data, func(match []byte) []byte {
+		if match[0] == '"' {
+			return match
+		}
+		return fmt.Appendf(nil, "%*d", len(match), 0)
+	})
 }
 
 // pythonCells returns the code cells that are in Python and are not empty.
@@ -43,31 +64,36 @@ func pythonCells(data []byte) ([]cell, error) {
 		return nil, nil
 	}
 	refuse := func(offset int, cause string) error { return &Error{position(data, max(0, offset)), cause} }
+	data = finite(data)
 	var doc document
 	var syntax *json.SyntaxError
 	var mistyped *json.UnmarshalTypeError
 	switch err := json.Unmarshal(data, &doc); {
 	case errors.As(err, &syntax):
 		return nil, refuse(int(syntax.Offset)-1, syntax.Error())
-	case errors.As(err, &mistyped):
+	// Any tool may write anything into metadata.
+	case errors.As(err, &mistyped) && !strings.Contains(strings.ToLower(mistyped.Field), "metadata"):
 		return nil, refuse(int(mistyped.Offset)-1, fmt.Sprintf("%s cannot be a JSON %s", cmp.Or(strings.ToLower(mistyped.Field), "the file"), mistyped.Value))
-	case doc.Format != 0 && doc.Format < 4:
+	case doc.Format != 0 && doc.Format < 3:
 		return nil, refuse(0, fmt.Sprintf("it has format %d; saving it in Jupyter makes that 4", doc.Format))
-	case doc.Cells == nil:
+	case doc.Cells == nil && len(doc.Worksheets) == 0:
 		return nil, refuse(0, "it has no list of cells")
 	case !isPython(cmp.Or(doc.Metadata.Kernel.Language, doc.Metadata.Language.Name)):
 		return nil, nil
 	}
 
+	top, headers, sourceKey := value{raw: data}, doc.Cells, "source"
+	if headers == nil {
+		top, headers, sourceKey = top.members()["worksheets"].members()["0"], doc.Worksheets[0].Cells, "input"
+	}
 	var cells []cell
-	list := members(data, 0)["cells"]
-	stored := members(list.raw, list.offset)
-	for i, c := range doc.Cells {
+	stored := top.members()["cells"].members()
+	for i, c := range headers {
 		if c.Type != "code" || !isPython(c.Metadata.VSCode.LanguageID) {
 			continue
 		}
 		at := stored[fmt.Sprint(i)]
-		source := members(at.raw, at.offset)["source"]
+		source := at.members()[sourceKey]
 		var parts []string
 		if json.Unmarshal(source.raw, &parts) != nil {
 			parts = []string{""}
@@ -94,9 +120,9 @@ type value struct {
 
 // members returns the values of an object by key, or of an array by index.
 // Unmarshal has accepted the data, but does not tell where anything is.
-func members(data []byte, offset int) map[string]value {
+func (v value) members() map[string]value {
 	found := map[string]value{}
-	decoder := json.NewDecoder(bytes.NewReader(data))
+	decoder := json.NewDecoder(bytes.NewReader(v.raw))
 	opening, _ := decoder.Token()
 	for decoder.More() {
 		var key json.Token = len(found)
@@ -107,7 +133,7 @@ func members(data []byte, offset int) map[string]value {
 		if decoder.Decode(&raw) != nil {
 			break
 		}
-		found[fmt.Sprint(key)] = value{raw, offset + int(decoder.InputOffset()) - len(raw)}
+		found[fmt.Sprint(key)] = value{raw, v.offset + int(decoder.InputOffset()) - len(raw)}
 	}
 	return found
 }
@@ -157,7 +183,7 @@ func split(text []rune, extents []extent) []line {
 			offsets[len(offsets)-1] = extents[to].from
 			offsets = append(offsets, extents[to].to)
 		}
-		lines = append(lines, line{string(text[from:to]), offsets})
+		lines = append(lines, line{text: string(text[from:to]), offsets: offsets})
 		if from = to + 1; from < len(text) && text[to] == '\r' && text[from] == '\n' {
 			from++
 		}

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"unleak/internal/finding"
+	"unleak/parser"
 )
 
 // Named reports whether a path is that of a notebook.
@@ -18,6 +19,8 @@ func Named(path string) bool { return filepath.Ext(path) == ".ipynb" }
 type Notebook struct {
 	// Source is the module. It is empty for a notebook in another language.
 	Source []byte
+	// Broken has the syntax error of each cell that is left out of Source, placed in Source.
+	Broken []*parser.Error
 
 	data  []byte
 	cells []cell
@@ -34,6 +37,8 @@ type line struct {
 	text string
 	// offsets are where each character, and then the line's end, is in the file.
 	offsets []int
+	// cut counts the characters of a prompt or an indent that the module's line lacks.
+	cut int
 }
 
 // Parse reads the bytes of a notebook. Any error is an *Error.
@@ -46,19 +51,30 @@ func Parse(data []byte) (*Notebook, error) {
 	if len(cells) == 0 {
 		return &Notebook{}, nil
 	}
-	// No cell reaches the first two lines, where a comment could name an encoding.
+	book := &Notebook{data: data, cells: cells}
 	module := []string{""}
 	for i, c := range cells {
 		texts := make([]string, len(c.lines))
 		for j, l := range c.lines {
 			texts[j] = l.text
 		}
-		opening, code := python(texts)
-		module = append(module, opening)
+		// The blank line keeps a comment at the end of a cell from the next cell, and
+		// one at the top from the first two lines, where it could name an encoding.
+		module = append(module, "")
 		cells[i].above = len(module)
-		module = append(module, code...)
+		read := python(texts)
+		for j, cut := range read.cuts {
+			c.lines[j].cut = cut
+		}
+		if read.err != nil {
+			read.err.Line = len(module) + min(read.err.Line, len(texts))
+			book.Broken = append(book.Broken, read.err)
+			clear(read.lines)
+		}
+		module = append(module, read.lines...)
 	}
-	return &Notebook{Source: []byte(strings.Join(module, "\n") + "\n"), data: data, cells: cells}, nil
+	book.Source = []byte(strings.Join(module, "\n") + "\n")
+	return book, nil
 }
 
 // Place sets the cell of a span of Source, and gives it the lines as they were
@@ -69,7 +85,9 @@ func (n *Notebook) Place(at *finding.Location) {
 	}
 	c := n.cells[max(0, sort.Search(len(n.cells), func(i int) bool { return n.cells[i].above >= at.Start.Line })-1)]
 	at.Cell = finding.Cell{Number: c.number, Above: c.above}
+	inModule := at.Start.Column
 	at.Cell.Start = position(n.data, c.confine(&at.Start))
+	at.Cell.Shift = at.Start.Column - inModule
 	at.Cell.End = position(n.data, c.confine(&at.End))
 	if at.Lines != nil {
 		at.Lines = nil
@@ -85,7 +103,7 @@ func (c cell) confine(p *finding.Position) int {
 		*p = finding.Position{Line: last, Column: len(c.lines[len(c.lines)-1].offsets)}
 	}
 	p.Line = max(p.Line, c.above+1)
-	offsets := c.lines[p.Line-c.above-1].offsets
-	p.Column = max(1, min(p.Column, len(offsets)))
-	return offsets[p.Column-1]
+	l := c.lines[p.Line-c.above-1]
+	p.Column = max(1, min(p.Column+l.cut, len(l.offsets)))
+	return l.offsets[p.Column-1]
 }

@@ -21,16 +21,56 @@ func TestMagics(t *testing.T) {
 		"time -= 1":                           "time -= 1",
 		"\n%%time\nx = 1":                     "\n\nx = 1",
 		"%%bash\nls (":                        "\n",
-		"  x = 1\n  y = 2":                    "  x = 1\n  y = 2",
+		"  x = 1\n  y = 2":                    "x = 1\ny = 2",
 		"x = (1\n  % 2\n  != 3)\n%pwd":        "x = (1\n  % 2\n  != 3)\npass",
 		"x = 1 \\\n  % 2":                     "x = 1 \\\n  % 2",
 		"s = '''\n%d \\''' (\n!'''  # (\n!ls": "s = '''\n%d \\''' (\n!'''  # (\npass",
 		"print('a=%d' % 1)":                   "print('a=%d' % 1)",
+		"np.array([1]).sum?\nf(\n  1).x??\ny": "pass\npass\n\ny",
+		"if x:\n    a, b = f('#').c?":         "if x:\n    pass",
+		"x = '?'\ny = '''\nwhy?\n'''":         "x = '?'\ny = '''\nwhy?\n'''",
+		"%%time?":                             "pass",
+		"d['a=#'] = !echo it's (\nx = % pwd":  "d['a=#'] = get_ipython()\nx = get_ipython()",
+		"(a,\n b) = !ls \\\n -l\nc":           "(a,\n b) = get_ipython()\n\nc",
+		"if a == b: x: list = !ls":            "if a == b: x: list = get_ipython()",
+		"x = \\\n  !ls":                       "x = \\\n  get_ipython()",
+		"cd /":                                "pass",
+		"pylab inline":                        "pass",
+		"ls *.py":                             "pass",
+		"%%capture\npip install -q 'a>=1'":    "\npass",
+		">>> if x:\n...     !ls\n...\n>>> y":  "if x:\n    pass\n\ny",
+		"# try\n  >>> x = 1\n  >>>y = 2":      "# try\nx = 1\ny = 2",
+		"def f():\n  '''\n  >>> 1'''\n  ...":  "def f():\n  '''\n  >>> 1'''\n  ...",
+		"In [1]: x = f()":                     "x = f()",
+		"In [2]: %%time\n   ...: x = 1":       "\nx = 1",
 	} {
-		opening, code := python(strings.Split(cell, "\n"))
-		got := strings.Join(code, "\n")
-		if _, err := parser.Parse([]byte(opening + "\n" + got + "\n")); got != want || err != nil {
-			t.Errorf("%q gives %q, want %q; %v", cell, got, want, err)
+		read := python(strings.Split(cell, "\n"))
+		if got := strings.Join(read.lines, "\n"); got != want || read.err != nil {
+			t.Errorf("%q gives %q, want %q; %v", cell, got, want, read.err)
+		}
+	}
+}
+
+func TestBrokenCells(t *testing.T) {
+	for cell, line := range map[string]int{
+		"print 'x'": 1, "pip install a\npip install b": 1, "time = = 1": 1, "x = 1\nif x: !ls": 2, ">>> x = 1\n>>> y = = 2": 2,
+		"def f():\n  '''\n  >>> 1'''\n  ...\nx = = 1": 5,
+	} {
+		if err := python(strings.Split(cell, "\n")).err; err == nil || err.Line != line {
+			t.Errorf("%q: got %v, want an error on line %d", cell, err, line)
+		}
+	}
+}
+
+func TestAsJupyterReads(t *testing.T) {
+	const cell = `{"cell_type": "code", "source": "x = \"NaN\""`
+	for _, data := range []string{
+		`{"cells": [` + cell + `, "outputs": [{"a\"": NaN, "b": [Infinity,-Infinity]}]}]}`,
+		`{"metadata": {"kernelspec": "python3"}, "cells": [` + cell + `, "metadata": {"vscode": []}}]}`,
+		`{"nbformat": 3, "worksheets": [{"cells": [{"cell_type": "code", "input": ["x = \"NaN\""]}]}]}`,
+	} {
+		if book, err := Parse([]byte(data)); err != nil || strings.TrimSpace(string(book.Source)) != `x = "NaN"` {
+			t.Errorf("%s: got %+v, %v", data, book, err)
 		}
 	}
 }
@@ -38,6 +78,7 @@ func TestMagics(t *testing.T) {
 func TestPlaceFindsTheTextInTheFile(t *testing.T) {
 	for _, source := range []string{
 		`"# coding: latin-1\nx = \"😀é\"; mark"`,
+		`">>> pass\n>>> y = 1;mark"`,
 		`["pass\r\n", "x = \"\ud83d\ude00\u00e9\"; mark\r\n"]`,
 		"[\r\n\"pa\", \"ss\\r\",\r\n \"x = '\\ud83d\\t'; \",\r\n \"mark\"]",
 	} {
@@ -70,7 +111,7 @@ func TestRefusals(t *testing.T) {
 		`[]`:                                "the file cannot be a JSON array",
 		`{"cells": 1}`:                      "cells cannot be a JSON number",
 		`null`:                              "no list of cells",
-		`{"nbformat": 3, "worksheets": []}`: "format 3",
+		`{"nbformat": 2, "worksheets": []}`: "format 2",
 		`{"cells": [{"cell_type": "code", "source": [1]}]}`: "cell 1 is not text",
 	} {
 		if _, err := Parse([]byte(data)); err == nil || !strings.Contains(err.Error(), want) {

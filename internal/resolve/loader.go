@@ -17,6 +17,8 @@ type Loader struct {
 	ReadFile func(path string) ([]byte, error)
 	// Observer may be set before the first Load.
 	Observer Observer
+	// Imports gathers which file was read for which.
+	Imports *ImportGraph
 
 	roots   []string
 	files   sync.Map // path -> *file
@@ -34,7 +36,9 @@ type Observer interface {
 }
 
 // NewLoader returns a Loader that also looks for absolute imports under roots.
-func NewLoader(roots []string) *Loader { return &Loader{ReadFile: parser.ReadFile, roots: roots} }
+func NewLoader(roots []string) *Loader {
+	return &Loader{ReadFile: parser.ReadFile, Imports: newImportGraph(), roots: roots}
+}
 
 type file struct {
 	sync.Mutex
@@ -92,12 +96,18 @@ const (
 	Folder
 )
 
-// Probe returns what is at a path now.
+// Probe returns what is at a path now. A link that leads nowhere and a path that
+// may not be looked at count as files, so that reading them tells why they fail.
 func Probe(path string) Entry {
-	switch info, err := os.Stat(path); {
+	info, err := os.Lstat(path)
+	link := err == nil && info.Mode()&os.ModeSymlink != 0
+	if link {
+		info, err = os.Stat(path)
+	}
+	switch {
 	case err == nil && info.IsDir():
 		return Folder
-	case err == nil && info.Mode().IsRegular():
+	case err == nil && info.Mode().IsRegular(), err != nil && link, os.IsPermission(err):
 		return Regular
 	}
 	return Absent
@@ -118,6 +128,7 @@ func (l *Loader) stat(importer, path string) Entry {
 // loadImport returns the facts of a file that the one at importer imports.
 func (l *Loader) loadImport(importer, path string) (*lower.Module, error) {
 	module, err := l.load(path, true)
+	l.Imports.add(importer, path, err)
 	if l.Observer != nil {
 		l.Observer.Imported(importer, path)
 	}
