@@ -1,6 +1,7 @@
 package report
 
 import (
+	"slices"
 	"strings"
 
 	"unleak/internal/finding"
@@ -9,35 +10,52 @@ import (
 // account is a finding in words. It opens with a sentence that stands alone, since
 // viewers cut there. Code is indented, so that Markdown shows it as it is.
 func account(f finding.Finding) string {
-	lines := []string{inCell(f.Location, f.Message) + "."}
+	paragraphs := []string{unlinked(sentence(f))}
+	add := func(lines ...string) {
+		if len(lines) > 0 {
+			paragraphs = append(paragraphs, strings.Join(each(lines, unlinked), "\n"))
+		}
+	}
 	if len(f.Chain) > 0 {
-		lines = append(lines, "", "Chain: "+chain(f))
+		add("Chain: " + chain(f))
 	}
-	if f.Costly != "" {
-		lines = append(lines, "", "Holds: "+f.Costly)
+	for _, line := range consequences(f) {
+		add(line)
 	}
-	if f.Doubt != "" {
-		lines = append(lines, "", "Doubt: "+f.Doubt)
+	for i, s := range f.Suggestions {
+		add(proposal(i, s))
+		add(preview(s)...)
+		add(labelled("Risk", s.Caveat)...)
 	}
-	if f.Until != "" {
-		lines = append(lines, "", "Until: "+f.Until)
+	return strings.Join(paragraphs, "\n\n")
+}
+
+func sentence(f finding.Finding) string { return inCell(f.Location, f.Message) + "." }
+
+// consequences says what a chain holds, how surely and for how long, a line for each that is known.
+func consequences(f finding.Finding) []string {
+	return slices.Concat(labelled("Holds", f.Costly), labelled("Doubt", f.Doubt), labelled("Until", f.Until))
+}
+
+// labelled returns one line, or none if there is no text.
+func labelled(label, text string) []string {
+	if text == "" {
+		return nil
 	}
-	lead := "Fix: "
-	for _, suggestion := range f.Suggestions {
-		lines = append(lines, "", lead+offer(suggestion))
-		lead = "Or: "
-		if len(suggestion.Before)+len(suggestion.After) > 0 {
-			lines = append(lines, "")
-		}
-		for _, line := range suggestion.Before {
-			lines = append(lines, "    -"+line)
-		}
-		for _, line := range suggestion.After {
-			lines = append(lines, "    +"+line)
-		}
-		if suggestion.Caveat != "" {
-			lines = append(lines, "", "Risk: "+suggestion.Caveat)
-		}
+	return []string{label + ": " + text}
+}
+
+// proposal introduces a finding's suggestion with that index.
+func proposal(index int, s finding.Suggestion) string {
+	if index == 0 {
+		return "Fix: " + levelled(s, s.Title)
 	}
-	return strings.Join(each(lines, unlinked), "\n")
+	return "Or: " + levelled(s, s.Title)
+}
+
+// preview is the lines that a suggestion changes, as in a diff.
+func preview(s finding.Suggestion) []string {
+	return append(
+		each(s.Before, func(line string) string { return "    -" + line }),
+		each(s.After, func(line string) string { return "    +" + line })...)
 }

@@ -34,7 +34,8 @@ type Report struct {
 	Terminal bool
 }
 
-// Rule is a rule's documentation. Page is Markdown.
+// Rule is a rule's documentation. Page is Markdown: a heading, a paragraph that sums
+// the rule up, and the rest.
 type Rule struct {
 	Code, Name, Summary, Page string
 }
@@ -113,8 +114,10 @@ func inFile(at finding.Location) (start, end finding.Position) {
 	return at.Start, at.End
 }
 
-// offer is a suggestion's title with its level, which viewers have no field for.
-func offer(s finding.Suggestion) string { return "[" + s.Level.String() + "] " + s.Title }
+// levelled opens words about a suggestion with its level, which viewers have no field for.
+func levelled(s finding.Suggestion, words string) string {
+	return "[" + s.Level.String() + "] " + words
+}
 
 // fixes returns the suggestions that have edits.
 func fixes(f finding.Finding) []finding.Suggestion {

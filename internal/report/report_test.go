@@ -33,9 +33,9 @@ func newReport(findings ...finding.Finding) *Report {
 	return &Report{
 		Findings: findings, Version: "1.2.3", WorkDir: "/repo/app", Repository: "/repo",
 		Rules: []Rule{
-			{"ULK000", "unchecked-file", "A file was not checked.", "# ULK000 unchecked-file\n"},
-			{"ULK001", "bound-method-hook", "A hook holds its owner.", "# ULK001 bound-method-hook\n"},
-			{"ULK004", "closure-cycle", "A closure holds its holder.", "# ULK004 closure-cycle\n"},
+			{"ULK000", "unchecked-file", "A file was not checked.", "# ULK000 unchecked-file\n\nIt could not be read.\n"},
+			{"ULK001", "bound-method-hook", "A hook holds its owner.", "# ULK001 bound-method-hook\n\nA method holds its object.\nHold it weakly.\n\n## Example\n\n    hooks = {}\n"},
+			{"ULK004", "closure-cycle", "A closure holds its holder.", "# ULK004 closure-cycle\n\nA closure holds what it captures.\n"},
 		},
 	}
 }
@@ -151,7 +151,7 @@ func everywhere(text string) *Report {
 		Code: "ULK001", Rule: "bound-method-hook", Message: text, Location: at, Label: text,
 		Scope: text, Origin: text, Until: text, Costly: text,
 		Chain:       []finding.Link{{Name: text, Message: text, Library: text, Location: at, Through: []finding.Location{at}}},
-		Suggestions: []finding.Suggestion{{Title: text, Caveat: text, Edits: []finding.Edit{{Start: at.Start, End: at.Start}}, Before: []string{text}, After: []string{text}}},
+		Suggestions: []finding.Suggestion{{Title: text, Action: text, Caveat: text, Edits: []finding.Edit{{Start: at.Start, End: at.Start}}, Before: []string{text}, After: []string{text}}},
 	})
 }
 

@@ -25,56 +25,48 @@ func renderSARIF(r *Report, out *bytes.Buffer) error {
 			RuleID:       f.Code,
 			RuleIndex:    slices.IndexFunc(r.Rules, func(rule Rule) bool { return rule.Code == f.Code }),
 			Level:        f.Severity.String(),
-			Message:      sarifText{Text: account(f)},
+			Message:      sarifMessage(sentence(f)),
 			Locations:    []sarifLocation{r.sarifLocation(f.Location, f.Label)},
 			CodeFlows:    r.codeFlows(f),
 			Fixes:        each(fixes(f), func(s finding.Suggestion) sarifFix { return r.sarifFix(f, s) }),
 			Fingerprints: map[string]string{fingerprintKey: fingerprint(f)},
+			Properties:   sarifProperties{Details: details(f)},
 		}
 	})
 	return writeJSON(out, sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{{
 		Tool:       sarifTool{Driver: sarifDriver{Name: "unleak", Version: r.Version, Rules: each(r.Rules, describeRule)}},
 		BaseURIs:   map[string]sarifArtifact{sourceRoot: {URI: strings.TrimSuffix(fileURI(r.Repository), "/") + "/"}},
 		ColumnKind: "utf16CodeUnits",
+		Newlines:   []string{"\r\n", "\n", "\r"},
 		Results:    results,
 	}}})
 }
 
+// A single brace in any message would open a placeholder, such as {0}.
+var doubleBraces = strings.NewReplacer("{", "{{", "}", "}}")
+
+// sarifMessage makes a message that says the text and no more. It has no Markdown
+// form, in which the user's code could be taken for markup.
+func sarifMessage(text string) sarifText {
+	return sarifText{Text: doubleBraces.Replace(unlinked(text))}
+}
+
 func describeRule(rule Rule) sarifRule {
+	_, body, _ := strings.Cut(rule.Page, "\n\n")
+	opening, _, _ := strings.Cut(body, "\n\n")
+	page := doubleBraces.Replace(rule.Page)
 	return sarifRule{
 		ID:               rule.Code,
 		Name:             rule.Name,
-		ShortDescription: sarifText{Text: rule.Summary},
-		FullDescription:  sarifText{Text: rule.Name + ": " + rule.Summary},
-		Help:             sarifText{Text: rule.Page, Markdown: rule.Page},
+		ShortDescription: sarifMessage(rule.Summary),
+		FullDescription:  sarifMessage(strings.Join(strings.Fields(opening), " ")),
+		Help:             sarifText{Text: page, Markdown: page},
 	}
 }
 
-func (r *Report) sarifFix(f finding.Finding, s finding.Suggestion) sarifFix {
-	description := offer(s)
-	if s.Caveat != "" {
-		description += ". Risk: " + s.Caveat
-	}
-	column := func(offset int32) int {
-		above := f.Source[:offset]
-		return 1 + len(utf16.Encode([]rune(above[strings.LastIndexAny(above, "\r\n")+1:])))
-	}
-	replacements := each(s.Edits, func(e finding.Edit) sarifReplacement {
-		return sarifReplacement{
-			Deleted:  sarifRegion{StartLine: e.Start.Line, StartColumn: column(e.From), EndLine: e.End.Line, EndColumn: column(e.To)},
-			Inserted: sarifText{Text: e.Text},
-		}
-	})
-	return sarifFix{
-		Description: sarifText{Text: unlinked(description)},
-		Changes:     []sarifChange{{Artifact: r.artifact(f.Location.Path), Replacements: replacements}},
-	}
-}
-
+// codeFlows has a step for each link of the chain. Then, at the finding itself, come
+// its consequences and every suggestion, for which SARIF has no place of their own.
 func (r *Report) codeFlows(f finding.Finding) []sarifCodeFlow {
-	if len(f.Chain) == 0 {
-		return nil
-	}
 	var steps []sarifStep
 	for _, link := range f.Chain {
 		steps = append(steps, sarifStep{Location: r.sarifLocation(link.Location, explain(link))})
@@ -82,11 +74,35 @@ func (r *Report) codeFlows(f finding.Finding) []sarifCodeFlow {
 			steps = append(steps, sarifStep{Location: r.sarifLocation(place, passage(place)), NestingLevel: depth + 1})
 		}
 	}
-	return []sarifCodeFlow{{Message: sarifText{Text: unlinked(chain(f))}, ThreadFlows: []sarifThreadFlow{{Steps: steps}}}}
+	remarks := consequences(f)
+	for i, s := range f.Suggestions {
+		remarks = append(remarks, strings.Join(append([]string{proposal(i, s)}, labelled("Risk", s.Caveat)...), ". "))
+	}
+	for _, remark := range remarks {
+		steps = append(steps, sarifStep{Location: r.sarifLocation(f.Location, remark)})
+	}
+	if len(steps) == 0 {
+		return nil
+	}
+	return []sarifCodeFlow{{Message: sarifMessage(chain(f)), ThreadFlows: []sarifThreadFlow{{Steps: steps}}}}
+}
+
+// details repeats the end of the code flow for the VS Code viewer, which cuts a step
+// at the panel's edge but shows a property whole. It adds the code that no fix carries.
+func details(f finding.Finding) []string {
+	lines := consequences(f)
+	for i, s := range f.Suggestions {
+		lines = append(lines, proposal(i, s))
+		if len(s.Edits) == 0 {
+			lines = append(lines, preview(s)...)
+		}
+		lines = append(lines, labelled("Risk", s.Caveat)...)
+	}
+	return each(lines, unlinked)
 }
 
 func (r *Report) sarifLocation(at finding.Location, message string) sarifLocation {
-	location := sarifLocation{Message: sarifText{Text: unlinked(inCell(at, message))}}
+	location := sarifLocation{Message: sarifMessage(inCell(at, message))}
 	if at.Path == "" {
 		return location
 	}

@@ -59,6 +59,31 @@ func TestSARIFMessagesFormNoLink(t *testing.T) {
 	}
 }
 
+func TestSARIFDoublesBracesInMessagesAlone(t *testing.T) {
+	r := everywhere("{0}")
+	r.Rules[0] = Rule{Summary: "{0}", Page: "# A\n\n{0}\n"}
+	r.Findings[0].Suggestions[0].Edits[0].Text = "d = {1}"
+	got := render(t, "sarif", r)
+	for _, message := range regexp.MustCompile(`"(text|markdown)": .*`).FindAllString(got, -1) {
+		if strings.Contains(strings.ReplaceAll(message, "{{0}}", ""), "{0") {
+			t.Errorf("a placeholder gets through: %s", message)
+		}
+	}
+	result := results(t, r)[0]
+	if code := result.Fixes[0].Changes[0].Replacements[0].Inserted.Text; result.Message.Text != "{{0}}." || code != "d = {1}" {
+		t.Errorf("the message is %q, and the inserted code %q", result.Message.Text, code)
+	}
+}
+
+func TestSARIFKeepsAdviceWithoutAChain(t *testing.T) {
+	f := hook()
+	f.Chain, f.Origin = nil, ""
+	steps := results(t, newReport(f))[0].CodeFlows[0].ThreadFlows[0].Steps
+	if got := steps[len(steps)-1].Location.Message.Text; got != "Or: [advice] remove the hook when it is done" {
+		t.Errorf("the last step is %q", got)
+	}
+}
+
 func TestFingerprintsSurviveMovesAndCountRepeats(t *testing.T) {
 	moved := hook()
 	moved.Location = span(moved.Location.Path, 90, "  attach( self.body,self._record )", "attach")

@@ -12,6 +12,7 @@ type (
 		Tool       sarifTool                `json:"tool"`
 		BaseURIs   map[string]sarifArtifact `json:"originalUriBaseIds"`
 		ColumnKind string                   `json:"columnKind"`
+		Newlines   []string                 `json:"newlineSequences"`
 		Results    []sarifResult            `json:"results"`
 	}
 	sarifTool struct {
@@ -42,6 +43,10 @@ type (
 		CodeFlows    []sarifCodeFlow   `json:"codeFlows,omitempty"`
 		Fixes        []sarifFix        `json:"fixes,omitempty"`
 		Fingerprints map[string]string `json:"partialFingerprints"`
+		Properties   sarifProperties   `json:"properties"`
+	}
+	sarifProperties struct {
+		Details []string `json:"details"`
 	}
 	sarifFix struct {
 		Description sarifText     `json:"description"`
@@ -52,11 +57,15 @@ type (
 		Replacements []sarifReplacement `json:"replacements"`
 	}
 	sarifReplacement struct {
-		Deleted  sarifRegion `json:"deletedRegion"`
-		Inserted sarifText   `json:"insertedContent"`
+		Deleted  sarifRegion  `json:"deletedRegion"`
+		Inserted sarifContent `json:"insertedContent"`
+	}
+	// sarifContent is source code, in which nothing is escaped.
+	sarifContent struct {
+		Text string `json:"text"`
 	}
 	sarifCodeFlow struct {
-		Message     sarifText         `json:"message"`
+		Message     sarifText         `json:"message,omitzero"`
 		ThreadFlows []sarifThreadFlow `json:"threadFlows"`
 	}
 	sarifThreadFlow struct {

@@ -141,7 +141,7 @@ func (b block) step(indent string, at finding.Location, text string) {
 func (b block) suggestions(suggestions []finding.Suggestion) {
 	name := "fix"
 	for _, suggestion := range suggestions {
-		b.field(name, offer(suggestion))
+		b.field(name, levelled(suggestion, suggestion.Title))
 		name = "or"
 		for _, line := range suggestion.Before {
 			b.row("", " ", b.paint("-"+line, color.FgRed))
