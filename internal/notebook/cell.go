@@ -41,6 +41,7 @@ func python(lines []string) reading {
 
 func read(lines []string, pasted bool) reading {
 	r := reading{lines: slices.Clone(lines), cuts: make([]int, len(lines))}
+	r.dedent()
 	if pasted {
 		r.cut(pythonPrompt.FindString)
 	}
@@ -50,13 +51,7 @@ func read(lines []string, pasted bool) reading {
 	for first := r.firstCode(); first < len(lines); first = r.firstCode() {
 		magic := cellMagic.FindStringSubmatch(r.lines[first])
 		if magic == nil {
-			indent := indentOf(r.lines[first])
-			r.cut(func(text string) string {
-				if strings.HasPrefix(text, indent) {
-					return indent
-				}
-				return ""
-			})
+			r.dedent()
 			break
 		}
 		r.lines[first] = ""
@@ -81,6 +76,19 @@ func (r *reading) cut(prefix func(text string) string) {
 		n := len(prefix(text))
 		r.lines[i] = text[n:]
 		r.cuts[i] += n
+	}
+}
+
+// dedent takes the indent of the first line of code from each line that has it.
+func (r *reading) dedent() {
+	if first := r.firstCode(); first < len(r.lines) {
+		indent := indentOf(r.lines[first])
+		r.cut(func(text string) string {
+			if strings.HasPrefix(text, indent) {
+				return indent
+			}
+			return ""
+		})
 	}
 }
 

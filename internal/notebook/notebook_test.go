@@ -41,6 +41,7 @@ func TestMagics(t *testing.T) {
 		">>> if x:\n...     !ls\n...\n>>> y":  "if x:\n    pass\n\ny",
 		"# try\n  >>> x = 1\n  >>>y = 2":      "# try\nx = 1\ny = 2",
 		"def f():\n  '''\n  >>> 1'''\n  ...":  "def f():\n  '''\n  >>> 1'''\n  ...",
+		"  >>> 1\n  1":                        "1\n1",
 		"In [1]: x = f()":                     "x = f()",
 		"In [2]: %%time\n   ...: x = 1":       "\nx = 1",
 	} {
