@@ -78,7 +78,7 @@ func (a *Analyzer) Imports() *resolve.ImportGraph { return a.loader.Imports }
 // at the absolute path, in no set order, but for those that its comments
 // suppress. A file that cannot be read, parsed or analysed gives a ULK000 finding.
 func (a *Analyzer) Check(path string) (findings []finding.Finding) {
-	defer func() { findings = a.books.place(path, findings) }()
+	defer func() { a.books.place(path, findings) }()
 	defer func() {
 		if cause := recover(); cause != nil {
 			findings = append(findings, unchecked(start(path), fmt.Sprintf("internal error: %v", cause)))
@@ -88,6 +88,7 @@ func (a *Analyzer) Check(path string) (findings []finding.Finding) {
 	if err != nil {
 		return []finding.Finding{unreadable(path, err)}
 	}
+	findings = a.books.brokenCells(path)
 	finder := retention.NewFinder(a.engine, module)
 	for _, f := range module.Funcs {
 		if finder.Exhausted() {

@@ -30,22 +30,28 @@ func (n *notebooks) read(path string) ([]byte, error) {
 	return book.Source, nil
 }
 
-// place adds a finding for each cell of a notebook that does not parse, gives all
-// their cells, and makes their fixes advice: the edits are to a module that is in no file.
-func (n *notebooks) place(path string, findings []finding.Finding) []finding.Finding {
+// brokenCells returns a finding for each cell of a notebook that does not parse.
+func (n *notebooks) brokenCells(path string) (findings []finding.Finding) {
+	if opened, ok := n.opened.Load(path); ok {
+		for _, cause := range opened.(*notebook.Notebook).Broken {
+			skipped := unreadable(path, cause)
+			skipped.Message += "; only this cell is left out"
+			findings = append(findings, skipped)
+		}
+	}
+	return findings
+}
+
+// place gives a notebook's findings their cells, and makes their fixes advice:
+// the edits are to a module that is in no file.
+func (n *notebooks) place(path string, findings []finding.Finding) {
 	opened, ok := n.opened.Load(path)
 	if !ok {
-		return findings
-	}
-	book := opened.(*notebook.Notebook)
-	for _, cause := range book.Broken {
-		skipped := unreadable(path, cause)
-		skipped.Message += "; only this cell is left out"
-		findings = append(findings, skipped)
+		return
 	}
 	place := func(at *finding.Location) {
 		if at.Path == path {
-			book.Place(at)
+			opened.(*notebook.Notebook).Place(at)
 		}
 	}
 	for i := range findings {
@@ -62,5 +68,4 @@ func (n *notebooks) place(path string, findings []finding.Finding) []finding.Fin
 		}
 		f.Digest = [len(f.Digest)]byte{}
 	}
-	return findings
 }

@@ -10,6 +10,9 @@ import (
 	"strings"
 	"testing"
 
+	"golang.org/x/text/encoding"
+	"golang.org/x/text/encoding/unicode"
+
 	"unleak/internal/analysis"
 	"unleak/internal/baseline"
 	"unleak/internal/finding"
@@ -101,6 +104,36 @@ func TestFormatters(t *testing.T) {
 	}
 }
 
+func TestNotebookEntryForTheReportedLines(t *testing.T) {
+	folder := t.TempDir()
+	file, path := filepath.Join(folder, "m.ipynb"), filepath.Join(folder, "base.json")
+	save(t, file, `{"cells": [{"cell_type": "code", "source": "class A:\n  def run(self): pass\n  def __init__(self):\n    self.a = [\n self.run,\n 1]\n"}]}`)
+	save(t, path, `{"unleak-baseline": 1, "findings": [{"path":"m.ipynb","scope":"A.__init__","code":"ULK006","hash":"c8f2e956ebbc","count":1}]}`)
+	findings := must(analysis.New(analysis.Project{})).Check(file)
+	if got := fresh(path, findings...); len(findings) != 1 || got != 0 {
+		t.Errorf("%d of %d are new, want 0 of 1", got, len(findings))
+	}
+}
+
+func TestOnlyANoteHidesBehindAnotherFinding(t *testing.T) {
+	folder := t.TempDir()
+	path := filepath.Join(folder, "base.json")
+	in := func(column int, severity finding.Severity) finding.Finding {
+		f := at(filepath.Join(folder, "m.py"), "ULK006", severity)
+		f.Source, f.Location.Start = "f(a); b\n", finding.Position{Line: 1, Column: column}
+		return f
+	}
+	for name, column := range map[string]int{"in the statement": 3, "beside it": 7} {
+		for recorded, later := range map[finding.Severity]finding.Severity{finding.Warning: finding.Note, finding.Note: finding.Warning} {
+			first := in(1, recorded)
+			must(baseline.Write(path, baseline.Run{Files: []string{first.Location.Path}, Findings: []finding.Finding{first}, Strict: true}))
+			if isNew := fresh(path, first, in(column, later)) == 1; isNew != (later > recorded) {
+				t.Errorf("after a %v, a %v %s: new is %t", recorded, later, name, isNew)
+			}
+		}
+	}
+}
+
 func TestCountsAndOrder(t *testing.T) {
 	folder := t.TempDir()
 	path := filepath.Join(folder, "ci", "base.json")
@@ -158,6 +191,7 @@ func TestBadFileIsKept(t *testing.T) {
 		"":                                       "damaged: line 1",
 		"{\n<<<<<<< HEAD\n":                      "damaged: line 2",
 		`{"name": "package"}`:                    "not a baseline",
+		`{"unleak-baseline": "1"}`:               "not a whole number",
 		`[]`:                                     "not a baseline",
 		`{"unleak-baseline": 1}`:                 "not a list",
 		`{"unleak-baseline": 2, "findings": {}}`: "upgrade unleak",
@@ -177,8 +211,11 @@ func TestAsCheckedOutOnWindows(t *testing.T) {
 	folder := t.TempDir()
 	path, f := filepath.Join(folder, "base.json"), at(filepath.Join(folder, "m.py"), "ULK001", finding.Error)
 	must(baseline.Write(path, baseline.Run{Findings: []finding.Finding{f}}))
-	save(t, path, "\uFEFF"+strings.ReplaceAll(string(must(os.ReadFile(path))), "\n", "\r\n"))
-	if fresh(path, f) != 0 {
-		t.Error("the finding is new")
+	text := strings.ReplaceAll(string(must(os.ReadFile(path))), "\n", "\r\n")
+	for _, saved := range []encoding.Encoding{unicode.UTF8BOM, unicode.UTF16(unicode.LittleEndian, unicode.UseBOM)} {
+		save(t, path, must(saved.NewEncoder().String(text)))
+		if fresh(path, f) != 0 {
+			t.Errorf("in %v the finding is new", saved)
+		}
 	}
 }

@@ -14,6 +14,8 @@ import (
 	"strings"
 
 	"github.com/natefinch/atomic"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 )
 
 // version rises with a change to the layout or the hash under which older files would be misread.
@@ -37,7 +39,8 @@ func Load(path string) (*Baseline, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := b.decode(bytes.TrimPrefix(data, []byte("\uFEFF"))); err != nil {
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // These decoders replace what is invalid.
+	if err := b.decode(data); err != nil {
 		return nil, fmt.Errorf("baseline %q: %w", path, err)
 	}
 	return b, nil
@@ -55,9 +58,12 @@ func (b *Baseline) decode(data []byte) error {
 		Findings json.RawMessage `json:"findings"`
 	}
 	var syntax *json.SyntaxError
+	var mistyped *json.UnmarshalTypeError
 	switch err := json.Unmarshal(data, &file); {
 	case errors.As(err, &syntax):
 		return damaged("line %d: %v", 1+bytes.Count(data[:syntax.Offset], []byte("\n")), err)
+	case errors.As(err, &mistyped) && mistyped.Field != "":
+		return damaged("%q is not a whole number", mistyped.Field)
 	case err != nil || file.Version < 1:
 		return errors.New(`not a baseline: it has no "unleak-baseline" version; name another file`)
 	case file.Version > version:

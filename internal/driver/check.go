@@ -98,7 +98,7 @@ func (r *run) check(files []string, cached bool) ([]finding.Finding, error) {
 	for folder := range grown {
 		cache.Prune(folder)
 	}
-	return found, nil
+	return slices.DeleteFunc(found, r.doubtsSuppression), nil
 }
 
 func (r *run) needsSource(file string) bool { return !r.OmitSources || r.hasBaseline(file) }

@@ -9,12 +9,19 @@ import (
 	"path/filepath"
 	"slices"
 
+	"unleak/internal/finding"
 	"unleak/internal/resolve"
+	"unleak/rules"
 )
 
 // incomplete reports whether a file may have findings that an unread import hides.
 func (r *run) incomplete(file string) bool {
 	return slices.ContainsFunc(r.imports, func(g *resolve.ImportGraph) bool { return g.Incomplete(file) })
+}
+
+// doubtsSuppression reports whether f objects to a comment whose finding an unread import may hide.
+func (r *run) doubtsSuppression(f finding.Finding) bool {
+	return f.Code == rules.UnusedSuppression.Code && r.incomplete(f.Location.Path)
 }
 
 // unreadImports returns a warning for each imported file that could not be read or parsed.

@@ -24,7 +24,7 @@ func (e *Error) Error() string { return "not a valid notebook: " + e.Cause }
 
 // document is what unleak reads of nbformat 3 and 4.
 type document struct {
-	Format   int `json:"nbformat"`
+	Format   float64 `json:"nbformat"`
 	Metadata struct {
 		Kernel   struct{ Language string } `json:"kernelspec"`
 		Language struct{ Name string }     `json:"language_info"`
@@ -75,7 +75,7 @@ func pythonCells(data []byte) ([]cell, error) {
 	case errors.As(err, &mistyped) && !strings.Contains(strings.ToLower(mistyped.Field), "metadata"):
 		return nil, refuse(int(mistyped.Offset)-1, fmt.Sprintf("%s cannot be a JSON %s", cmp.Or(strings.ToLower(mistyped.Field), "the file"), mistyped.Value))
 	case doc.Format != 0 && doc.Format < 3:
-		return nil, refuse(0, fmt.Sprintf("it has format %d; saving it in Jupyter makes that 4", doc.Format))
+		return nil, refuse(0, fmt.Sprintf("it has format %v; saving it in Jupyter makes that 4", doc.Format))
 	case doc.Cells == nil && len(doc.Worksheets) == 0:
 		return nil, refuse(0, "it has no list of cells")
 	case !isPython(cmp.Or(doc.Metadata.Kernel.Language, doc.Metadata.Language.Name)):

@@ -3,10 +3,12 @@
 package notebook
 
 import (
-	"bytes"
 	"path/filepath"
 	"sort"
 	"strings"
+
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
 
 	"unleak/internal/finding"
 	"unleak/parser"
@@ -43,7 +45,7 @@ type line struct {
 
 // Parse reads the bytes of a notebook. Any error is an *Error.
 func Parse(data []byte) (*Notebook, error) {
-	data = bytes.TrimPrefix(data, []byte("\ufeff"))
+	data, _, _ = transform.Bytes(unicode.BOMOverride(transform.Nop), data) // These decoders replace what is invalid.
 	cells, err := pythonCells(data)
 	if err != nil {
 		return nil, err

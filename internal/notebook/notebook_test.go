@@ -6,6 +6,8 @@ import (
 	"testing"
 	"unicode/utf16"
 
+	"golang.org/x/text/encoding/unicode"
+
 	"unleak/internal/finding"
 	"unleak/parser"
 )
@@ -65,9 +67,14 @@ func TestBrokenCells(t *testing.T) {
 
 func TestAsJupyterReads(t *testing.T) {
 	const cell = `{"cell_type": "code", "source": "x = \"NaN\""`
+	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(`{"cells": [` + cell + `}]}`)
+	if err != nil {
+		t.Fatal(err)
+	}
 	for _, data := range []string{
 		`{"cells": [` + cell + `, "outputs": [{"a\"": NaN, "b": [Infinity,-Infinity]}]}]}`,
-		`{"metadata": {"kernelspec": "python3"}, "cells": [` + cell + `, "metadata": {"vscode": []}}]}`,
+		wide,
+		`{"nbformat": 4.0, "metadata": {"kernelspec": "python3"}, "cells": [` + cell + `, "metadata": {"vscode": []}}]}`,
 		`{"nbformat": 3, "worksheets": [{"cells": [{"cell_type": "code", "input": ["x = \"NaN\""]}]}]}`,
 	} {
 		if book, err := Parse([]byte(data)); err != nil || strings.TrimSpace(string(book.Source)) != `x = "NaN"` {

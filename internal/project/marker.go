@@ -5,7 +5,6 @@ import (
 	"regexp"
 	"slices"
 	"strings"
-	"sync"
 
 	"unleak/internal/model"
 )
@@ -27,7 +26,7 @@ const pythons = 21
 type environments [pythons * len(platforms)]bool
 
 // variables has the values that markers read in each environment.
-var variables = sync.OnceValue(func() (all []map[string]string) {
+var variables = func() (all []map[string]string) {
 	for minor := range pythons {
 		for _, p := range platforms {
 			latest := fmt.Sprintf("3.%d.99", minor)
@@ -39,10 +38,10 @@ var variables = sync.OnceValue(func() (all []map[string]string) {
 		}
 	}
 	return all
-})
+}()
 
 func matching(holds func(values map[string]string) bool) (set environments) {
-	for i, values := range variables() {
+	for i, values := range variables {
 		set[i] = holds(values)
 	}
 	return set
