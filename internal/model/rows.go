@@ -208,6 +208,7 @@ const (
 	NoGrad
 	Optional
 	ClassVariable
+	Finalized
 )
 
 var traitNames = map[string]Trait{
@@ -219,6 +220,7 @@ var traitNames = map[string]Trait{
 	"class-method": ClassMethod, "tensor": Tensor, "graph-node": GraphNode,
 	"differentiable": Differentiable, "trainable": Trainable, "autograd-function": AutogradFunction,
 	"autograd-context": AutogradContext, "no-grad": NoGrad, "union": Optional, "class-variable": ClassVariable,
+	"finalized": Finalized,
 }
 
 // Container is any of the traits that make a type hold items.
