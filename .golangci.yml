@@ -101,6 +101,12 @@ linters:
             - unleak/internal/resolve
             - unleak/internal/graph
             - unleak/internal/summary
+        reflow:
+          files: ["**/internal/reflow/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow:
+            - unleak/parser
         rules:
           files: ["**/rules/*.go", "!$test"]
           list-mode: lax
@@ -166,6 +172,7 @@ linters:
           deny: *project
           allow:
             - unleak/internal/model
+            - unleak/internal/reflow
             - unleak/internal/analysis
             - unleak/internal/settings
         baseline:

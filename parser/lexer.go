@@ -15,6 +15,7 @@ type lexer struct {
 	brackets []int32 // the offsets of the open brackets
 	indents  []indentation
 	comments *[]Span // nil unless they are wanted
+	quoted   *[]Span // likewise the string literals, but for those inside another
 }
 
 // An indentation is measured with tabs of 8 columns and of 1. Python refuses a

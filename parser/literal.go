@@ -69,8 +69,13 @@ func (l *lexer) literal() literal {
 	}
 	s.quote = openingQuote(l.source[l.pos:])
 	l.pos += int32(len(s.quote))
+	quoted := l.quoted
+	l.quoted = nil
 	l.text(&s, false)
 	l.pos += int32(len(s.quote))
+	if l.quoted = quoted; quoted != nil {
+		*quoted = append(*quoted, Span{s.start, l.pos})
+	}
 	return s
 }
 

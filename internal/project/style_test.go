@@ -1,0 +1,58 @@
+package project
+
+import (
+	"path/filepath"
+	"slices"
+	"testing"
+
+	"unleak/internal/reflow"
+)
+
+func TestStyle(t *testing.T) {
+	type style = reflow.Style
+	for name, c := range map[string]struct {
+		tree files
+		want style
+	}{
+		"nothing":          {files{"pyproject.toml": "line-length = 70"}, style{}},
+		"ruff's defaults":  {files{"ruff.toml": ""}, style{Width: 88}},
+		"hidden file wins": {files{".ruff.toml": "line-length = 70", "ruff.toml": "line-length = 71"}, style{Width: 70}},
+		"nearest wins":     {files{"ruff.toml": "indent-width = 2", "a/pyproject.toml": "[tool.ruff]\nline-length = 71"}, style{Width: 71}},
+		"no table":         {files{"ruff.toml": "line-length = 70", "a/pyproject.toml": "[tool.mypy]"}, style{Width: 70}},
+		"only a subtable":  {files{"pyproject.toml": "[tool.ruff.lint]\nselect = ['E']"}, style{Width: 88, LintWidth: 88}},
+		"format": {
+			files{"ruff.toml": "indent-width = 2\n[format]\nquote-style = 'single'\nindent-style = 'tab'\nskip-magic-trailing-comma = true"},
+			style{Width: 88, IndentWidth: 2, Tabs: true, Quote: '\'', SkipMagicComma: true},
+		},
+		"ignored":          {files{"ruff.toml": "lint.select = ['ALL']\nlint.ignore = ['E501']"}, style{Width: 88}},
+		"more specific":    {files{"ruff.toml": "extend-select = ['E501']\nignore = ['E']"}, style{Width: 88, LintWidth: 88}},
+		"the linter's own": {files{"ruff.toml": "[lint]\nselect = ['E5']\npycodestyle.max-line-length = 99"}, style{Width: 88, LintWidth: 99}},
+		"extended": {
+			files{"base.toml": "line-length = 70\nlint.select = ['E']", "a/ruff.toml": "extend = '../base.toml'\nline-length = 71"},
+			style{Width: 71, LintWidth: 71},
+		},
+		"selected anew":  {files{"ruff.toml": "lint.select = ['E']", "a/ruff.toml": "extend = '../ruff.toml'\nlint.select = ['F']"}, style{Width: 88}},
+		"extends itself": {files{"ruff.toml": "extend = 'ruff.toml'\nline-length = 70"}, style{Width: 70}},
+		"black":          {files{"pyproject.toml": "[tool.black]\nline-length = 100\n[tool.ruff]"}, style{Width: 100}},
+		"broken":         {files{"ruff.toml": "line-length = 70", "a/ruff.toml": "line-length = 'long'", "a/pyproject.toml": "{{"}, style{Width: 70}},
+		"out of range":   {files{"ruff.toml": "line-length = -1\nindent-width = -1"}, style{Width: 88}},
+		"old Python":     {files{"pyproject.toml": "project.requires-python = '>=3.8'"}, style{Python38: true}},
+		"new Python":     {files{"pyproject.toml": "project.requires-python = '>=3.10'"}, style{}},
+		"target":         {files{"pyproject.toml": "project.requires-python = '>=3.8'\ntool.ruff.target-version = 'py39'"}, style{Width: 88}},
+	} {
+		if got := new(Styles).In(filepath.Join(write(t, c.tree), "a", "b")); got != c.want {
+			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
+		}
+	}
+}
+
+func TestStyleNamesItsInputs(t *testing.T) {
+	top := write(t, files{"a/ruff.toml": "extend = '../lint/base.toml'"})
+	var styles Styles
+	styles.In(filepath.Join(top, "a"))
+	for _, name := range []string{"a/.ruff.toml", "a/ruff.toml", "lint/base.toml"} {
+		if !slices.Contains(styles.Inputs(), filepath.Join(top, name)) {
+			t.Errorf("%s is not among %v", name, styles.Inputs())
+		}
+	}
+}

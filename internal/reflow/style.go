@@ -1,0 +1,190 @@
+package reflow
+
+import (
+	"cmp"
+	"regexp"
+	"strings"
+	"unicode"
+
+	"golang.org/x/text/width"
+
+	"unleak/parser"
+)
+
+// Style is what a project has configured for its formatter and its linter. What
+// is zero is not configured, and is taken from the file where that can show it.
+type Style struct {
+	// Width is the formatter's line length.
+	Width int
+	// LintWidth is the length above which the linter reports a line, or 0 if it does not.
+	LintWidth int
+	// IndentWidth is the width of a level of indentation, and of a tab.
+	IndentWidth int
+	Tabs        bool
+	// Quote is the preferred quotation mark.
+	Quote byte
+	// SkipMagicComma is set if a trailing comma does not keep items on separate lines.
+	SkipMagicComma bool
+	// Python38 is set if the items of a with statement cannot be put in parentheses.
+	Python38 bool
+}
+
+// DefaultWidth is the line length of ruff and of Black.
+const DefaultWidth = 88
+
+// usualWidths are those that a file may show. Of two that suit it equally, the earlier wins.
+var usualWidths = []int{DefaultWidth, 79, 100, 120, 119}
+
+// These bound the work of looking at a large file.
+const (
+	maxWitnesses = 24
+	maxStrings   = 200
+)
+
+// A manner is a Style that has been completed from a file.
+type manner struct {
+	Style
+	file *parser.File
+	// statements are those of the file that start a line, in order.
+	statements    []*parser.Node
+	step, newline string
+}
+
+func mannerOf(file *parser.File, style Style) *manner {
+	m := &manner{Style: style, file: file, newline: cmp.Or(file.Source[len(file.Line(1)):file.LineStart(2)], "\n")}
+	m.collect(file.Root)
+	m.IndentWidth = cmp.Or(m.IndentWidth, 4)
+	if m.step == "" && m.Tabs {
+		m.step = "\t"
+	}
+	m.step = cmp.Or(m.step, strings.Repeat(" ", m.IndentWidth))
+	if m.Width == 0 {
+		m.Width = m.shownWidth()
+	}
+	return m
+}
+
+func (m *manner) collect(n *parser.Node) {
+	for _, kid := range n.Kids {
+		if kid == nil || kid.Kind >= parser.Name {
+			continue
+		}
+		if margin, first := marginAt(m.file.Source, kid.Start); first && n.Kind == parser.Block {
+			m.statements, m.step = append(m.statements, kid), cmp.Or(m.step, margin)
+		}
+		m.collect(kid)
+	}
+}
+
+// marginAt returns the spaces before the offset, and whether they start a line.
+func marginAt(text string, offset int32) (margin string, first bool) {
+	rest := strings.TrimRight(text[:offset], " \t")
+	return text[len(rest):offset], rest == "" || rest[len(rest)-1] == '\n'
+}
+
+// shownWidth returns the width that best explains which statements are on one line.
+func (m manner) shownWidth() int {
+	votes, witnesses := map[int]int{}, 0
+	for _, n := range m.statements {
+		_, rest, _ := strings.Cut(m.file.Source[n.End:], "\n")
+		text := strings.TrimSpace(m.file.Source[n.Start : len(m.file.Source)-len(rest)])
+		margin, _ := marginAt(m.file.Source, n.Start)
+		if size := len(margin) + len(text); size < 80 || size > 400 || n.Kind < parser.Return || n.Kind > parser.AnnAssign && n.Kind != parser.ExprStmt {
+			continue
+		}
+		if size := len(margin) + len(strings.Join(strings.Fields(text), " ")); size < 80 || size > 124 {
+			continue
+		}
+		if l := parseLine(text); l != nil {
+			d := m.build(l)
+			for _, m.Width = range usualWidths {
+				if strings.Contains(m.print(d, margin), "\n") == strings.Contains(text, "\n") {
+					votes[m.Width]++
+				}
+			}
+		}
+		if witnesses++; witnesses == maxWitnesses {
+			break
+		}
+	}
+	best := DefaultWidth
+	for _, w := range usualWidths {
+		if votes[w] > votes[best] {
+			best = w
+		}
+	}
+	return best
+}
+
+// prefersSingle reports whether strings that could have either quotes get single ones.
+func (m *manner) prefersSingle() bool {
+	if m.Quote != 0 {
+		return m.Quote == '\''
+	}
+	single, all := 0, 0
+	m.file.Root.Walk(func(n *parser.Node) bool {
+		if n.Kind == parser.String {
+			if quote := freeQuote(m.file.Source[n.Start:n.End]); quote != 0 {
+				if all++; quote == '\'' {
+					single++
+				}
+			}
+		}
+		return n.Kind != parser.String && all < maxStrings
+	})
+	return 2*single > all
+}
+
+// freeQuote returns the quotation mark of a literal that could as well have the other, or 0.
+func freeQuote(literal string) byte {
+	if strings.Count(literal, `"`)+strings.Count(literal, `'`) != 2 {
+		return 0
+	}
+	return literal[len(literal)-1]
+}
+
+// columns returns the width of text on a terminal.
+func (m *manner) columns(text string) (n int) {
+	for _, r := range text {
+		switch {
+		case r == '\t':
+			n += m.IndentWidth
+		case r >= ' ' && r <= '~':
+			n++
+		case unicode.In(r, unicode.Cc, unicode.Cf, unicode.Mn, unicode.Me):
+		case width.LookupRune(r).Kind() == width.EastAsianWide || width.LookupRune(r).Kind() == width.EastAsianFullwidth:
+			n += 2
+		default:
+			n++
+		}
+	}
+	return n
+}
+
+var (
+	// pragma matches a comment for a tool, which counts towards no width.
+	pragma = regexp.MustCompile(`^\s*` + pragmaStart)
+	// excused matches the end of a line that the linter does not count.
+	excused = regexp.MustCompile(`\s*` + pragmaStart + `.*`)
+	waiver  = regexp.MustCompile(`#\s*(?i:noqa)(\s*$|\s+[^:\s]|\s*:.*\bE501\b)`)
+)
+
+const pragmaStart = `#\s*((?i:noqa)|nosec|(type|pyright|pyrefly|pylint|flake8|ruff|isort|ty):)`
+
+// overlong counts the lines of text that the linter reports.
+func (m *manner) overlong(text string) (n int) {
+	for line := range strings.Lines(text) {
+		if m.LintWidth == 0 || m.columns(line) <= m.LintWidth || waiver.MatchString(line) {
+			continue
+		}
+		line = excused.ReplaceAllString(line, "")
+		words := strings.Fields(line)
+		if len(words) < 2 || m.columns(line) <= m.LintWidth {
+			continue
+		}
+		if last := words[len(words)-1]; !strings.Contains(last, "://") || m.columns(line)-m.columns(last) > m.LintWidth {
+			n++
+		}
+	}
+	return n
+}
