@@ -132,6 +132,7 @@ linters:
             - unleak/internal/graph
             - unleak/internal/summary
             - unleak/internal/retention
+            - unleak/internal/reflow
             - unleak/rules
         suppress:
           files: ["**/internal/suppress/*.go", "!$test"]
@@ -155,6 +156,7 @@ linters:
             - unleak/internal/summary
             - unleak/internal/retention
             - unleak/rules
+            - unleak/internal/reflow
             - unleak/internal/fix
             - unleak/internal/suppress
             - unleak/internal/notebook

@@ -155,6 +155,19 @@ func TestWatchFollowsIncludedRequirements(t *testing.T) {
 	w.must(w.cmd.Wait())
 }
 
+func TestWatchFollowsTheFormattersSettings(t *testing.T) {
+	t.Parallel()
+	w := startWatching(t, map[string]string{"m.py": leakingSource}, "check", "--watch")
+	w.round()
+	// Each is hidden, and so is watched only because the check looked for it.
+	w.save(".ruff.toml", "extend = '.lint/base.toml'\n")
+	w.round()
+	w.save(".lint/base.toml", "line-length = 70\n")
+	w.round()
+	w.must(w.cmd.Process.Signal(os.Interrupt))
+	w.must(w.cmd.Wait())
+}
+
 func TestProblemMatcherReadsTheOutput(t *testing.T) {
 	t.Parallel()
 	page, err := os.ReadFile("../../docs/editors.md")

@@ -15,6 +15,7 @@ import (
 	"unleak/internal/graph"
 	"unleak/internal/lower"
 	"unleak/internal/model"
+	"unleak/internal/reflow"
 	"unleak/internal/resolve"
 	"unleak/internal/retention"
 	"unleak/internal/summary"
@@ -39,6 +40,8 @@ type Project struct {
 	// LongLived names the classes whose instances last as long as the process, so
 	// that nothing is reported for keeping one. A name is dotted, or the class's alone.
 	LongLived []string
+	// Style is how the project's formatter and linter want fixed code.
+	Style reflow.Style
 }
 
 // Analyzer checks the files of one project. It is safe for concurrent use.
@@ -48,6 +51,7 @@ type Analyzer struct {
 	books  *notebooks
 
 	helperModule string
+	style        reflow.Style
 }
 
 // New returns an Analyzer for the project.
@@ -65,7 +69,7 @@ func NewReading(project Project, readFile func(path string) ([]byte, error)) (*A
 	loader.ReadFile = books.read
 	resolver := resolve.New(loader, models)
 	resolver.LongLived = project.LongLived
-	return &Analyzer{loader: loader, engine: summary.New(resolver), books: books, helperModule: project.HelperModule}, nil
+	return &Analyzer{loader: loader, engine: summary.New(resolver), books: books, helperModule: project.HelperModule, style: project.Style}, nil
 }
 
 // Observe tells o what each module's imports rest on. It is called before the first Check.

@@ -15,6 +15,7 @@ import (
 	"unleak/internal/analysis"
 	"unleak/internal/finding"
 	"unleak/internal/model"
+	"unleak/internal/reflow"
 )
 
 const (
@@ -203,7 +204,7 @@ func TestEachSettingHasItsOwnFile(t *testing.T) {
 	files := map[string]bool{}
 	for _, project := range []analysis.Project{
 		{}, {Roots: []string{"\xfe"}}, {Roots: []string{"\xff"}}, {Requires: map[string]string{"torch": "<2"}},
-		{HelperModule: "a"}, {LongLived: []string{"a"}},
+		{HelperModule: "a"}, {LongLived: []string{"a"}}, {Style: reflow.Style{Width: 70}},
 		{Models: []*model.File{{Types: []*model.Type{{Costly: "a"}}}}}, {Models: []*model.File{{Types: []*model.Type{{Costly: "b"}}}}},
 	} {
 		file, err := Locate("", &project)

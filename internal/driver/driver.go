@@ -58,7 +58,7 @@ type Result struct {
 	Recorded map[string]int
 	// Warnings say what may make the list of files or the findings wrong.
 	Warnings []string
-	// Inputs are the requirements files that were looked for, whatever they are called.
+	// Inputs are the requirements files and formatter settings that were looked for, whatever they are called.
 	Inputs []string
 	// Changes are the files that were fixed, or under Preview would be. Findings
 	// are then those that remain.

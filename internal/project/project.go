@@ -14,6 +14,7 @@ import (
 	"deps.dev/util/pypi"
 
 	"unleak/internal/analysis"
+	"unleak/internal/reflow"
 	"unleak/internal/settings"
 )
 
@@ -23,21 +24,23 @@ type Finder struct {
 	byRoot   map[governedRoot]*analysis.Project
 	markers  map[string]marker
 	settings *settings.Finder
+	styles   styles
 	// inputs and warnings are sets.
 	inputs, warnings map[string]bool
 }
 
-// governedRoot tells projects apart: a folder below a root can have its own settings.
+// governedRoot tells projects apart: a folder below a root can have its own settings or style.
 type governedRoot struct {
 	root     string
 	settings *settings.Settings
+	style    reflow.Style
 }
 
 // NewFinder returns a Finder that has read nothing yet.
 func NewFinder(s *settings.Finder) *Finder {
 	return &Finder{
 		byFolder: map[string]*analysis.Project{}, byRoot: map[governedRoot]*analysis.Project{},
-		markers: map[string]marker{}, settings: s, inputs: map[string]bool{}, warnings: map[string]bool{},
+		markers: map[string]marker{}, settings: s, styles: styles{}, inputs: map[string]bool{}, warnings: map[string]bool{},
 	}
 }
 
@@ -53,20 +56,22 @@ func (f *Finder) Of(path string) (*analysis.Project, error) {
 		return nil, err
 	}
 	roots := f.rootsOf(folder)
-	key := governedRoot{roots[0], s}
+	key := governedRoot{roots[0], s, f.styles.in(folder)}
 	p, ok := f.byRoot[key]
 	if !ok {
 		if p, err = f.load(roots, s); err != nil {
 			return nil, err
 		}
-		f.byRoot[key] = p
+		p.Style, f.byRoot[key] = key.style, p
 	}
 	f.byFolder[folder] = p
 	return p, nil
 }
 
-// Inputs returns the requirements files that were looked for, missing ones included.
-func (f *Finder) Inputs() []string { return slices.Sorted(maps.Keys(f.inputs)) }
+// Inputs returns the requirements files and formatter settings that were looked for, missing ones included.
+func (f *Finder) Inputs() []string {
+	return append(slices.Sorted(maps.Keys(f.inputs)), slices.Sorted(maps.Keys(f.styles))...)
+}
 
 // Warnings name the requirements files that could not be read.
 func (f *Finder) Warnings() []string { return slices.Sorted(maps.Keys(f.warnings)) }

@@ -2,7 +2,6 @@ package project
 
 import (
 	"cmp"
-	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -58,16 +57,12 @@ type blackTable struct {
 	SkipMagicComma bool `toml:"skip-magic-trailing-comma"`
 }
 
-// Styles finds how the code in a folder is formatted. The zero value is ready
-// for use. It is not safe for concurrent use.
-type Styles struct {
-	// files has each path that was looked at, with nil if that is missing or broken.
-	files map[string]*styleFile
-}
+// styles has each path that was looked at for a formatter's settings, with nil if that is missing or broken.
+type styles map[string]*styleFile
 
-// In returns the style that the nearest settings of ruff and of Black give to the
+// in returns the style that the nearest settings of ruff and of Black give to the
 // absolute folder. Settings that are broken are those tools' to report, and count for nothing.
-func (s *Styles) In(folder string) reflow.Style {
+func (s styles) in(folder string) reflow.Style {
 	var layers []*ruffTable
 	var black *blackTable
 	var python string
@@ -92,13 +87,10 @@ func (s *Styles) In(folder string) reflow.Style {
 	return style
 }
 
-// Inputs returns the paths that the answers rest on, whether or not they exist.
-func (s *Styles) Inputs() []string { return slices.Sorted(maps.Keys(s.files)) }
-
 var admits38 = regexp.MustCompile(`(>=?|[~=]=)\s*3(\.[0-8]\b|\s*(,|$))`)
 
-func (s *Styles) read(path string) *styleFile {
-	file, known := s.files[path]
+func (s styles) read(path string) *styleFile {
+	file, known := s[path]
 	if known {
 		return file
 	}
@@ -109,15 +101,12 @@ func (s *Styles) read(path string) *styleFile {
 			file = nil
 		}
 	}
-	if s.files == nil {
-		s.files = map[string]*styleFile{}
-	}
-	s.files[path] = file
+	s[path] = file
 	return file
 }
 
 // layers puts ruff's table in a file, and those that it extends, before the later ones.
-func (s *Styles) layers(path string, later []*ruffTable) []*ruffTable {
+func (s styles) layers(path string, later []*ruffTable) []*ruffTable {
 	file := s.read(path)
 	if file == nil {
 		return later

@@ -2,7 +2,6 @@ package project
 
 import (
 	"path/filepath"
-	"slices"
 	"testing"
 
 	"unleak/internal/reflow"
@@ -40,19 +39,18 @@ func TestStyle(t *testing.T) {
 		"new Python":     {files{"pyproject.toml": "project.requires-python = '>=3.10'"}, style{}},
 		"target":         {files{"pyproject.toml": "project.requires-python = '>=3.8'\ntool.ruff.target-version = 'py39'"}, style{Width: 88}},
 	} {
-		if got := new(Styles).In(filepath.Join(write(t, c.tree), "a", "b")); got != c.want {
+		if got := (styles{}).in(filepath.Join(write(t, c.tree), "a", "b")); got != c.want {
 			t.Errorf("%s: got %+v, want %+v", name, got, c.want)
 		}
 	}
 }
 
-func TestStyleNamesItsInputs(t *testing.T) {
-	top := write(t, files{"a/ruff.toml": "extend = '../lint/base.toml'"})
-	var styles Styles
-	styles.In(filepath.Join(top, "a"))
-	for _, name := range []string{"a/.ruff.toml", "a/ruff.toml", "lint/base.toml"} {
-		if !slices.Contains(styles.Inputs(), filepath.Join(top, name)) {
-			t.Errorf("%s is not among %v", name, styles.Inputs())
+func TestEachFolderHasItsOwnStyle(t *testing.T) {
+	top := write(t, files{"pyproject.toml": "tool.ruff.line-length = 100", "docs/ruff.toml": "line-length = 60"})
+	finder := newFinder(t)
+	for file, want := range map[string]int{"m.py": 100, "docs/m.py": 60, "tests/m.py": 100} {
+		if p, err := finder.Of(filepath.Join(top, file)); err != nil || p.Style.Width != want {
+			t.Errorf("%s: got %+v, %v, want a width of %d", file, p, err, want)
 		}
 	}
 }
