@@ -13,6 +13,8 @@ func severity(r *Rule, c *retention.Chain) (_ finding.Severity, doubt string) {
 		return finding.Note, "a link is unproven"
 	case c.Doubt != "":
 		return finding.Note, c.Doubt
+	case c.Lasting && c.Costly == "":
+		return finding.Note, "it is not seen to be dropped, and nothing costly is known to be held"
 	case r.needsCost && c.Costly == "" && !c.Permanent():
 		return finding.Note, "nothing costly is known to be held"
 	case c.Subject.Has(graph.IsClass) && c.Subject.Shape != graph.Class:

@@ -105,6 +105,9 @@ const (
 	Pinned
 	// Guarded marks an object that is made only for some classes of argument.
 	Guarded
+	// Dropped is set when the code is seen to let go of an object that it made: it
+	// deletes or rebinds the last variable that holds it, or makes it in a loop.
+	Dropped
 )
 
 // Object is one object, or all that one expression can stand for.

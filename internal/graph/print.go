@@ -11,7 +11,8 @@ var (
 	roleNames   = strings.Fields(`attribute item key hook slot cache-key part wrapped argument target running finalizer self
 		capture instance-of traceback local caller grad-fn derived total referent weak-method`)
 	factNames = strings.Fields(`receiver class new-class guessed callable used textual tensor has-graph detached backpropagated
-		loss dirty output weakened unbound escaped named served pending empty bounded consulted shared decorates pinned guarded`)
+		loss dirty output weakened unbound escaped named served pending empty bounded consulted shared decorates pinned guarded
+		dropped`)
 )
 
 func (o *Object) String() string {

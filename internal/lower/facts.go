@@ -23,8 +23,11 @@ type Module struct {
 	File  *parser.File
 	Scope *Scope
 	// Funcs are all functions, lambdas and generator expressions, outer ones
-	// first, but for those in annotations.
-	Funcs   []*Func
+	// first, but for those in annotations. Body is the last.
+	Funcs []*Func
+	// Body stands in for the statements at module level. Its Node is their block, and
+	// its Scope the module's, whose variables have slots in it although Scope.Func is nil.
+	Body    *Func
 	Classes []*Class
 	// Stars are the modules imported with "*".
 	Stars []string
@@ -123,7 +126,7 @@ type Var struct {
 	Name     string
 	Scope    *Scope
 	Bindings []Binding
-	// Slot numbers the variable within Scope.Func.
+	// Slot numbers the variable within Scope.Func, or else within the module's Body.
 	Slot int
 	// Cell is set when a nested function captures the variable.
 	Cell bool
@@ -161,7 +164,7 @@ type Binding struct {
 	From, Member string
 }
 
-// Func is a function, a lambda or a generator expression.
+// Func is a function, a lambda, a generator expression or a module's Body.
 type Func struct {
 	Name  string
 	Node  *parser.Node
@@ -190,11 +193,19 @@ type Func struct {
 func (f *Func) Module() *Module { return f.Scope.Module }
 
 // Outer returns the function whose call defines f, or nil.
-func (f *Func) Outer() *Func { return f.Scope.Parent.Func }
+func (f *Func) Outer() *Func {
+	if f.IsBody() {
+		return nil
+	}
+	return f.Scope.Parent.Func
+}
+
+// IsBody reports whether f stands in for the statements at module level.
+func (f *Func) IsBody() bool { return f.Scope.Kind == ModuleScope }
 
 // ParamNodes returns the Param nodes of f.
 func (f *Func) ParamNodes() []*parser.Node {
-	if f.Node.Kind == parser.Generator {
+	if f.Node.Kind == parser.Generator || f.IsBody() {
 		return nil
 	}
 	return f.Node.Kids[1].Kids
@@ -234,7 +245,7 @@ type Class struct {
 	Fields  []*Var
 	Methods []*Func
 
-	Memo, SingletonMemo Memo
+	Memo, ImportMemo Memo
 
 	fields map[string]*Var
 }

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -34,10 +35,12 @@ type rebind struct {
 func Lower(path, name string, file *parser.File) *Module {
 	m := &Module{Path: path, Name: name, File: file, scopes: map[*parser.Node]*Scope{}, packages: map[string]bool{}}
 	m.Scope = &Scope{Kind: ModuleScope, Module: m}
+	m.Body = &Func{Name: "<module>", Node: file.Root, Scope: m.Scope}
 	top, _, _ := strings.Cut(name, ".")
 	m.packages[top] = true
 	l := &lowerer{module: m, scope: m.Scope}
 	l.visit(file.Root)
+	m.Funcs = append(m.Funcs, m.Body)
 	for _, r := range l.rebinds {
 		if v := r.scope.Lookup(r.name); v != nil {
 			v.Bindings = append(v.Bindings, r.binding)
@@ -64,11 +67,9 @@ func (s *Scope) declare(name, key string) *Var {
 	if v := s.find(key); v != nil {
 		return v
 	}
-	v := &Var{Name: name, Scope: s, key: key}
-	if s.Func != nil {
-		v.Slot = s.Func.Slots
-		s.Func.Slots++
-	}
+	f := cmp.Or(s.Func, s.Module.Body)
+	v := &Var{Name: name, Scope: s, Slot: f.Slots, key: key}
+	f.Slots++
 	s.Vars = append(s.Vars, v)
 	if s.index == nil && len(s.Vars) > linearVars {
 		s.index = make(map[string]*Var, 2*linearVars)

@@ -48,6 +48,11 @@ func (s *search) byName(c *Chain, v *verdict) {
 		if f == s.Func || !slices.ContainsFunc(names, func(name string) bool { return name != "" && mentions(f, name) }) {
 			continue
 		}
+		for _, t := range s.engine.Summary(f).Tidyings {
+			if t.Class == s.Func.Class && slices.Contains(names, t.Attribute) && (!t.Inside || t.Attribute != c.Store.Label) {
+				v.suspect("the code that makes one lets go of `" + t.Attribute + "`")
+			}
+		}
 		for _, r := range s.engine.Summary(f).Releases {
 			// What a method does to its own object has been matched exactly.
 			foreign := !r.Holder.Base().Has(graph.Receiver) && r.Kind != graph.Calls && r.Kind != graph.Replaces

@@ -47,6 +47,8 @@ type Chain struct {
 	Doubt string
 	// Costly names the costly thing that is held, if one is known.
 	Costly string
+	// Lasting is set when the code makes the subject once and is not seen to let go of it.
+	Lasting bool
 
 	Graph  *graph.Graph
 	Engine *summary.Engine
@@ -112,6 +114,8 @@ type Finder struct {
 	engine *summary.Engine
 	module *lower.Module
 	work   int
+	// fates is filled when a chain first needs it.
+	fates map[*lower.Class]fate
 }
 
 // MaxFileWork bounds the work on all the functions of a file, in the units of graph.MaxWork.
@@ -126,7 +130,7 @@ func NewFinder(engine *summary.Engine, module *lower.Module) *Finder {
 }
 
 // Find passes each chain that f makes to report, which must not keep it.
-// It returns graph.ErrWork if it had to stop early.
+// It returns graph.ErrWork if it had to stop early in a function.
 func (f *Finder) Find(function *lower.Func, report func(*Chain)) error {
 	work, err := f.engine.Inspect(function, func(g *graph.Graph) {
 		s := &search{Finder: f, Graph: g, report: report}
@@ -134,11 +138,16 @@ func (f *Finder) Find(function *lower.Func, report func(*Chain)) error {
 		s.deadReferences()
 		s.conditionals()
 		s.roots()
-		s.accumulations()
+		if !function.IsBody() {
+			s.accumulations()
+		}
 		s.cycles()
 		s.localClasses()
 	})
 	f.work += work
+	if function.IsBody() {
+		return nil // what runs out of work here is a generated table or binding
+	}
 	return err
 }
 
@@ -177,6 +186,7 @@ func (s *search) found(c Chain) {
 		}
 	}
 	c.Costly = s.costly(&c)
+	s.weighLifetime(&c)
 	s.Spend(len(s.module.File.Source)) // a fix looks through the whole file
 	s.report(&c)
 }

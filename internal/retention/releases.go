@@ -51,6 +51,9 @@ func (v *verdict) suspect(doubt string) {
 // add records that f lets go of the chain.
 func (v *verdict) add(f *lower.Func, ordinary bool) {
 	v.released = v.released || ordinary
+	if f.IsBody() {
+		v.suspect("a statement at module level lets go of it")
+	}
 	v.suspect(fmt.Sprintf("`%s` lets go of it, if it is called", f.Name))
 }
 
@@ -233,7 +236,9 @@ func (s *search) byModule(c *Chain, v *verdict) {
 			continue
 		}
 		// A library's table is shared, so most releases from it are of something else.
-		if root.Var == nil && (f.Class != nil || !s.engine.Models.Conventions.Removers.Match(f.Name)) {
+		// Making an instance empties a slot too, but only to fill it again.
+		usesClass := s.Func.Class != nil && c.Store.Role != graph.Slot && mentions(f, s.Func.Class.Name+"(")
+		if root.Var == nil && (f.Class != nil || !usesClass && !s.engine.Models.Conventions.Removers.Match(f.Name)) {
 			continue
 		}
 		for _, r := range s.engine.Summary(f).Releases {

@@ -15,6 +15,9 @@ func (s *search) roots() {
 		if !made(e) || !e.From.Rooted() || !e.Grows() {
 			continue
 		}
+		if s.registersOwn(e) {
+			continue
+		}
 		path := e.SubjectPath()
 		if path == nil && (e.Role == graph.CacheKey || e.Role == graph.Key && e.From.Has(graph.Consulted) && e.From.Base().Has(graph.Decorates)) {
 			path = graph.Path(e, s.isCallbackKey)
@@ -26,6 +29,9 @@ func (s *search) roots() {
 			continue
 		}
 		subject := path[len(path)-1].To
+		if s.Func.IsBody() && (!subject.Has(graph.NewClass) || s.stored(subject)) {
+			continue // a registry that is filled at import
+		}
 		// The callee has said all that this function knows.
 		if e.Settled && (subject.Has(graph.IsClass) && (!subject.Has(graph.NewClass) || e.Site.Inner.Func.Name == s.Func.Name) || subject.IsDeclaredCallback()) {
 			continue
@@ -159,10 +165,4 @@ func (s *search) pinned(o *graph.Object) bool {
 // outlives reports whether anything can hold o once the function has returned.
 func (s *search) outlives(o *graph.Object) bool {
 	return o.Has(graph.Escaped) || slices.ContainsFunc(s.Edges, func(e *graph.Edge) bool { return e.To == o && made(e) })
-}
-
-// immortal reports whether the subject would live as long as its module anyway.
-func (s *search) immortal(c *Chain) bool {
-	class := c.Subject.Value.Class
-	return c.Kind != Accumulated && c.Subject.Has(graph.Receiver) && class != nil && s.engine.Immortal(class)
 }

@@ -23,17 +23,13 @@ func (w *walker) context() *graph.Object {
 // anything with a tensor's methods is a tensor.
 func (w *walker) inForward() bool { return w.context() != nil }
 
-// enterAutograd marks the inputs for which backward returns a gradient.
+// enterAutograd marks the inputs that are tensors.
 func (w *walker) enterAutograd() {
 	if !w.inForward() {
 		return
 	}
 	w.noGrad++
-	backward := w.Member(w.Class(w.Func.Class), resolve.Backward).Func
-	if backward == nil {
-		return
-	}
-	for _, position := range gradients(backward) {
+	for _, position := range w.tensorInputs(w.Class(w.Func.Class)) {
 		switch {
 		case w.Func.Name == resolve.SetupContext && len(w.Params) > 1 && w.Params[1] != nil:
 			mark(w.pick(w.Params[1], strconv.Itoa(position), w.Func.Node), graph.IsTensor)
@@ -41,6 +37,24 @@ func (w *walker) enterAutograd() {
 			w.Params[position+1].Facts |= graph.IsTensor
 		}
 	}
+}
+
+// tensorInputs returns the positions of the inputs that get a gradient. An only
+// input does, or the function would have nothing to differentiate.
+func (w *walker) tensorInputs(class *resolve.Class) []int {
+	if forward := w.Member(class, resolve.Forward).Func; forward != nil {
+		inputs := forward.ParamNodes()
+		if w.Func == forward {
+			inputs = inputs[1:] // ctx
+		}
+		if len(inputs) == 1 && !inputs[0].Has(parser.VarArgs) {
+			return []int{0}
+		}
+	}
+	if backward := w.Member(class, resolve.Backward).Func; backward != nil {
+		return gradients(backward)
+	}
+	return nil
 }
 
 // gradients returns the positions at which backward returns something but None.

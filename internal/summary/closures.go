@@ -80,7 +80,8 @@ func (w *walker) settleExits() {
 				}
 			}
 		}
-		if w.frame != nil {
+		// What is in a module's variables lasts, whether or not its frame does.
+		if w.frame != nil && !w.Func.IsBody() {
 			w.settleFrame(taken)
 		}
 	}

@@ -111,7 +111,7 @@ func (w *walker) narrow(test *parser.Node, holds bool) {
 	if test.Kind != parser.Compare || len(test.Kids) != 2 || test.Kids[0].Kind != parser.Name || test.Kids[1].Kind != parser.None {
 		return
 	}
-	if v := w.scope.Lookup(test.Kids[0].Text); v != nil && v.Scope.Func == w.Func && (test.Text == "is") == holds && test.Text[0] == 'i' {
+	if v := w.scope.Lookup(test.Kids[0].Text); v != nil && w.owns(v) && (test.Text == "is") == holds && test.Text[0] == 'i' {
 		w.env[v.Slot] = nil
 	}
 }
@@ -220,7 +220,7 @@ func (w *walker) handler(n *parser.Node) {
 		firstExit := len(w.exits)
 		w.block(n.Kids[2])
 		// Python unbinds the name however the clause ends.
-		if v := w.scope.Lookup(name.Text); v != nil && v.Scope.Func == w.Func {
+		if v := w.scope.Lookup(name.Text); v != nil && w.owns(v) {
 			w.env[v.Slot] = nil
 			for _, taken := range w.exits[firstExit:] {
 				taken.env[v.Slot] = nil

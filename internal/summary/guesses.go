@@ -81,7 +81,11 @@ func (w *walker) asksForWeak(c call) bool {
 
 func (w *walker) callExternal(callee *resolve.Value, c call) values {
 	if rows := w.Models.Calls(callee.Name); rows != nil || callee.Type != nil {
-		return w.callRows(rows, w.InstanceOf(callee.Type), nil, c)
+		value := w.InstanceOf(callee.Type)
+		if callee.Type.Member("__missing__") != nil && c.node.Kind == parser.Call && w.Expr(c.node, w.scope).Type == callee.Type {
+			value = w.Expr(c.node, w.scope) // defaultdict(list), with what its factory makes
+		}
+		return w.callRows(rows, value, nil, c)
 	}
 	dot := strings.LastIndexByte(callee.Name, '.')
 	owner, name := callee.Name[:dot], callee.Name[dot+1:]

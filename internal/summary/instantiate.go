@@ -80,6 +80,9 @@ func (w *walker) counterpart(o *graph.Object, mapped []values, f *lower.Func, cl
 	case graph.Loaded:
 		return w.reload(o, mapped[o.Parent.ID], c.node)
 	case graph.Root:
+		if o.Var != nil && w.owns(o.Var) && len(w.env[o.Var.Slot]) > 0 {
+			return w.env[o.Var.Slot]
+		}
 		if !o.Has(graph.Decorates) {
 			root := w.root(o.Var, o.Name, o.Value, c.node)
 			root.Facts |= o.Facts
@@ -89,9 +92,10 @@ func (w *walker) counterpart(o *graph.Object, mapped []values, f *lower.Func, cl
 	if o.Value.Kind == resolve.Plain {
 		return nil
 	}
+	const situational = graph.Guarded | graph.Dropped
 	fresh := w.made(o.Value, c.node)
 	fresh.Origin, fresh.Shape, fresh.Name, fresh.Func, fresh.Method = o.Origin, o.Shape, o.Name, o.Func, o.Method
-	fresh.Facts = fresh.Facts&graph.Guarded | o.Facts&^(graph.Escaped|graph.Named|graph.Output|graph.Guarded)
+	fresh.Facts = fresh.Facts&situational | o.Facts&^(graph.Escaped|graph.Named|graph.Output|situational)
 	if w.noGrad > 0 {
 		fresh.Facts &^= graph.HasGraph
 	}

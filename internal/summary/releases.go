@@ -5,6 +5,7 @@ import (
 
 	"unleak/internal/graph"
 	"unleak/internal/lower"
+	"unleak/internal/model"
 	"unleak/internal/resolve"
 	"unleak/parser"
 )
@@ -62,12 +63,45 @@ func (w *walker) drop(holder *graph.Object, label string) {
 
 // record passes a release on to the function's callers and its class.
 func (w *walker) record(holder *graph.Object, label string, kind graph.ReleaseKind) {
-	if holder.Base().Origin == graph.Made || w.Func.Name == "__init__" && holder.Base().Has(graph.Receiver) && holder.Origin == graph.Param {
+	// A container that is made at module level becomes a root.
+	if base := holder.Base(); base.Origin == graph.Made && (!w.Func.IsBody() || !base.Value.Is(model.Container)) {
+		w.noteTidying(holder, label, kind)
+		return
+	}
+	if w.Func.Name == "__init__" && holder.Base().Has(graph.Receiver) && holder.Origin == graph.Param {
 		return
 	}
 	release := graph.Release{Holder: holder, Label: label, Kind: kind}
 	if len(w.Releases) < maxReleases && !slices.Contains(w.Releases, release) {
 		w.Releases = append(w.Releases, release)
+	}
+}
+
+// Tidying is a release, such as `model.handle.remove()`, that a function applies
+// to an attribute of an instance that it has made.
+type Tidying struct {
+	Class     *lower.Class
+	Attribute string
+	// Inside is set when the attribute keeps its value, and that lets go of something.
+	Inside bool
+}
+
+func (w *walker) noteTidying(holder *graph.Object, label string, kind graph.ReleaseKind) {
+	class := holder.Base().Value.Class
+	if class == nil || kind == graph.Calls || kind == graph.Replaces {
+		return
+	}
+	inside := holder.Origin == graph.Loaded && (label == "" || label == graph.Items)
+	if inside {
+		for holder.Item {
+			holder = holder.Parent
+		}
+		label = holder.Name
+	}
+	for _, def := range class.MRO {
+		if t := (Tidying{def, label, inside}); !slices.Contains(w.tidyings, t) {
+			w.tidyings = append(w.tidyings, t)
+		}
 	}
 }
 

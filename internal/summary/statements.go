@@ -26,6 +26,9 @@ func (w *walker) block(n *parser.Node) {
 }
 
 func (w *walker) execute(n *parser.Node) {
+	if w.Func.IsBody() && w.declare(n) {
+		return
+	}
 	switch n.Kind {
 	case parser.ExprStmt:
 		w.eval(n.Kids[0])

@@ -16,6 +16,7 @@ type Summary struct {
 	Edges    []*graph.Edge
 	Returns  []*graph.Object
 	Releases []graph.Release
+	Tidyings []Tidying
 
 	// paramFacts is what the function shows about each argument.
 	paramFacts []graph.Fact
@@ -31,7 +32,7 @@ type Summary struct {
 const passedFacts = graph.IsTensor | graph.Escaped | graph.Backpropagated | graph.Dirty | graph.Textual | graph.Pinned
 
 func (w *walker) summarise() *Summary {
-	s := &Summary{tested: w.tested, flags: w.given, depth: w.depth, height: w.height, truncated: w.truncated}
+	s := &Summary{Tidyings: w.tidyings, tested: w.tested, flags: w.given, depth: w.depth, height: w.height, truncated: w.truncated}
 	lasting := w.lasting()
 	for i, param := range w.Params {
 		if param != nil && param.Has(passedFacts) {
@@ -81,8 +82,17 @@ func (w *walker) lasting() []*graph.Edge {
 			stores = append(stores, e)
 		}
 	}
+	if len(stores) == 0 {
+		return nil
+	}
 	const observable, meaningful = 1, 2
-	state := make([]uint8, len(w.Objects))
+	state, component := make([]uint8, len(w.Objects)), w.Components()
+	for _, e := range stores {
+		// A caller can undo a registration only if it sees where the handle is kept.
+		if e.Handle != nil && component[e.From.ID] != component[e.To.ID] {
+			state[e.Handle.ID] |= meaningful
+		}
+	}
 	for _, o := range w.Objects {
 		base := o.Base()
 		if base.Origin != graph.Made {
@@ -118,10 +128,6 @@ func (w *walker) lasting() []*graph.Edge {
 			e.From.Origin == graph.Made && e.To.Origin == graph.Made && e.From.Value.Class != nil && w.ownMethod(e.From, "__call__") != nil
 		return state[e.From.ID]&observable == 0 || state[e.To.ID]&meaningful == 0 && !part
 	})
-	if len(stores) == 0 {
-		return nil
-	}
-	component := w.Components()
 	stores = slices.DeleteFunc(stores, func(e *graph.Edge) bool {
 		closes := component[e.From.ID] == component[e.To.ID] && e.Holds()
 		// These two are part of what the object is, wherever it goes.

@@ -40,6 +40,7 @@ type walker struct {
 	outside  []*graph.Object
 	closures []unsettled
 	frame    *graph.Object
+	tidyings []Tidying
 	// writes are the assignments to variables since the frame became an object.
 	writes []write
 	// nothing is the target of a store of None or plain data.
@@ -70,6 +71,8 @@ func (w *walker) walk() {
 	switch f.Node.Kind {
 	case parser.FunctionDef:
 		w.block(f.Node.Kids[3])
+	case parser.Block:
+		w.moduleBody()
 	case parser.Lambda:
 		w.give(w.eval(f.Node.Kids[3]), f.Node.Kids[3])
 	default:
@@ -163,6 +166,9 @@ func (w *walker) made(value *resolve.Value, n *parser.Node) *graph.Object {
 	}
 	if w.branch.IsGuarded() {
 		o.Facts |= graph.Guarded
+	}
+	if w.branch.Repeats() {
+		o.Facts |= graph.Dropped
 	}
 	w.Objects = append(w.Objects, o)
 	return o
@@ -263,10 +269,10 @@ func (w *walker) visible(e *graph.Edge) bool {
 
 // read returns the value of a variable at this point.
 func (w *walker) read(v *lower.Var, n *parser.Node) values {
-	switch v.Scope.Func {
-	case w.Func:
+	switch {
+	case w.owns(v):
 		return w.env[v.Slot]
-	case nil:
+	case v.Scope.Func == nil:
 		return w.static(w.Var(v), n)
 	}
 	w.Spend(len(w.outside))
@@ -286,7 +292,7 @@ func (w *walker) read(v *lower.Var, n *parser.Node) values {
 
 func (w *walker) write(name string, vs values) {
 	v := w.scope.Lookup(name)
-	if v == nil || v.Scope.Func != w.Func {
+	if v == nil || !w.owns(v) {
 		// A global or nonlocal variable is out of sight from here on.
 		mark(vs, graph.Escaped)
 		if v != nil && v.Scope.Func != nil && len(vs) == 0 && w.sees(v) {
@@ -311,5 +317,26 @@ func (w *walker) write(name string, vs values) {
 	if w.frame != nil && len(vs) > 0 && w.statement.Kind == parser.Assign {
 		w.writes = append(w.writes, write{v, vs, w.statement})
 	}
+	old := w.env[v.Slot]
 	w.env[v.Slot] = vs
+	w.letGo(old)
+}
+
+// letGo marks what a variable held, unless another variable still holds it.
+func (w *walker) letGo(old values) {
+	for _, o := range old {
+		if o.Origin != graph.Made || o.Has(graph.Dropped) || w.failing != nil {
+			continue
+		}
+		w.Spend(len(w.env))
+		if slices.ContainsFunc(w.env, func(vs values) bool { return slices.Contains(vs, o) }) {
+			continue
+		}
+		o.Facts |= graph.Dropped
+		for _, e := range o.Scan() {
+			if e.Role == graph.Item || e.Role == graph.Attribute {
+				w.letGo(w.one(e.To))
+			}
+		}
+	}
 }

@@ -1,5 +1,5 @@
 # outcome: forever
-# expect: miss -- statements at module level are not walked
+# expect: miss -- graphs that pile up are not looked for at module level
 import torch
 import weakref
 from torch import nn

@@ -1,0 +1,88 @@
+package specimen_test
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"unleak/internal/finding"
+	"unleak/internal/specimen"
+)
+
+// strongest returns how the program's most severe finding is reported.
+func strongest(t *testing.T, program string) specimen.Report {
+	t.Helper()
+	report := specimen.Missed
+	for _, f := range check(t, write(t, program)) {
+		if f.Severity > finding.Note {
+			return specimen.ByDefault
+		}
+		report = specimen.AsNote
+	}
+	return report
+}
+
+// An instance on a cycle is reported by default exactly when the module lets go
+// of it, which Python shows by collecting it.
+func TestFateOfInstances(t *testing.T) {
+	const class = `import weakref
+class Job:
+    def __init__(self):
+        self.callback = self.run
+        watch(self)
+    def run(self): pass
+class Owner:
+    def __init__(self, job): self.job = job
+`
+	const watcher = "import weakref\nrefs = []\ndef watch(job): refs.append(weakref.ref(job))\ndef scenario(): return refs[0]\n"
+	python := specimen.StartPython(t)
+	for _, use := range []string{
+		"Job()",
+		"ref = weakref.ref(Job())",
+		"job = Job()\njob = Job()",
+		"job = None\njob = Job()",
+		"a, b = Job(), Job()\ndel a, b",
+		"job = Job()\nother = job\ndel job",
+		"job = Job()\nfor job in range(3): pass",
+		"job = Job()\nif job:\n    del job",
+		"job = Job()\ntry:\n    job.run()\nexcept OSError:\n    job = None",
+		"job = Job()\ndef reset():\n    global job\n    job = None\nreset()",
+		"jobs = [Job() for _ in range(3)]",
+		"jobs = [Job() for _ in range(3)]\ndel jobs",
+		"jobs = [Job() for _ in range(3)]\njobs.clear()",
+		"jobs = {'a': Job()}\ndel jobs['a']",
+		"run = Job().run",
+		"owner = Owner(Job())",
+		"owner = Owner(Job())\ndel owner",
+		"class Settings:\n    job = Job()",
+		"_job = None\ndef get():\n    global _job\n    if _job is None:\n        _job = Job()\n    return _job\njob = get()\ndel job",
+	} {
+		seen := python.Observe(t, write(t, watcher+class+use+"\n"))
+		want := map[specimen.Outcome]specimen.Report{specimen.UntilGC: specimen.ByDefault, specimen.Forever: specimen.AsNote}[seen.Outcome]
+		if got := strongest(t, strings.Replace(class, "watch(self)", "pass", 1)+use+"\n"); got != want {
+			t.Errorf("%q: got %s, but Python says %+v", use, got, seen)
+		}
+	}
+}
+
+func TestOrdinaryModuleLevel(t *testing.T) {
+	var bindings strings.Builder
+	for i := range 3000 {
+		fmt.Fprintf(&bindings, "try:\n    f%d = library.f%[1]d\nexcept AttributeError:\n    pass\n", i)
+	}
+	const handler = "class Handler:\n    def run(self, *args): pass\ntable = {}\n"
+	for name, program := range map[string]string{
+		"classes of the source in a table": "table = {}\nclass A: pass\nfor c in (A, int):\n    table[c] = 1\ndel c\n",
+		"new classes by name":              "table = {}\nfor name in 'ab':\n    table[name] = type(name, (), {})\n",
+		"new classes that are exported":    "table = {}\nfor name in 'ab':\n    c = globals()[name] = type(name, (), {})\n    table[c] = name\n",
+		"methods by name":                  handler + "for name in 'ab':\n    handler = Handler()\n    table[name] = handler.run\n",
+		"a signal's one handler":           handler + "import signal\nhandler = Handler()\nsignal.signal(2, handler.run)\ndel handler\n",
+		"an exception in a variable":       "try:\n    import fast\nexcept ImportError as error:\n    failure = error\n",
+		"a graph that is kept once":        "import torch\noutputs = []\noutputs.append(torch.nn.Linear(2, 2)(torch.ones(2)))\n",
+		"more than the limit on work":      bindings.String(),
+	} {
+		if got := strongest(t, program); got != specimen.Missed {
+			t.Errorf("%s: got a finding: %s", name, got)
+		}
+	}
+}
