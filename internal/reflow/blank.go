@@ -16,6 +16,12 @@ var (
 // blankLines returns the edits that give the passage the blank lines that ruff
 // requires. open holds the margins of the definitions that it starts in.
 func (m *manner) blankLines(p *passage, open []string) (edits []Edit) {
+	if len(p.Lines) == 0 {
+		return nil
+	}
+	if p.opensFile {
+		edits = m.spaceHead(p)
+	}
 	for i := 1; i < len(p.Lines); i++ {
 		if isDefinition(p.keyword(i - 1)) {
 			open = append(slices.Clip(open), p.margin(i-1))
@@ -25,10 +31,38 @@ func (m *manner) blankLines(p *passage, open []string) (edits []Edit) {
 			open = open[:len(open)-1]
 		}
 		least, most := p.blanksBefore(i, len(open) < inside)
-		edits = append(edits, m.space(p, i, least, most)...)
+		edits = append(edits, m.space(p.between(i), p.Lines[i-1].End, margin, p.defines(i) && most > 0, least, most)...)
 	}
-	if end := strings.TrimRight(p.text, "\r\n") + m.newline; p.endsFile && len(end) < len(p.text) {
-		edits = append(edits, Edit{int32(len(end)), int32(len(p.text)), ""})
+	if p.endsFile {
+		edits = append(edits, m.spaceTail(p, len(open) > 0)...)
+	}
+	return edits
+}
+
+// spaceHead bounds the blank lines before the first statement of a file.
+func (m *manner) spaceHead(p *passage) (edits []Edit) {
+	head := "\n" + p.text[:p.Lines[0].Start]
+	for _, run := range blankRun.FindAllStringIndex(head, -1) {
+		want := min(blanks(head, run), 2)
+		if run[0] == 0 {
+			want = 0
+		} else if want > 0 && run[1] == len(head) && p.defines(0) {
+			want = 2
+		}
+		edits = append(edits, m.setBlanks(head, -1, run, want)...)
+	}
+	return edits
+}
+
+// spaceTail bounds the blank lines after the last statement of a file.
+func (m *manner) spaceTail(p *passage, endsDefinition bool) []Edit {
+	text, start, least := strings.TrimRight(p.text, "\r\n"), p.Lines[len(p.Lines)-1].End, 0
+	if endsDefinition {
+		least = 2
+	}
+	edits := m.space(text[start:], start, "", false, least, 2)
+	if end := len(text) + len(m.newline); end < len(p.text) {
+		edits = append(edits, Edit{int32(end), int32(len(p.text)), ""})
 	}
 	return edits
 }
@@ -48,7 +82,9 @@ func (p *passage) blanksBefore(i int, endsDefinition bool) (least, most int) {
 	switch {
 	case previous == "@":
 		return 0, 0
-	case opens && (isDefinition(previous) || defines && strings.Contains(p.between(i), "#")):
+	case opens && previous == "class":
+		return 0, 0
+	case opens && (previous == "def" || defines && strings.Contains(p.between(i), "#")):
 		return 0, 1
 	case opens && defines:
 		return 1, 1
@@ -62,39 +98,48 @@ func (p *passage) blanksBefore(i int, endsDefinition bool) (least, most int) {
 		return most, most
 	case p.margin(i) != p.margin(i-1):
 		return 0, most
-	case imports(previous) && !imports(keyword),
-		p.isDocstring(i-1) && (i == 1 && !strings.Contains(p.between(i), "#") || i > 1 && p.keyword(i-2) == "class"):
+	case i == 1 && p.isDocstring(0) && strings.Contains(p.between(i), "#"):
+		return 0, most
+	case p.isDocstring(i-1) && (i == 1 || p.keyword(i-2) == "class"):
+		return 1, 1
+	case imports(previous) && !imports(keyword):
 		return 1, most
 	}
 	return 0, most
 }
 
-// space bounds the blank lines before line i. Among comments, the bounds hold where
-// the block before ends, or above the comments that touch a definition.
-func (m *manner) space(p *passage, i, least, most int) (edits []Edit) {
-	gap, offset := p.between(i), p.Lines[i-1].End
+// space bounds the blank lines in the gap, at the offset, before a line with the margin. Among
+// comments, the bounds hold where the block before ends, or above the comments that touch a definition.
+func (m *manner) space(gap string, offset int32, margin string, defines bool, least, most int) (edits []Edit) {
 	runs := blankRun.FindAllStringIndex(gap, -1)
 	outside := func(run []int) bool {
 		rest := gap[run[1]:]
-		return len(rest)-len(strings.TrimLeft(rest, " \t")) <= len(p.margin(i))
+		return len(rest)-len(strings.TrimLeft(rest, " \t")) <= len(margin)
 	}
-	blanks := func(run []int) int { return strings.Count(gap[run[0]:run[1]], "\n") - 1 }
 	main := slices.IndexFunc(runs, outside)
 	for j, run := range runs {
-		if j > main && blanks(run) > 0 && p.defines(i) {
+		if j > main && blanks(gap, run) > 0 && defines {
 			main = j
 		}
 	}
 	for j, run := range runs {
-		want := min(blanks(run), max(most, 1))
+		want := min(blanks(gap, run), max(most, 1))
 		if j == main {
 			want = max(least, min(want, most))
 		}
-		if want != blanks(run) {
-			edits = append(edits, change(offset+int32(run[0])+1, gap[run[0]+1:run[1]], strings.Repeat(m.newline, want)))
-		}
+		edits = append(edits, m.setBlanks(gap, offset, run, want)...)
 	}
 	return edits
+}
+
+// blanks counts the blank lines in a match of blankRun.
+func blanks(gap string, run []int) int { return strings.Count(gap[run[0]:run[1]], "\n") - 1 }
+
+func (m *manner) setBlanks(gap string, offset int32, run []int, want int) []Edit {
+	if want == blanks(gap, run) {
+		return nil
+	}
+	return []Edit{change(offset+int32(run[0])+1, gap[run[0]+1:run[1]], strings.Repeat(m.newline, want))}
 }
 
 // openDefinitions returns the margins of the definitions that start before the offset and hold it.

@@ -113,7 +113,15 @@ func sameTree(a, b *parser.Node) bool {
 	if a == nil || b == nil {
 		return a == b
 	}
-	return a.Kind == b.Kind && a.Text == b.Text && (a.Flags^b.Flags)&^parser.Parenthesized == 0 && slices.EqualFunc(a.Kids, b.Kids, sameTree)
+	return a.Kind == b.Kind && a.Text == b.Text && (a.Flags^b.Flags)&^parser.Parenthesized == 0 && slices.EqualFunc(partsOf(a), partsOf(b), sameTree)
+}
+
+// partsOf returns the kids of n, and the same for `del (a, b)` as for `del a, b`.
+func partsOf(n *parser.Node) []*parser.Node {
+	if n.Kind == parser.Delete && len(n.Kids) == 1 && n.Kids[0].Kind == parser.Tuple {
+		return n.Kids[0].Kids
+	}
+	return n.Kids
 }
 
 func cut(text string, s parser.Span) string { return text[s.Start:s.End] }

@@ -41,7 +41,9 @@ var levels = regexp.MustCompile(`(?m)^(?:    )+`)
 func Like(file *parser.File, code string, style Style) string {
 	m := mannerOf(file, style)
 	code = levels.ReplaceAllStringFunc(code, func(margin string) string { return strings.Repeat(m.step, len(margin)/4) })
-	return apply("", m.revise("", 0, []Edit{{Text: strings.ReplaceAll(code, "\n", m.newline)}}))
+	code = strings.ReplaceAll(code, "\n", m.newline)
+	body := strings.TrimLeft(code, m.newline)
+	return strings.TrimSuffix(code, body) + apply("", m.revise("", 0, []Edit{{Text: body}}))
 }
 
 // around returns the lines of the edit with two statements on each side, which

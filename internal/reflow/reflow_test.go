@@ -1,6 +1,8 @@
 package reflow
 
 import (
+	"fmt"
+	"math/rand/v2"
 	"regexp"
 	"slices"
 	"strings"
@@ -65,12 +67,22 @@ var keepCases = []struct {
 	{name: "off in a block", style: narrow, marked: "if a:\n    # fmt: off\n    b\nregister(«Weak(»self.hook«)»)\n", want: "if a:\n    # fmt: off\n    b\nregister(\n    Weak(self.hook)\n)\n"},
 	{name: "new statement", style: narrow, marked: "a=1«\nctx.save(aaaaaaaa, bbbbbbbb)»\n", want: "a=1\nctx.save(\n    aaaaaaaa, bbbbbbbb\n)\n"},
 	{name: "quotes", marked: "a = 'a'\n«f(\"x\", \"it's\")\n»", want: "a = 'a'\nf('x', \"it's\")\n"},
+	{name: "a table of quotes", marked: "a = 'a', 'b', 'c'  # fmt: skip\nb = \"b\"\n«f(\"x\")\n»"},
+	{name: "del", style: narrow, marked: "del aaaaaaaaaa«, bbbbbbbbbb»\n", want: "del (\n    aaaaaaaaaa,\n    bbbbbbbbbb,\n)\n"},
 	{name: "configured quotes", style: Style{Quote: '"'}, marked: "a = 'a'\n«f(\"x\")\n»"},
 	{name: "around a def", marked: "if a:\n    b\n    «def f():\n        pass\n    »c\n", want: "if a:\n    b\n\n    def f():\n        pass\n\n    c\n"},
 	{name: "a def opens a block", marked: "«try:\n    »def f():\n«    »    pass«\nfinally:\n    f = None»\n", want: "try:\n\n    def f():\n        pass\nfinally:\n    f = None\n"},
 	{name: "a block's first goes", marked: "if a:\n‹    b\n›\n    c\n", want: "if a:\n    c\n"},
 	{name: "blank lines meet", marked: "if a:\n    b\n\n‹    c\n›\n    d\n", want: "if a:\n    b\n\n    d\n"},
 	{name: "the file's last goes", marked: "a\n\n‹b\n›", want: "a\n"},
+	{name: "the file's first goes", marked: "‹a\n›\nb\n", want: "b\n"},
+	{name: "under a licence", marked: "# c\n\n‹a\n›\n\nb\n", want: "# c\n\n\nb\n"},
+	{name: "a def under a licence", marked: "# c\n\n«def f():\n    pass\n»a\n", want: "# c\n\n\ndef f():\n    pass\n\n\na\n"},
+	{name: "a def before the last comment", marked: "a\n«def f():\n    pass\n»# c\n", want: "a\n\n\ndef f():\n    pass\n\n\n# c\n"},
+	{name: "a class's first goes", marked: "class A:\n‹    b\n›\n    c\n", want: "class A:\n    c\n"},
+	{name: "a class opens with a comment", marked: "class A:\n    # c\n\n    «def f():\n        pass\n\n    »b\n"},
+	{name: "after the module's docstring", marked: "\"A.\"\n\n‹a\n›\nb\n", want: "\"A.\"\n\nb\n"},
+	{name: "imports get a line each", style: narrow, marked: "from a import bbbbbb«, cccccc»\n", want: "from a import (\n    bbbbbb,\n    cccccc,\n)\n"},
 	{name: "after a docstring", marked: "class A:\n    \"\"\"A.\"\"\"«\n    b = 1»\n", want: "class A:\n    \"\"\"A.\"\"\"\n\n    b = 1\n"},
 	{name: "the user's blank lines", marked: "def f():\n    pass\n«a = 1\n»b = 2\n"},
 	{name: "string", marked: "«if a:\n    »b = \"\"\"\ntext\n\"\"\"\n"},
@@ -130,13 +142,56 @@ func TestWidthIsTakenFromTheFile(t *testing.T) {
 }
 
 func TestLike(t *testing.T) {
-	const code = "def f(a):\n    \"\"\"One.\n\n    Two.\n    \"\"\"\n    return getattr(a, \"name\", None)\n"
+	const code = "\ndef f(a):\n    \"\"\"One.\n\n    Two.\n    \"\"\"\n    return getattr(a, \"name\", None)\n"
 	for source, want := range map[string]string{
-		"":                       "def f(a):\n    \"\"\"One.\n\n    Two.\n    \"\"\"\n    return getattr(\n        a, \"name\", None\n    )\n",
-		"if a:\r\n  b = 'c'\r\n": "def f(a):\r\n  \"\"\"One.\r\n\r\n  Two.\r\n  \"\"\"\r\n  return getattr(\r\n    a, 'name', None\r\n  )\r\n",
+		"":                       "\ndef f(a):\n    \"\"\"One.\n\n    Two.\n    \"\"\"\n    return getattr(\n        a, \"name\", None\n    )\n",
+		"if a:\r\n  b = 'c'\r\n": "\r\ndef f(a):\r\n  \"\"\"One.\r\n\r\n  Two.\r\n  \"\"\"\r\n  return getattr(\r\n    a, 'name', None\r\n  )\r\n",
 	} {
 		if got := Like(parse(t, source), code, narrow); got != want {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}
 	}
+}
+
+// keepsMeaning lays out edits to a file in any layout, and compares the result with that of the plain edits.
+func keepsMeaning(t *testing.T, file *parser.File, edits []Edit, style Style) {
+	t.Helper()
+	laidOut, _ := Keep(file, edits, style)
+	if plain, err := parser.Parse([]byte(apply(file.Source, edits))); err == nil {
+		if got := parse(t, apply(file.Source, laidOut)); !slices.Equal(outlineOf(got.Root), outlineOf(plain.Root)) {
+			t.Errorf("%+v mean something else as %+v in\n%s", edits, laidOut, file.Source)
+		}
+	}
+}
+
+// outlineOf lists the nodes of a tree. Spaces are left out, since docstrings are indented.
+func outlineOf(n *parser.Node) (nodes []string) {
+	if n == nil {
+		return nil
+	}
+	nodes = []string{fmt.Sprint(n.Kind, len(partsOf(n)), strings.Fields(n.Text))}
+	for _, kid := range partsOf(n) {
+		nodes = append(nodes, outlineOf(kid)...)
+	}
+	return nodes
+}
+
+func FuzzKeep(f *testing.F) {
+	for _, c := range keepCases {
+		source, _ := marked(c.marked)
+		f.Add(source, uint64(1))
+	}
+	f.Add(layouts(f), uint64(1))
+	f.Fuzz(func(t *testing.T, source string, seed uint64) {
+		file, err := parser.Parse([]byte(source))
+		if err != nil {
+			return
+		}
+		random := rand.New(rand.NewPCG(seed, 0))
+		for _, kind := range kinds {
+			for _, edits := range sample(random, kind.all(file), 3) {
+				keepsMeaning(t, file, edits, linted)
+			}
+		}
+	})
 }

@@ -6,23 +6,22 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"testing"
-
-	"unleak/parser"
 )
 
 const layoutsWidth = 60
 
-func layouts(t testing.TB) string {
+func read(t testing.TB, path string) string {
 	t.Helper()
-	data, err := os.ReadFile("testdata/formatted/layouts.py")
+	data, err := os.ReadFile(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	return string(data)
 }
+
+func layouts(t testing.TB) string { return read(t, "testdata/formatted/layouts.py") }
 
 func TestEachLayoutIsReproduced(t *testing.T) {
 	file := parse(t, layouts(t))
@@ -38,8 +37,8 @@ func TestEachLayoutIsReproduced(t *testing.T) {
 	}
 }
 
-// ruffFormat returns the sources as ruff writes them with the settings.
-func ruffFormat(t *testing.T, settings string, sources []string) (formatted []string) {
+// ruff runs a command of ruff on the sources, and returns them as it leaves them, with what it printed.
+func ruff(t *testing.T, settings string, sources []string, command ...string) (after []string, printed string) {
 	t.Helper()
 	if _, err := exec.LookPath("ruff"); err != nil {
 		t.Skip("ruff is not installed")
@@ -55,68 +54,30 @@ func ruffFormat(t *testing.T, settings string, sources []string) (formatted []st
 	for i, source := range sources {
 		write(path(i), source)
 	}
-	if out, err := exec.Command("ruff", "format", "--no-cache", folder).CombinedOutput(); err != nil {
+	out, err := exec.Command("ruff", append(command, "--no-cache", folder)...).CombinedOutput()
+	if err != nil {
 		t.Fatalf("%v: %s", err, out)
 	}
 	for i := range sources {
-		data, err := os.ReadFile(path(i))
-		if err != nil {
-			t.Fatal(err)
-		}
-		formatted = append(formatted, string(data))
+		after = append(after, read(t, path(i)))
 	}
+	return after, string(out)
+}
+
+func ruffFormat(t *testing.T, settings string, sources ...string) []string {
+	t.Helper()
+	formatted, _ := ruff(t, settings, sources, "format")
 	return formatted
 }
 
-// wraps returns the edits that put each `self.x` that is an argument or a value in a call.
-func wraps(file *parser.File) (all [][]Edit) {
-	file.Root.Walk(func(n *parser.Node) bool {
-		var values []*parser.Node
-		switch n.Kind {
-		case parser.Call:
-			values = n.Kids[1:]
-		case parser.Assign, parser.AnnAssign, parser.Keyword, parser.Pair, parser.Return:
-			values = n.Kids[len(n.Kids)-1:]
-		case parser.List:
-			values = n.Kids
-		}
-		for _, v := range values {
-			if v.Is(parser.Attribute) && v.Kids[0].Is(parser.Name) && v.Kids[0].Text == "self" {
-				all = append(all, []Edit{{v.Start, v.Start, "WeakCallback("}, {v.End, v.End, ")"}})
-			}
-		}
-		return n.Kind != parser.String
-	})
-	return all
-}
-
-// indents returns the edits that put the statements of a function in a try block, from each one on.
-func indents(file *parser.File) (all [][]Edit) {
-	m := mannerOf(file, Style{Width: DefaultWidth})
-	whole, _ := parser.Scan(file.Source)
-	for _, def := range m.statements {
-		if def.Kind != parser.FunctionDef {
-			continue
-		}
-		last, _ := file.Position(def.End)
-		end := file.LineStart(last) + int32(len(file.Line(last)))
-		for _, n := range def.Kids[3].Kids {
-			margin, first := marginAt(file.Source, n.Start)
-			decorated := (n.Kind == parser.FunctionDef || n.Kind == parser.ClassDef) && len(n.Kids[0].Kids) > 0
-			if !first || decorated || n.Kind == parser.ExprStmt && n.Kids[0].Kind == parser.String {
-				continue
-			}
-			edits := []Edit{{n.Start, n.Start, "try:" + m.newline + margin + m.step}}
-			for line, _ := file.Position(n.Start); line < last; line++ {
-				at := file.LineStart(line + 1)
-				if file.Line(line+1) != "" && !slices.ContainsFunc(whole.Literals, func(s parser.Span) bool { return s.Start < at && at < s.End }) {
-					edits = append(edits, Edit{at, at, m.step})
-				}
-			}
-			all = append(all, append(edits, Edit{end, end, m.newline + margin + "finally:" + m.newline + margin + m.step + "del frame"}))
-		}
+// longLines returns how often ruff reports E501 in each source.
+func longLines(t *testing.T, settings string, sources ...string) (counts []int) {
+	t.Helper()
+	_, printed := ruff(t, settings, sources, "check", "--select=E501", "--exit-zero", "--output-format=concise")
+	for i := range sources {
+		counts = append(counts, strings.Count(printed, fmt.Sprintf("m%d.py:", i)))
 	}
-	return all
+	return counts
 }
 
 func firstDifference(got, want string) string {
@@ -138,19 +99,39 @@ func TestRuffChangesNothingAfterKeep(t *testing.T) {
 		{"line-length = 72", Style{Width: 72}},
 	} {
 		// Without the commas that ruff has added, a wider line can be joined.
-		source := ruffFormat(t, c.settings+"\nformat.skip-magic-trailing-comma = true", []string{layouts(t)})[0]
+		source := ruffFormat(t, c.settings+"\nformat.skip-magic-trailing-comma = true", layouts(t))[0]
 		file := parse(t, source)
-		all := wraps(file)
-		random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
 		var results []string
-		for _, edits := range append(all[:25], indents(file)...) {
-			laidOut, _ := Keep(file, edits, c.style)
-			results = append(results, apply(source, laidOut))
-		}
-		for i, want := range ruffFormat(t, c.settings, results) {
-			if results[i] != want {
-				t.Fatalf("with %s\n%s", c.settings, firstDifference(results[i], want))
+		for _, kind := range kinds {
+			for _, edits := range sample(random, kind.all(file), 15) {
+				laidOut, _ := Keep(file, edits, c.style)
+				results = append(results, apply(source, laidOut))
 			}
+		}
+		for i, want := range ruffFormat(t, c.settings, results...) {
+			if results[i] != want {
+				t.Errorf("with %s\n%s", c.settings, firstDifference(results[i], want))
+			}
+		}
+	}
+}
+
+func sample[T any](random *rand.Rand, all []T, n int) []T {
+	random.Shuffle(len(all), func(i, j int) { all[i], all[j] = all[j], all[i] })
+	return all[:min(n, len(all))]
+}
+
+func TestLongLinesAreThoseThatRuffReports(t *testing.T) {
+	const long = "name = call(argument, other)"
+	lines := []string{
+		"name = call(argument, b)", long, long + "  # noqa", long + "  # noqa: E501", long + "  # noqa: F401", long + "  # type: ignore",
+		"a = 1  # type: ignore[assignment]", "a = 1  # some words  # pylint: disable=all", "one_name_that_is_longer_than_a_line",
+		"# see https://example.org/a/long/path", "# https://example.org/a/long/path says", "a = '日本語日本語日本語日'", "a = 'éééééééééééééééééé'",
+	}
+	m := mannerOf(parse(t, ""), linted)
+	for i, want := range longLines(t, "line-length = 24", lines...) {
+		if got := m.overlong(lines[i]); got != want {
+			t.Errorf("%s: got %d, want %d", lines[i], got, want)
 		}
 	}
 }

@@ -111,13 +111,18 @@ func (b builder) imported(n *parser.Node) *doc {
 
 // commaAfterEach is like items, but a single one that has a line to itself gets a comma too.
 func (b builder) commaAfterEach(items []*parser.Node, closing int32) *doc {
-	if len(items) > 1 {
-		return group(b.items(items, closing))
-	}
-	if !b.style.SkipMagicComma && b.code[b.previous(closing)] == ',' {
+	if len(items) > 1 || !b.style.SkipMagicComma && b.code[b.previous(closing)] == ',' {
 		return b.items(items, closing)
 	}
 	return cat(b.expression(items[0]), whenBroken(","))
+}
+
+// parameters may also share a line between their brackets.
+func (b builder) parameters(params []*parser.Node, closing int32) *doc {
+	if len(params) == 1 {
+		return b.commaAfterEach(params, closing)
+	}
+	return group(b.items(params, closing))
 }
 
 // managers builds the items of a with statement.
@@ -152,7 +157,7 @@ func (b builder) definition(n *parser.Node) *doc {
 	switch params := withMarkers(list); {
 	case n.Kind == parser.FunctionDef && len(list) > 0:
 		first := b.following(n.Last().End + 1)
-		signature.fill("(", b.lines(first, closing, func(b builder) *doc { return b.commaAfterEach(params, closing) }), ")")
+		signature.fill("(", b.lines(first, closing, func(b builder) *doc { return b.parameters(params, closing) }), ")")
 	case n.Kind == parser.FunctionDef || len(list) > 0:
 		signature.fill(b.arguments(list, closing))
 	}

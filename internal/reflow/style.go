@@ -117,14 +117,17 @@ func (m manner) shownWidth() int {
 }
 
 // prefersSingle reports whether strings that could have either quotes get single ones.
+// A line has one vote, so that a table under `# fmt: skip` does not decide.
 func (m *manner) prefersSingle() bool {
 	if m.Quote != 0 {
 		return m.Quote == '\''
 	}
-	single, all := 0, 0
+	single, all, voted := 0, 0, 0
 	m.file.Root.Walk(func(n *parser.Node) bool {
 		if n.Kind == parser.String {
-			if quote := freeQuote(m.file.Source[n.Start:n.End]); quote != 0 {
+			line, _ := m.file.Position(n.Start)
+			if quote := freeQuote(m.file.Source[n.Start:n.End]); quote != 0 && line != voted {
+				voted = line
 				if all++; quote == '\'' {
 					single++
 				}
@@ -164,8 +167,8 @@ func (m *manner) columns(text string) (n int) {
 var (
 	// pragma matches a comment for a tool, which counts towards no width.
 	pragma = regexp.MustCompile(`^\s*` + pragmaStart)
-	// excused matches the end of a line that the linter does not count.
-	excused = regexp.MustCompile(`\s*` + pragmaStart + `.*`)
+	// excused matches a line that ends in one, which the linter does not count.
+	excused = regexp.MustCompile(`^([^#]*?)\s*` + pragmaStart + `.*`)
 	waiver  = regexp.MustCompile(`#\s*(?i:noqa)(\s*$|\s+[^:\s]|\s*:.*\bE501\b)`)
 )
 
@@ -177,7 +180,7 @@ func (m *manner) overlong(text string) (n int) {
 		if m.LintWidth == 0 || m.columns(line) <= m.LintWidth || waiver.MatchString(line) {
 			continue
 		}
-		line = excused.ReplaceAllString(line, "")
+		line = excused.ReplaceAllString(line, "$1")
 		words := strings.Fields(line)
 		if len(words) < 2 || m.columns(line) <= m.LintWidth {
 			continue
