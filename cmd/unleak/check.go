@@ -178,7 +178,7 @@ func (f *checkFlags) showFindings(cmd *cobra.Command, render report.Format, doc 
 	if err := f.write(cmd, rendered.Bytes()); err != nil {
 		return fmt.Errorf("cannot write the findings: %w", err)
 	}
-	cmd.PrintErrln(f.tally(result).Summary())
+	cmd.PrintErrln(f.tally(doc, result).Summary())
 	for _, path := range slices.Sorted(maps.Keys(result.Recorded)) {
 		shown := path
 		if encloses(doc.WorkDir, path) {

@@ -37,19 +37,21 @@ func (f *checkFlags) showDiff(cmd *cobra.Command, doc *report.Report, result dri
 			cmd.PrintErrln(doc.Headline(left))
 		}
 	}
-	cmd.PrintErrln(f.tally(result).DiffSummary())
+	cmd.PrintErrln(f.tally(doc, result).DiffSummary())
 	if err := unfixed(doc, result); err != nil || len(result.Changes) == 0 {
 		return err
 	}
 	return errFindings
 }
 
-func (f *checkFlags) tally(result driver.Result) report.Tally {
-	tally := report.Tally{
-		Findings: result.Findings, Files: len(result.Files), HiddenNotes: result.HiddenNotes, FixedFiles: len(result.Changes),
-	}
+func (f *checkFlags) tally(doc *report.Report, result driver.Result) report.Tally {
+	tally := report.Tally{Findings: result.Findings, Files: len(result.Files), HiddenNotes: result.HiddenNotes}
 	for _, change := range result.Changes {
-		tally.Fixed += change.Fixes
+		if change.New {
+			tally.Added = append(tally.Added, doc.Shown(change.Path))
+		} else {
+			tally.Fixed, tally.FixedFiles = tally.Fixed+change.Fixes, tally.FixedFiles+1
+		}
 	}
 	for _, left := range result.Findings {
 		_, allowed := left.Fix(f.least())

@@ -33,7 +33,7 @@ type Project struct {
 	// that the project declares, such as "torch" to ">=1.8.*,<=1.11.0".
 	Requires map[string]string
 	// HelperModule is the module from which fixed code imports the weak callback.
-	// If it is empty, the class is written into each module that needs it.
+	// If it is empty, each package gets a module for it.
 	HelperModule string
 	// Models are the user's own, which add to the built-in ones.
 	Models []*model.File
@@ -50,8 +50,7 @@ type Analyzer struct {
 	engine *summary.Engine
 	books  *notebooks
 
-	helperModule string
-	style        reflow.Style
+	fixing fix.Options
 }
 
 // New returns an Analyzer for the project.
@@ -69,11 +68,14 @@ func NewReading(project Project, readFile func(path string) ([]byte, error)) (*A
 	loader.ReadFile = books.read
 	resolver := resolve.New(loader, models)
 	resolver.LongLived = project.LongLived
-	return &Analyzer{loader: loader, engine: summary.New(resolver), books: books, helperModule: project.HelperModule, style: project.Style}, nil
+	return &Analyzer{loader: loader, engine: summary.New(resolver), books: books, fixing: fix.Options{HelperModule: project.HelperModule, Style: project.Style}}, nil
 }
 
 // Observe tells o what each module's imports rest on. It is called before the first Check.
 func (a *Analyzer) Observe(o resolve.Observer) { a.loader.Observer = o }
+
+// Expect has imports find the files for which unsaved holds, although they are not on disk. It is called before the first Check.
+func (a *Analyzer) Expect(unsaved func(path string) bool) { a.loader.Unsaved = unsaved }
 
 // Imports returns what the checks have read for which file. It outlives the Analyzer.
 func (a *Analyzer) Imports() *resolve.ImportGraph { return a.loader.Imports }
@@ -93,15 +95,16 @@ func (a *Analyzer) Check(path string) (findings []finding.Finding) {
 		return []finding.Finding{unreadable(path, err)}
 	}
 	findings = a.books.brokenCells(path)
-	finder := retention.NewFinder(a.engine, module)
+	finder, planner := retention.NewFinder(a.engine, module), fix.NewPlanner(module, a.fixing)
 	for _, f := range module.Funcs {
 		if finder.Exhausted() {
 			findings = append(findings, unchecked(retention.Locate(module, f.Node), "the rest of the file, since "+graph.ErrWork.Error()))
 			break
 		}
-		findings = a.checkFunction(finder, f, findings)
+		findings = checkFunction(finder, planner, f, findings)
 	}
 	findings = suppress.Apply(path, module.File, findings)
+	planner.Suggest(findings)
 	stamp(findings, module.File)
 	return findings
 }
@@ -122,7 +125,7 @@ func stamp(findings []finding.Finding, file *parser.File) {
 }
 
 // checkFunction adds the findings of f. A panic costs only that function.
-func (a *Analyzer) checkFunction(finder *retention.Finder, f *lower.Func, before []finding.Finding) (findings []finding.Finding) {
+func checkFunction(finder *retention.Finder, planner *fix.Planner, f *lower.Func, before []finding.Finding) (findings []finding.Finding) {
 	findings = before
 	defer func() {
 		if cause := recover(); cause != nil {
@@ -133,7 +136,7 @@ func (a *Analyzer) checkFunction(finder *retention.Finder, f *lower.Func, before
 		if found, leaks := rules.Judge(chain); leaks {
 			var kept *finding.Finding
 			if findings, kept = merge(findings, found); kept != nil {
-				kept.Suggestions = fix.Suggest(found.Code, chain, a.helperModule)
+				planner.Add(kept, chain)
 			}
 		}
 	})

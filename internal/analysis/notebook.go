@@ -64,7 +64,7 @@ func (n *notebooks) place(path string, findings []finding.Finding) {
 			}
 		}
 		for j := range f.Suggestions {
-			f.Suggestions[j].Level, f.Suggestions[j].Edits = finding.Advice, nil
+			f.Suggestions[j].Level, f.Suggestions[j].Edits, f.Suggestions[j].Shared = finding.Advice, nil, nil
 		}
 		f.Digest = [len(f.Digest)]byte{}
 	}

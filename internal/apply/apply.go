@@ -15,11 +15,14 @@ import (
 
 // compatible returns the edits of as many fixes as go together, in source order,
 // and how many fixes that is. A fix is taken whole or left for a later pass.
-func compatible(fixes [][]finding.Edit) (edits []finding.Edit, taken int) {
+func compatible(fixes []finding.Suggestion) (edits []finding.Edit, taken int) {
 	var chosen [][]finding.Edit
-	for _, fix := range fixes {
+	for i, fix := range fixes {
+		if slices.ContainsFunc(fix.Drops, func(name string) bool { return dropsLast(fixes, i, name) }) {
+			continue
+		}
 		// Indenting a line twice is not the same as indenting it once.
-		added := slices.DeleteFunc(slices.Clone(fix), func(e finding.Edit) bool { return !indents(e) && slices.Contains(edits, e) })
+		added := slices.DeleteFunc(slices.Clone(fix.Edits), func(e finding.Edit) bool { return !indents(e) && slices.Contains(edits, e) })
 		if !slices.ContainsFunc(chosen, func(other []finding.Edit) bool { return collide(added, other) }) {
 			chosen, edits = append(chosen, added), append(edits, added...)
 		}
@@ -27,6 +30,13 @@ func compatible(fixes [][]finding.Edit) (edits []finding.Edit, taken int) {
 	// Stable, since one fix may insert twice at one place.
 	slices.SortStableFunc(edits, func(a, b finding.Edit) int { return cmp.Compare(a.From, b.From) })
 	return edits, len(chosen)
+}
+
+// dropsLast reports whether the fix with that index is the last of several that take away uses of the
+// imported name. It waits for the next pass, where it can tell whether the import is still needed.
+func dropsLast(fixes []finding.Suggestion, index int, name string) bool {
+	drops := func(fix finding.Suggestion) bool { return slices.Contains(fix.Drops, name) }
+	return slices.ContainsFunc(fixes[:index], drops) && !slices.ContainsFunc(fixes[index+1:], drops)
 }
 
 // collide counts edits that only meet, since nothing says which text comes first.

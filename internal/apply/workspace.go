@@ -11,6 +11,7 @@ import (
 	"os"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"github.com/natefinch/atomic"
 
@@ -29,16 +30,22 @@ type Change struct {
 	Path          string
 	Before, After []byte
 	Fixes         int
+	// New is set for a module that the fixes of other files import, and that was not there.
+	New bool
 
 	passes int
 }
 
 // Workspace lays edited files over those on disk. Its zero value is ready. Only
-// ReadFile may be called concurrently.
+// ReadFile and Creates may be called concurrently.
 type Workspace struct {
-	// Both are by resolved path, so a file with several names is fixed once.
+	// CreatesNothing keeps every fix within its own file.
+	CreatesNothing bool
+
+	// All are by resolved path, so a file with several names is fixed once.
 	changes map[string]*Change
 	failed  map[string]error
+	created map[string][]byte
 }
 
 // ReadFile returns a file with the edits made so far.
@@ -47,6 +54,9 @@ func (w *Workspace) ReadFile(path string) ([]byte, error) {
 		if change := w.changes[resolved(path)]; change != nil {
 			return change.After, nil
 		}
+	}
+	if w.Creates(path) {
+		return w.created[placed(path)], nil
 	}
 	return parser.ReadFile(path)
 }
@@ -63,13 +73,13 @@ func resolved(path string) string {
 // collides with an earlier one. It returns the paths whose findings are now stale.
 func (w *Workspace) Pass(findings []finding.Finding, least finding.Level) (stale []string) {
 	if w.changes == nil {
-		w.changes, w.failed = map[string]*Change{}, map[string]error{}
+		w.changes, w.failed, w.created = map[string]*Change{}, map[string]error{}, map[string][]byte{}
 	}
-	fixes, digests := map[string][][]finding.Edit{}, map[string][sha256.Size]byte{}
+	fixes, digests := map[string][]finding.Suggestion{}, map[string][sha256.Size]byte{}
 	for _, f := range findings {
 		if fix, ok := f.Fix(least); ok {
 			path := f.Location.Path
-			fixes[path], digests[path] = append(fixes[path], fix.Edits), f.Digest
+			fixes[path], digests[path] = append(fixes[path], w.choose(fix)), f.Digest
 		}
 	}
 	edited := map[string]bool{}
@@ -87,7 +97,7 @@ func (w *Workspace) Pass(findings []finding.Finding, least finding.Level) (stale
 	return stale
 }
 
-func (w *Workspace) edit(path string, analysed [sha256.Size]byte, fixes [][]finding.Edit) error {
+func (w *Workspace) edit(path string, analysed [sha256.Size]byte, fixes []finding.Suggestion) error {
 	change := w.changes[path]
 	if change == nil {
 		data, err := parser.ReadFile(path)
@@ -111,20 +121,25 @@ func (w *Workspace) edit(path string, analysed [sha256.Size]byte, fixes [][]find
 
 // abandon takes back all of a file's edits.
 func (w *Workspace) abandon(path string, cause error) {
-	var named *fs.PathError
-	if errors.As(cause, &named) {
-		cause = named.Err
-	}
 	delete(w.changes, path)
-	w.failed[path] = cause
+	w.failed[path] = unnamed(cause)
 }
 
-// Changes returns the edited files, by path.
-func (w *Workspace) Changes() []Change {
-	var changes []Change
-	for _, path := range slices.Sorted(maps.Keys(w.changes)) {
-		changes = append(changes, *w.changes[path])
+// unnamed returns the cause without the path that a report gives anyway.
+func unnamed(cause error) error {
+	if named := (*fs.PathError)(nil); errors.As(cause, &named) {
+		return named.Err
 	}
+	return cause
+}
+
+// Changes returns the edited and the new files, by path.
+func (w *Workspace) Changes() []Change {
+	changes := w.additions()
+	for _, change := range w.changes {
+		changes = append(changes, *change)
+	}
+	slices.SortFunc(changes, func(a, b Change) int { return strings.Compare(a.Path, b.Path) })
 	return changes
 }
 
@@ -134,14 +149,18 @@ func (w *Workspace) Failures() map[string]error { return w.failed }
 // Save writes the changes to disk and reports whether all were written. One that
 // was not becomes a failure.
 func (w *Workspace) Save() (complete bool) {
-	complete = true
-	for _, change := range w.Changes() {
+	failures, written := len(w.failed), w.create()
+	for path, change := range w.changes {
 		if err := change.save(); err != nil {
-			w.abandon(change.Path, err)
-			complete = false
+			w.abandon(path, err)
 		}
 	}
-	return complete
+	for _, path := range written {
+		if len(w.importers(path)) == 0 {
+			_ = os.Remove(path) // If it stays, nothing imports it.
+		}
+	}
+	return len(w.failed) == failures
 }
 
 func (c Change) save() error {

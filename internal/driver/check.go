@@ -132,6 +132,7 @@ func (r *run) checker(p *analysis.Project, store *cache.Cache, count int) (func(
 	if err != nil {
 		return nil, err
 	}
+	analyzer.Expect(r.workspace.Creates)
 	r.imports = append(r.imports, analyzer.Imports())
 	if store == nil {
 		return analyzer.Check, nil

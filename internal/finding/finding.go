@@ -105,7 +105,17 @@ type Suggestion struct {
 	// Before and After are whole source lines. Before is empty where the
 	// suggestion only adds code, and both are where it is only words.
 	Before, After []string
+	// Drops are the imported names of which the edits take away a use. The fix that
+	// takes the last use also takes the import, so it has to see the others made.
+	Drops []string
+	// Shared, if there is one, is the same fix with an import in place of a
+	// definition, for use where the file that it Creates can be written.
+	Shared  *Suggestion
+	Creates File
 }
+
+// File is a module that does not exist yet. Its path is absolute.
+type File struct{ Path, Source string }
 
 // Finding is one retention chain, or one file that could not be checked.
 type Finding struct {

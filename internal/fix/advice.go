@@ -23,6 +23,8 @@ func (d *draft) callback() string {
 		return "the callback"
 	case name(binding.From) == "lambda":
 		return "the lambda"
+	case binding.From.Shape == graph.BoundMethod && (strings.Contains(name(binding.From), gap) || "`"+name(binding.From)+"`" == d.place()):
+		return "the bound method"
 	}
 	return "`" + name(binding.From) + "`"
 }
@@ -35,66 +37,43 @@ func (d *draft) obstacle() string {
 	return ""
 }
 
-func hookAdvice(d *draft) bool {
-	switch subject := name(d.Subject); {
-	case d.thread() != nil:
-		return attributeAdvice(d)
-	case d.holderOutlives():
-		return d.say("take %s out of %s when `%s` is done, in a `close` or `__exit__` and not in `__del__`%s", d.callback(), d.place(), subject, d.obstacle())
-	case d.Binding() == nil:
-		return d.say("register a function that gets `%s` from a `weakref.ref` made outside it, and do not let the hook be bound to `%[1]s`%s", subject, d.obstacle())
-	default:
-		return d.fallback && d.say("in place of %s, register a function that is given only the data it needs and not `%s`, or remove it in a `close` method%s",
-			d.callback(), subject, d.obstacle())
+// listed returns names as a sentence has them.
+func listed(names []string) string {
+	last := len(names) - 1
+	if last < 1 {
+		return "`" + strings.Join(names, "") + "`"
 	}
-}
-
-func attributeAdvice(d *draft) bool {
-	switch subject, binding := name(d.Subject), d.Binding(); {
-	case d.Edge(graph.Running) != nil:
-		return d.say("in place of %s, run a plain function that takes `weakref.ref(%s)`, holds the object only during one turn of its loop, and returns once it is gone%s",
-			d.callback(), subject, d.obstacle())
-	case d.thread() != nil:
-		return d.say("make the thread only when it is started, and set %s to `None` once %s has run or is cancelled", retention.Place(d.Edges[0]), d.callback())
-	case binding != nil && binding.From.Shape == graph.Generator:
-		return closureAdvice(d)
-	default:
-		return d.fallback && d.say("keep the plain function in %s instead of %s, and pass `%s` to it at each call%s", d.place(), d.callback(), subject, d.obstacle())
-	}
-}
-
-func closureAdvice(d *draft) bool {
-	binding, subject := d.Binding(), name(d.Subject)
-	switch {
-	case binding.From.Shape == graph.Generator:
-		return d.say("let `%s` run over the data that it needs, read from `%s` beforehand, so that it does not mention `%[2]s`", name(binding.From), subject)
-	case d.Store.From == d.Subject && d.Store.To == binding.From && d.Store.Role == graph.Attribute && d.Store.Label != "" && d.Subject.Has(graph.Receiver):
-		return d.say("make `%s` a method of `%s` instead of storing a closure", d.Store.Label, retention.Title(d.Subject))
-	}
-	return d.fallback && d.say("give %s the values that it needs from `%s` instead of `%[2]s` itself, or clear %s when it is no longer needed%s",
-		d.callback(), subject, d.place(), d.obstacle())
+	return "`" + strings.Join(names[:last], "`, `") + "` and `" + names[last] + "`"
 }
 
 func recursionAdvice(d *draft) bool {
-	var group, data []string
+	var group, data, assigned []string
 	for _, e := range d.Edges {
-		if e.Role == graph.Capture {
+		if e.Role == graph.Capture && !slices.Contains(group, e.Label) {
 			group = append(group, e.Label)
 		}
 	}
-	function := strings.Join(group, "` and `")
-	for _, e := range retention.CapturedData(d.Graph, d.Subject) {
-		if label := "`" + strings.TrimSuffix(e.Label, "=") + "`"; e.Role == graph.Capture && !slices.Contains(data, label) {
-			data = append(data, label)
+	for _, e := range d.Edges {
+		if e.Role != graph.Capture || e.From.Func == nil {
+			continue
+		}
+		for _, v := range e.From.Func.Free {
+			if !slices.Contains(group, v.Name) && !slices.Contains(data, v.Name) {
+				data = append(data, v.Name)
+			}
+			if !slices.Contains(assigned, v.Name) && slices.ContainsFunc(mentions(e.From.Func, v), use.written) {
+				assigned = append(assigned, v.Name)
+			}
 		}
 	}
-	if len(data) == 0 {
-		data = []string{"what it captures"}
+	held := "what it captures"
+	if len(data) > 0 {
+		held = listed(data)
 	}
-	if d.Subject.Has(graph.Escaped) {
-		return d.say("make `%s` a method of a small class whose instance holds %s, so that it need not name itself through a cell", function, strings.Join(data, ", "))
+	if d.Subject.Has(graph.Escaped) || len(assigned) > 0 {
+		return d.say("make %s a method of a small class whose instance holds %s, so that it need not name itself through a cell", listed(group), held)
 	}
-	return d.say("move `%s` out of `%s`, and pass %s in the calls", function, d.Graph.Func.Name, strings.Join(data, ", "))
+	return d.say("move %s out of `%s`, and pass %s in the calls", listed(group), d.Graph.Func.Name, held)
 }
 
 func classKeyAdvice(d *draft) bool {
@@ -118,8 +97,10 @@ func instanceCacheAdvice(d *draft) bool {
 		return d.say("key `%s` by `%s.__func__`, which does not hold `%s`", cache, name(d.Object(graph.BoundMethod)), subject)
 	case d.Subject.Has(graph.Receiver):
 		return d.say("keep the results in a dict that each `%s` makes in `__init__`, keyed without `%s`, instead of in `%s`", retention.Title(d.Subject), subject, cache)
+	case d.Subject.Has(graph.Callable) || d.Subject.IsDeclaredCallback():
+		return d.say("keep in `%s` only what follows from `%s.__code__`, in a function that takes that, and work out on each call what depends on its closure or its object", cache, subject)
 	default:
-		return d.say("key `%s` by the plain values that it needs from `%s`, such as a name or a code object", cache, subject)
+		return d.say("key `%s` by the plain values that it needs from `%s`, such as a name, and keep no result that refers to it", cache, subject)
 	}
 }
 
@@ -169,7 +150,11 @@ func finalizerAdvice(d *draft) bool {
 	if d.Store.To == d.Subject {
 		return d.fallback && d.say("pass the finalizer the attributes of `%s` that it needs, and not `%[1]s` itself", subject)
 	}
-	return d.fallback && d.say("in place of %s, give the finalizer a plain function and the resources to release, none of which may hold `%s`", d.callback(), subject)
+	resources := "the resources to release"
+	if fields := d.fieldsRead(); len(fields) > 0 {
+		resources = listed(fields) + " as its arguments"
+	}
+	return d.fallback && d.say("in place of %s, give the finalizer a plain function and %s, none of which may hold `%s`", d.callback(), resources, subject)
 }
 
 func deadReferenceAdvice(d *draft) bool {
@@ -215,16 +200,30 @@ func exceptionAdvice(d *draft) bool {
 }
 
 func backReferenceAdvice(d *draft) bool {
-	subject, last := name(d.Subject), d.Edges[len(d.Edges)-1]
-	switch {
+	last := d.Edges[len(d.Edges)-1]
+	subject, holder := someone(d.Subject), someone(last.From)
+	switch class := classOf(d.Subject); {
 	case len(d.Edges) == 1:
-		return d.say("compute %s on access, with a property or `__getattr__`, instead of storing `%s` in it", d.place(), subject)
-	case d.fallback && referable(d.Subject):
-		return d.say("give `%s` only the data that it needs, or let it keep `weakref.ref(%s)` behind a property if something else keeps `%[2]s` alive", name(last.From), subject)
+		return d.say("compute %s on access, with a property or `__getattr__`, instead of storing %s in it", d.place(), subject)
+	case len(d.Edges) == 2 && class != nil && class.Same(classOf(last.From)) && last.Role == graph.Attribute && d.Edges[0].Role == graph.Attribute && last.Label != "" && d.Edges[0].Label != "":
+		links := listed(slices.Compact([]string{d.Edges[0].Label, last.Label}))
+		return d.say("where the linked `%s` objects are dropped or replaced, walk them and unlink %s; or let the links of one direction be a `weakref.ref`, which pickling must then undo",
+			class.Def.Name, links)
+	case d.fallback && referable(d.Subject) && last.Role == graph.Attribute && last.Label != "":
+		return d.say("give %s only the data that it needs, or let its `%s` be a `weakref.ref` behind a property if something else keeps %s alive", holder, last.Label, subject)
 	}
-	return d.say("give `%s` only the data that it needs instead of `%s`%s", name(last.From), subject, d.obstacle())
+	return d.say("give %s only the data that it needs instead of %s%s", holder, subject, d.obstacle())
+}
+
+// someone returns the name of an object, or its class where it has only the call that makes it.
+func someone(o *graph.Object) string {
+	if class := classOf(o); class != nil && strings.Contains(name(o), gap) {
+		return "the `" + class.Def.Name + "`"
+	}
+	return "`" + name(o) + "`"
 }
 
 func localClassAdvice(d *draft) bool {
-	return d.say("define `%s` once, outside `%s`, and pass `%s` to its instance or as an argument", name(d.Origin()), d.Graph.Func.Name, name(d.Subject))
+	return d.say("define `%s` once, outside `%s`, and pass `%s` to the methods that need it; an instance that stores it must let go once they have run",
+		name(d.Origin()), d.Graph.Func.Name, name(d.Subject))
 }

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 
@@ -53,46 +54,111 @@ func (d *draft) rename(attribute *parser.Node, to string) {
 	d.edit(attribute.Kids[0].End, attribute.End, "."+to)
 }
 
-// A public attribute may be called on a temporary, which a weak callback does not
-// survive. A private one is better served by the smaller change.
-func bindPublic(d *draft) bool  { return !strings.HasPrefix(d.Store.Label, "_") && bindOnAccess(d) }
-func bindPrivate(d *draft) bool { return strings.HasPrefix(d.Store.Label, "_") && bindOnAccess(d) }
-
-// self._step = type(self)._one, with a property `step` that binds it.
-func bindOnAccess(d *draft) bool {
+// A method takes the place of the attribute, and calls the plain function that is stored:
+//
+//	self._step_impl = type(self)._one
+//	def step(self, x): return self._step_impl(self, x)
+func bindOnCall(d *draft) bool {
 	f, target, _ := d.ownStore(d.Store)
-	if f == nil || d.Store.From != d.Subject || d.Store.To.Shape != graph.BoundMethod {
+	if f == nil || d.Store.From != d.Subject || d.Store.To.Shape != graph.BoundMethod || d.introspected() {
 		return false
 	}
-	stored := d.hidden(f.Class, target.Text)
-	if stored == "" {
+	receiver, stored, class := f.First().Name, private(target.Text)+"_impl", d.Engine.Class(f.Class)
+	// The method is always there, and is a new object at each read.
+	if class.Record || defines(class, target.Text, "__slots__", "__setattr__") || strings.HasPrefix(target.Text, "__") || d.quoted(target.Text) ||
+		slices.ContainsFunc(d.attributes(stored), func(u use) bool { return d.mayBeSubject(d.term(u).kid(0)) }) || defines(class, stored) ||
+		slices.ContainsFunc(d.definitions(target.Text), func(other *lower.Func) bool {
+			return other.Class != nil && slices.Contains(d.Engine.Class(other.Class).MRO, f.Class)
+		}) {
 		return false
 	}
-	for _, u := range attributes(d.module.File.Root, target.Text) {
-		if !u.written() {
-			continue
-		}
+	var stores []use
+	var methods []*lower.Func
+	for _, u := range d.attributes(target.Text) {
 		written, value := assignment(u.parent())
-		if written != u.Node || !within(u.Node, f.Class.Node) || !isName(u.Kids[0], f.First().Name) ||
-			value.Kind != parser.Attribute && value.Kind != parser.IfExp || !d.unbind(value, f.First().Name) {
+		switch {
+		case !u.written() && u.parent().Kind != parser.Compare, !d.mayBeSubject(d.term(u).kid(0)):
+			continue
+		case u.parent().Kind != parser.Assign || written != u.Node || !within(u.Node, f.Class.Node) || !isName(u.Kids[0], receiver) ||
+			value.Kind != parser.Attribute && value.Kind != parser.IfExp:
 			return false
 		}
-		d.rename(u.Node, stored)
+		for _, n := range alternatives(value) {
+			methods = append(methods, d.plainMethod(n, receiver))
+		}
+		stores = append(stores, u)
 	}
-	d.builtins("property")
-	d.after(f.Node, "\n\n@property\ndef %[1]s(%[2]s):\n\treturn %[2]s.%[3]s.__get__(%[2]s)", target.Text, f.First().Name, stored)
-	return d.offer("bind-on-access", "store the plain function and bind it on access, if no other file assigns `%s`", target.Text)
+	if slices.ContainsFunc(methods, func(m *lower.Func) bool {
+		return m == nil || len(m.Decorators()) > 0 || m.Node.Has(parser.Async) != methods[0].Node.Has(parser.Async)
+	}) {
+		return false
+	}
+	signature, arguments := d.commonSignature(methods, f)
+	callee := receiver + "." + methods[0].Name
+	if only := stores[0].parent(); len(methods) == 1 && f.Name == "__init__" && slices.Contains(body(f.Node), only) && len(body(f.Node)) > 1 {
+		d.remove(only)
+	} else {
+		for _, u := range stores {
+			d.unbind(u.parent().Last(), receiver)
+			d.rename(u.Node, stored)
+		}
+		callee, arguments = receiver+"."+stored, slices.Insert(arguments, 0, receiver)
+	}
+	for _, u := range stores {
+		d.dropExcuse(u.parent())
+	}
+	template := "\n\ndef %s%s:\n\treturn %s(%s)"
+	if methods[0].Node.Has(parser.Async) {
+		template = "\n\nasync def %s%s:\n\treturn await %s(%s)"
+	}
+	d.after(f.Node, template, target.Text, signature, callee, strings.Join(arguments, ", "))
+	chosen := "the chosen one"
+	if len(methods) == 1 {
+		chosen = "`" + methods[0].Name + "`"
+	}
+	return d.offer("bind-on-call", "make `%s` a method that calls %s, so that no bound method is stored", target.Text, chosen)
+}
+
+// commonSignature returns the parameters and result of a method, to stand beside f, that can call any of the
+// methods, and the arguments of that call.
+func (d *draft) commonSignature(methods []*lower.Func, f *lower.Func) (signature string, arguments []string) {
+	own := draft{source: d.source}
+	for i, m := range methods {
+		// A default that is computed would be computed twice.
+		if m.Module() != d.module || m.Node.Kind != parser.FunctionDef || m.First() == nil || m.First().Name != f.First().Name ||
+			slices.ContainsFunc(m.ParamNodes(), func(p *parser.Node) bool {
+				return p.Kids[1] != nil && len(p.Kids[1].Kids) > 0 && p.Kids[1].Kind != parser.UnaryOp
+			}) {
+			own.failed = true
+			break
+		}
+		header, _, passed := own.header(m)
+		own.failed = own.failed || i > 0 && header != signature || strings.Contains(header, "#")
+		signature, arguments = header, passed[1:]
+	}
+	switch receiver := f.First().Name; {
+	case !own.failed:
+		return signature, arguments
+	case !checked(f):
+		return "(" + receiver + ", *args, **kwargs)", []string{"*args", "**kwargs"}
+	default:
+		result := d.resultOf(methods[0])
+		if slices.ContainsFunc(methods, func(m *lower.Func) bool { return d.resultOf(m) != result }) || result == "" {
+			result = d.anything()
+		}
+		return fmt.Sprintf("(%s, *args: %s, **kwargs: %[2]s) -> %s", receiver, d.anything(), result), []string{"*args", "**kwargs"}
+	}
 }
 
 // self._ops = {"add": type(self)._add}, called as self._ops[name](self).
 func unboundTable(d *draft) bool {
 	f, target, value := d.ownStore(d.Store)
 	if f == nil || d.Store.From != d.Subject || value.Kind != parser.Dict && value.Kind != parser.List && value.Kind != parser.Tuple ||
-		!d.unbind(value, f.First().Name) {
+		d.Store.Site.Innermost().Statement.Kind == parser.AnnAssign || defines(d.Engine.Class(f.Class), target.Text) || !d.unbind(value, f.First().Name) {
 		return false
 	}
 	calls := 0
-	for _, u := range attributes(d.module.File.Root, target.Text) {
+	for _, u := range d.attributes(target.Text) {
 		if u.Node == target || u.parent().Kind == parser.Compare {
 			continue
 		}
@@ -130,6 +196,15 @@ func deletePatch(d *draft) bool {
 		return false
 	}
 	d.replace(site.Statement, "del "+d.text(target))
+	d.dropExcuse(site.Statement)
+	// The variable that kept the method goes too, unless the patch calls it.
+	if saved := site.Func.Scope.Own(value.Text); saved != nil {
+		if uses := mentions(site.Func, saved); len(uses) == 2 && len(uses[0].up().parent().Kids) > 1 {
+			if variable, method := assignment(uses[0].parent()); variable == uses[0].Node && d.text(method) == d.text(target) {
+				d.remove(uses[0].parent())
+			}
+		}
+	}
 	return d.offer("delete-patch", "undo the patch by deleting it, which uncovers the class's own `%s`, if it was not patched already", target.Text)
 }
 
@@ -142,7 +217,7 @@ func weakAttribute(d *draft) bool {
 	}
 	class, stored, given := d.Engine.Class(f.Class), d.hidden(f.Class, target.Text), f.Scope.Own(value.Text)
 	if stored == "" || given == nil || len(class.Types) > 0 || defines(class, "__getstate__", "__setstate__", "__reduce__", "__reduce_ex__") ||
-		slices.ContainsFunc(attributes(d.module.File.Root, target.Text), func(u use) bool { return u.written() && u.Node != target }) {
+		slices.ContainsFunc(d.attributes(target.Text), func(u use) bool { return u.written() && u.Node != target }) {
 		return false
 	}
 	// None can have no weak reference.
@@ -157,11 +232,6 @@ func weakAttribute(d *draft) bool {
 		"\n\ndef __setstate__(%[2]s, state):\n\tvars(%[2]s).update(state, %[3]s=%[4]s(state[\"%[3]s\"]))",
 		target.Text, f.First().Name, stored, ref)
 	return d.offer("weak-attribute", "let `%s` hold `%s` weakly, if something else keeps that alive while a `%[1]s` is in use", f.Class.Name, target.Text)
-}
-
-func mayBeNone(annotation *parser.Node, module *lower.Module) bool {
-	text := module.Text(annotation)
-	return strings.Contains(text, "None") || strings.Contains(text, "Optional")
 }
 
 // finalize(self, self.buffer.close) in place of a method or lambda that makes that one call.
@@ -199,19 +269,23 @@ func (d *draft) settled(n *parser.Node, f *lower.Func, site *graph.Site) bool {
 	switch n.Kind {
 	case parser.Keyword:
 		return d.settled(n.Kids[0], f, site)
+	case parser.Call:
+		return d.external(term{n.Kids[0], f.Scope}) == "typing.cast" && len(n.Kids) == 3 && d.settled(n.Kids[2], f, site)
 	case parser.Attribute:
 		if !isName(n.Kids[0], name(d.Subject)) {
 			return d.settled(n.Kids[0], f, site)
 		}
 		field := d.Engine.Member(d.Subject.Value.Class, n.Text)
-		if field.Kind != resolve.Field || field.Var == nil || len(field.Var.Bindings) != 1 {
+		if field.Kind != resolve.Field || field.Var == nil {
 			return false
 		}
-		b := field.Var.Bindings[0]
-		if b.Scope.Func == site.Func {
-			return b.Value != nil && b.Value.End <= site.Node.Start
-		}
-		return b.Scope.Func != nil && b.Scope.Func.Name == "__init__"
+		at, _ := locate(site.Func.Node, site.Statement)
+		return !slices.ContainsFunc(field.Var.Bindings, func(b lower.Binding) bool {
+			if b.Scope.Func != site.Func {
+				return b.Scope.Func == nil || b.Scope.Func.Name != "__init__"
+			}
+			return b.Value == nil || slices.ContainsFunc(later(at), func(code *parser.Node) bool { return within(b.Value, code) && b.Value.End > site.Node.Start })
+		})
 	case parser.Name:
 		v := f.Scope.Lookup(n.Text)
 		return n.Text != name(d.Subject) && v == site.Func.Scope.Lookup(n.Text) && (v == nil || len(v.Bindings) == 1)

@@ -140,7 +140,7 @@ func unchanged(f *lower.Func, n, statement *parser.Node) bool {
 
 // readThroughOutput reports whether the file gets at an attribute of ctx as one of the output's grad_fn.
 func (d *draft) readThroughOutput(attribute string) bool {
-	return slices.ContainsFunc(attributes(d.module.File.Root, attribute), func(u use) bool { return u.Kids[0].Text == "grad_fn" })
+	return slices.ContainsFunc(d.attributes(attribute), func(u use) bool { return u.Kids[0].Text == "grad_fn" })
 }
 
 // unstore takes a tensor off ctx and returns the variable that then holds it up
@@ -264,7 +264,7 @@ func detach(d *draft) bool {
 	if place == "" {
 		place = d.Store.From.Name
 	}
-	if slices.ContainsFunc(attributes(d.module.File.Root, resolve.Backward), func(u use) bool {
+	if slices.ContainsFunc(d.attributes(resolve.Backward), func(u use) bool {
 		return len(find(u.Node, func(n *parser.Node) bool { return n.Text == place })) > 0
 	}) {
 		return false

@@ -130,6 +130,23 @@ func weakCacheKey(d *draft) bool {
 	class, inner, table := param.Name, private(f.Name)+"_uncached", strings.ToUpper(private(f.Name))
 	const title = "key the cache of `%s` weakly, if `%s` is always a class and no result refers to it"
 	others := slices.Delete(slices.Clone(names), index, index+1)
+	bounded := f.Class == nil && d.Store.From.Has(graph.Bounded)
+	var annotation string
+	if checked(f) && !bounded {
+		// A table that serves every call cannot say what a type variable stands for in one.
+		held := d.resultOf(f)
+		if d.adviceOnly = held == "" && f.Node.Kids[2] != nil; held == "" {
+			held = d.anything()
+		}
+		if len(others) > 0 {
+			held = "dict[" + d.anything() + ", " + held + "]"
+		}
+		annotation = d.qualified("weakref", "WeakKeyDictionary") + "[" + d.anything() + ", " + held + "]"
+		if f.Class != nil {
+			annotation = d.member("typing", "ClassVar") + "[" + annotation + "]"
+		}
+		annotation = ": " + annotation
+	}
 	switch {
 	case f.Class != nil:
 		// A class body with a metaclass, such as an enum's, may not take a table.
@@ -138,12 +155,12 @@ func weakCacheKey(d *draft) bool {
 			return false
 		}
 		table = private(f.Name) + "_results"
-		d.displace(f, inner, "%s = %s()\n\n@classmethod\ndef %s%s:\n\t%s\n\n@classmethod\n", table, d.qualified("weakref", "WeakKeyDictionary"), f.Name, signature,
+		d.displace(f, inner, "%s = %s()\n\n@classmethod\ndef %s%s:\n\t%s\n\n@classmethod\n", table+annotation, d.qualified("weakref", "WeakKeyDictionary"), f.Name, signature,
 			d.classLookup(f, class+"."+table, class, others, class+"."+inner+"("+strings.Join(arguments[1:], ", ")+")"))
 	case len(f.Decorators()) != 1:
 		return false
-	case !d.Store.From.Has(graph.Bounded):
-		d.displace(f, inner, "%s = %s()\n\n\ndef %s%s:\n\t%s\n\n\n", table, d.qualified("weakref", "WeakKeyDictionary"), f.Name, signature,
+	case !bounded:
+		d.displace(f, inner, "%s = %s()\n\n\ndef %s%s:\n\t%s\n\n\n", table+annotation, d.qualified("weakref", "WeakKeyDictionary"), f.Name, signature,
 			d.classLookup(f, table, class, others, inner+"("+strings.Join(arguments, ", ")+")"))
 	default:
 		// The bound also evicts the references that have died.
@@ -152,8 +169,12 @@ func weakCacheKey(d *draft) bool {
 		arguments[index] = d.qualified("weakref", "ref") + "(" + class + ")"
 		d.before(f.Node, "def %s%s:\n\t%sreturn %s(%s)\n\n\n", f.Name, signature, d.docstring(f), inner, strings.Join(arguments, ", "))
 		d.replace(f.Node.Last(), inner)
-		d.replace(f.ParamNodes()[index], ref)
-		d.before(body(f.Node)[0], "%s = %s()\n", class, ref)
+		declared, unwrap := ref, "%[1]s = %[2]s()\n"
+		if given := f.ParamNodes()[index].Kids[0]; given != nil {
+			declared, unwrap = ref+": "+d.qualified("weakref", "ref")+"["+d.text(given)+"]", unwrap+"assert %[1]s is not None\n"
+		}
+		d.replace(f.ParamNodes()[index], declared)
+		d.before(body(f.Node)[0], unwrap, class, ref)
 		return d.unusedName(inner) && d.offer("weak-cache-key", title, f.Name, class)
 	}
 	return d.unusedName(inner) && d.unusedName(table) && d.offer("weak-key-table", title, f.Name, class)
@@ -219,7 +240,7 @@ func (d *draft) limit() string {
 // callsOverridden reports whether the file has another method of that name that could be reached through super().
 // Both classes would get the same private names.
 func (d *draft) callsOverridden(f *lower.Func) bool {
-	return slices.ContainsFunc(attributes(d.module.File.Root, f.Name), func(u use) bool {
+	return slices.ContainsFunc(d.attributes(f.Name), func(u use) bool {
 		return u.Kids[0].Kind == parser.Call && isName(u.Kids[0].Kids[0], "super")
 	})
 }
@@ -257,17 +278,22 @@ func cacheOnInstance(d *draft) bool {
 	}
 	// A shallow copy would share the table, and a comparison of the instances' variables would see it.
 	class := d.Engine.Class(f.Class)
-	if d.copied("copy") || d.callsOverridden(f) || defines(class, "__eq__") && len(attributes(f.Class.Node, "__dict__")) > 0 {
+	if d.copiedShallowly() || d.callsOverridden(f) || defines(class, "__eq__") && len(attributes(f.Class.Node, "__dict__")) > 0 {
 		return false
 	}
 	signature, names, arguments := d.header(f)
 	inner, table, results := private(f.Name)+"_uncached", private(f.Name)+"_results", fresh("results", f.Node.Kids[1])
-	limit := ""
-	if len(names) > 1 {
-		limit = d.limit()
+	if len(names) == 1 {
+		inner = private(f.Name) + "_result"
+		d.displace(f, inner, "def %s%s:\n\t%sreturn %s.%s\n\n@%s\n", f.Name, signature, d.docstring(f), names[0], inner, d.qualified("functools", "cached_property"))
+	} else {
+		declared := results
+		if result := d.oneLine(f.Node.Kids[2]); result != "" {
+			declared += ": dict[" + d.anything() + ", " + result + "]"
+		}
+		d.builtins("vars")
+		d.displace(f, inner, "def %s%s:\n\t%s%s = vars(%s).setdefault(\"%s\", {})\n\t%s\n\n", f.Name, signature, d.docstring(f), declared, names[0], table,
+			d.lookup(f, results, names[1:], d.limit(), names[0]+"."+inner+"("+strings.Join(arguments[1:], ", ")+")"))
 	}
-	d.builtins("vars")
-	d.displace(f, inner, "def %s%s:\n\t%s%s = vars(%s).setdefault(\"%s\", {})\n\t%s\n\n", f.Name, signature, d.docstring(f), results, names[0], table,
-		d.lookup(f, results, names[1:], limit, names[0]+"."+inner+"("+strings.Join(arguments[1:], ", ")+")"))
 	return d.unusedName(inner) && d.unusedName(table) && d.offer("cache-on-instance", "keep the results of `%s` on each `%s`", f.Name, f.Class.Name)
 }

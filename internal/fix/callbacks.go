@@ -8,6 +8,7 @@ import (
 	"unleak/internal/lower"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
+	"unleak/internal/retention"
 	"unleak/parser"
 )
 
@@ -89,10 +90,11 @@ func alternatives(n *parser.Node) (values []*parser.Node) {
 
 // mayWeaken reports whether nothing is seen that speaks against the weak callback in place of this one.
 func (d *draft) mayWeaken(callback *graph.Object) bool {
-	return referable(d.Subject) && !d.holderOutlives() && d.thread() == nil && !d.escapes(callback) && !d.copied("copy") && !d.introspected()
+	return referable(d.Subject) && !d.holderOutlives() && d.thread() == nil && !d.standsInForMethod() && !d.introspected() &&
+		!d.escapes(callback) && !d.copiedShallowly() && !d.holderCopied()
 }
 
-// _WeakCallback.of(record, self) in place of partial(record, self).
+// WeakCallback.of(record, self) in place of partial(record, self).
 func weakPartial(d *draft) bool {
 	e := d.Edge(graph.Argument)
 	if e == nil || e.To != d.Subject || holdsOtherwise(e) {
@@ -110,13 +112,13 @@ func weakPartial(d *draft) bool {
 		f != nil && (f.Node.Has(parser.Async) || d.cachesOwner(f)) || mayBePlain(d.Subject) || !d.mayWeaken(e.From) {
 		return false
 	}
-	if of := d.weakCallbackClass() + ".of"; len(call.Kids) == 3 {
+	if of := d.helper().name + ".of"; len(call.Kids) == 3 {
 		d.replace(call.Kids[0], of)
 	} else {
 		d.edit(function.Start, function.Start, of+"(")
 		d.edit(owner.End, owner.End, ")")
 	}
-	return d.offer("weak-partial", "bind `%s` weakly, if the callback is only called while that is in use", owner.Text)
+	return d.offer("weak-partial", "bind `%s` weakly, if the callback is only called while that is in use%s", owner.Text, d.whereHelperIs())
 }
 
 // namesPartial reports whether the site calls functools.partial, under whatever name.
@@ -126,44 +128,70 @@ func (d *draft) namesPartial(site *graph.Site) bool {
 	return callee.Kind == parser.Attribute && callee.Text == "partial" || callee.Kind == parser.Name && v != nil && onlyImports(v, "functools", "partial")
 }
 
-// self.body.register_forward_hook(_WeakCallback(self._record))
+// self.body.register_forward_hook(WeakCallback(self._record))
 func weakCallback(d *draft) bool {
 	bound, site := d.boundMethod()
-	if bound == nil || bound.Func != nil && bound.Func.Node.Has(parser.Async) || d.restores() || d.standsInForMethod() || !d.mayWeaken(bound) || d.cachesOwner(bound.Func) {
+	if bound == nil || bound.Func != nil && bound.Func.Node.Has(parser.Async) || d.restores() || !d.mayWeaken(bound) || d.cachesOwner(bound.Func) {
 		return false
 	}
-	// A table of methods is freed only once all of them are weak.
-	methods := []*parser.Node{site.Node}
-	if _, value := assignment(site.Statement); value != nil && site.Node.Kids[0].Kind == parser.Name && slices.Contains(alternatives(value), site.Node) {
-		for _, n := range alternatives(value) {
-			if f := d.plainMethod(n, site.Node.Kids[0].Text); f != nil && n != site.Node {
-				if f.Node.Has(parser.Async) {
-					return false
-				}
-				methods = append(methods, n)
-			}
-		}
+	helper := d.helper()
+	if helper.keepsType && checked(site.Func) && site.Statement.Kind != parser.ExprStmt {
+		helper.name += ".of"
 	}
-	class := d.weakCallbackClass()
-	for _, n := range methods {
-		d.wrap(n, class+"(", ")")
+	d.wrap(site.Node, helper.name+"(", ")")
+	return d.offer("weak-callback", "hold `%s` weakly, if it is only called while `%s` is in use%s", name(bound), name(d.Subject), d.whereHelperIs())
+}
+
+// @staticmethod, for a method that has no use for its object.
+func staticMethod(d *draft) bool {
+	bound, site := d.boundMethod()
+	// What a holder that lives on is given again, to take it out, would match the entries of all instances.
+	if bound == nil || bound.Func == nil || site.Node.Kind != parser.Attribute || d.Kind != retention.Cycle && d.Store.Role != graph.Finalizer || d.restores() || d.introspected() {
+		return false
 	}
-	title := "hold `%s` weakly, if it is only called while `%s` is in use"
-	if len(d.fix.Definitions) > 0 {
-		title += "; `" + weakCallbackName + "` is in `unleak rule bound-method-hook`"
+	f := bound.Func
+	if f.Module() != d.module || f.Class == nil || f.Node.Kind != parser.FunctionDef || f.First() == nil || len(f.Decorators()) > 0 || strings.HasSuffix(f.Name, "__") ||
+		len(mentions(f, f.First())) > 0 || d.overridable(f) || len(find(f.Node, func(n *parser.Node) bool { return isName(n, "super") || isName(n, "locals") })) > 0 {
+		return false
 	}
-	return d.offer("weak-callback", title, name(bound), name(d.Subject))
+	// Whatever reads it from the class passes the object itself, and whatever keeps it may compare it with another's.
+	if slices.ContainsFunc(d.named(f.Name), func(u use) bool {
+		return u.Node != f.Node.Last() && (u.Kind != parser.Attribute || !d.isSubject(d.term(u).kid(0)) || u.Node != site.Node && !u.heads(parser.Call))
+	}) {
+		return false
+	}
+	params := f.ParamNodes()
+	end := params[0].End
+	if len(params) > 1 {
+		end = params[1].Start
+		d.failed = d.failed || params[1].Has(parser.KeywordOnly) || strings.Contains(d.module.File.Source[params[0].End:end], "/")
+		end = params[0].End + int32(len(d.module.File.Source[params[0].End:end])-len(strings.TrimLeft(d.module.File.Source[params[0].End:end], ", \t\r\n")))
+	} else {
+		d.failed = d.failed || d.module.File.Source[end] != ')'
+	}
+	d.builtins("staticmethod")
+	d.before(f.Node, "@staticmethod\n")
+	d.edit(params[0].Start, end, "")
+	return d.offer("static-method", "make `%s` a static method, since it does not use `%s`", f.Name, params[0].Text)
+}
+
+// overridable reports whether the method is one of several with its name, or is there only to be replaced.
+func (d *draft) overridable(f *lower.Func) bool {
+	first := body(f.Node)[0]
+	stub := len(body(f.Node)) == 1 && (first.Kind == parser.Pass || first.Kind == parser.Raise ||
+		(first.Kind == parser.ExprStmt || first.Kind == parser.Return) && (first.Kids[0] == nil || len(first.Kids[0].Kids) == 0 && first.Kids[0].Kind != parser.Name))
+	return stub || len(d.definitions(f.Name)) > 1 || d.Engine.Inherited(d.Engine.Class(f.Class), f.Class, f.Name).Kind != resolve.Missing
 }
 
 // A holder that outlives the object goes on calling, so the callback must not raise.
 func callIfAlive(d *draft) bool {
 	bound, site := d.boundMethod()
 	if bound == nil || bound.Func == nil || suspends(bound.Func) || site.Node.Kind != parser.Attribute ||
-		!d.holderOutlives() || d.thread() != nil || !referable(d.Subject) {
+		!d.holderOutlives() || d.Subject.Origin == graph.Made || d.thread() != nil || d.threadToo() != "" || !referable(d.Subject) {
 		return false
 	}
 	// Where the method is passed again, that may be to unregister it, which a wrapper would defeat.
-	if slices.ContainsFunc(attributes(d.module.File.Root, site.Node.Text), func(u use) bool { return u.Node != site.Node && !u.heads(parser.Call) }) {
+	if slices.ContainsFunc(d.attributes(site.Node.Text), func(u use) bool { return u.Node != site.Node && !u.heads(parser.Call) }) {
 		return false
 	}
 	// One variable would serve every turn of a loop.

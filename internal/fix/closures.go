@@ -42,41 +42,50 @@ func (d *draft) capture() *capture {
 	return c
 }
 
-// weakReference returns the name of a weak reference to the captured variable, and
-// makes one unless there is one. It stands before the first closure of the block
-// that has the variable, so that the fixes of all of them share it.
-func (d *draft) weakReference(c *capture) string {
-	outer, owner := c.closure.Outer(), c.variable.Name
-	at, _ := locate(outer.Node, c.statement)
-	ref, constructor := owner+"_ref", d.qualified("weakref", "ref")
-	if v := outer.Scope.Own(ref); v != nil && len(v.Bindings) == 1 && v.Bindings[0].Value != nil && d.text(v.Bindings[0].Value) == constructor+"("+owner+")" {
-		made, _ := locate(outer.Node, v.Bindings[0].Value)
-		if made.End < at.Start && slices.Contains(at.around, made.statement().parent()) && c.closure.Scope.Lookup(ref) == v {
-			return ref
+// weakName returns a variable with a weak reference or a proxy, as the maker says, to the one that the statement of outer
+// captures, and makes it unless there is one. It stands outside the loops that keep the variable, and before the
+// first closure of its block that has the variable, so that the fixes of all of them share it.
+func (d *draft) weakName(outer *lower.Func, v *lower.Var, statement *parser.Node, maker, annotation string) string {
+	at, _ := locate(outer.Node, statement)
+	name, value := v.Name+"_"+maker, d.qualified("weakref", maker)+"("+v.Name+")"
+	if old := outer.Scope.Own(name); old != nil && len(old.Bindings) == 1 && old.Bindings[0].Value != nil && d.text(old.Bindings[0].Value) == value &&
+		d.oneLine(old.Bindings[0].Annotation) == annotation && len(v.Bindings) == 1 {
+		made, _ := locate(outer.Node, old.Bindings[0].Value)
+		if made.End < at.Start && slices.Contains(at.around, made.statement().parent()) && len(mentions(outer, old)) == len(find(outer.Node, func(n *parser.Node) bool { return isName(n, name) })) {
+			return name
 		}
 	}
-	first := c.statement
-	for _, u := range slices.Backward(mentions(outer, c.variable)) {
-		if u.written() {
-			break
+	boundBefore := func(statement *parser.Node) bool {
+		b := v.Bindings[0]
+		return len(v.Bindings) == 1 && (b.Kind == lower.Parameter || b.Value != nil && b.Value.End < statement.Start && sameRun(outer, b.Value, statement))
+	}
+	for u := at; len(u.around) > 1; u = u.up() {
+		if (u.Kind == parser.For || u.Kind == parser.While) && boundBefore(u.Node) {
+			at = u
 		}
-		i := slices.Index(u.around, at.parent())
-		if i >= 0 && u.Start < first.Start && u.inside(parser.Lambda, parser.FunctionDef) && (c.variable.Bindings[0].Kind == lower.Parameter || c.boundBefore(u.around[i+1])) {
+	}
+	first := at.Node
+	for _, u := range slices.Backward(mentions(outer, v)) {
+		if i := slices.Index(u.around, at.parent()); i >= 0 && u.Start < first.Start && u.inside(parser.Lambda, parser.FunctionDef) && boundBefore(u.around[i+1]) {
 			first = u.around[i+1]
 		}
 	}
-	template := "%s = %s(%s)\n"
+	template := "%s%s = %s\n"
 	if first.Kind == parser.FunctionDef {
 		template += "\n"
 	}
-	ref = fresh(ref, outer.Node)
-	d.before(first, template, ref, constructor, owner)
-	return ref
+	if name = fresh(name, outer.Node); annotation != "" {
+		annotation = ": " + annotation
+	}
+	d.before(first, template, name, annotation, value)
+	return name
 }
 
-func (c *capture) boundBefore(statement *parser.Node) bool {
-	value := c.variable.Bindings[0].Value
-	return value != nil && value.End < statement.Start
+// sameRun reports whether the earlier code of f has always run when the later does.
+func sameRun(f *lower.Func, earlier, later *parser.Node) bool {
+	first, _ := locate(f.Node, earlier)
+	second, _ := locate(f.Node, later)
+	return slices.Contains(second.around, first.statement().parent())
 }
 
 // The closure captures a weak reference, and gets the object from it on each call.
@@ -85,25 +94,32 @@ func weakClosure(d *draft) bool {
 	if c == nil || !d.mayCaptureWeakly() {
 		return false
 	}
-	owner, ref := c.variable.Name, d.weakReference(c)
-	if c.closure.Node.Kind == parser.Lambda {
-		// A table of lambdas is freed only once all of them are weak.
-		table := c.closure.Node
-		at, _ := locate(c.statement, table)
-		for u := at.up(); slices.Contains([]parser.Kind{parser.Pair, parser.Dict, parser.List, parser.Tuple, parser.IfExp}, u.Kind); u = u.up() {
-			table = u.Node
-		}
-		for _, u := range mentions(c.closure.Outer(), c.variable) {
-			if slices.ContainsFunc(u.around, func(n *parser.Node) bool {
-				return n.Kind == parser.Lambda && within(n, table) && within(u.Node, n.Kids[3])
-			}) {
-				d.replace(u.Node, ref+"()")
-			}
-		}
+	outer, owner := c.closure.Outer(), c.variable.Name
+	if c.closure.Node.Kind == parser.FunctionDef {
+		d.dereference(c.closure, owner, d.weakName(outer, c.variable, c.statement, "ref", ""))
 	} else {
-		d.dereference(c.closure, owner, ref)
+		name, suffix := d.weakInLambda(outer, c.variable, c.statement, c.uses)
+		for _, u := range c.uses {
+			d.replace(u.Node, name+suffix)
+		}
 	}
 	return d.offer("weak-closure", "capture `%s` weakly, if the closure is only called while `%[1]s` is in use", owner)
+}
+
+// weakInLambda returns a weak stand-in for the variable, and what follows its name at each of the uses. A lambda has no room
+// to check a reference, so it gets a proxy, which raises by itself, unless it needs the very object.
+func (d *draft) weakInLambda(outer *lower.Func, v *lower.Var, statement *parser.Node, uses []use) (name, suffix string) {
+	var annotation string
+	if slices.ContainsFunc(uses, func(u use) bool { return !u.heads(parser.Attribute) }) {
+		if checked(outer) {
+			annotation = d.anything()
+		}
+		return d.weakName(outer, v, statement, "ref", annotation), "()"
+	}
+	if checked(outer) {
+		annotation = d.typeOf(v, d.Subject)
+	}
+	return d.weakName(outer, v, statement, "proxy", annotation), ""
 }
 
 // mayCaptureWeakly reports whether nothing is seen that speaks against a weak reference in the chain's closure.
@@ -115,14 +131,14 @@ func (d *draft) mayCaptureWeakly() bool {
 	// Its attributes do not tell a SimpleNamespace, which can have no weak reference, from other objects.
 	namespace := d.Subject.Value.Kind == resolve.Unknown && !d.unusedName("SimpleNamespace")
 	return !watches && !namespace && !mayBePlain(d.Subject) && referable(d.Subject) && !d.Subject.Has(graph.IsTensor) && d.thread() == nil && (d.adviceOnly || !d.holderOutlives()) &&
-		!d.escapes(d.Binding().From) && !d.copied("copy", "deepcopy")
+		!d.standsInForMethod() && !d.escapes(d.Binding().From) && !d.copiedShallowly() && !d.copiedDeeply() && !d.holderCopied()
 }
 
 func (d *draft) dereference(f *lower.Func, owner, ref string) {
 	d.before(body(f.Node)[0], "%[1]s = %[2]s()\nif %[1]s is None:\n\traise ReferenceError(\"the %[3]s is gone\")\n", owner, ref, kindOf(d.Subject))
 }
 
-// lambda owner_ref=weakref.ref(self): ... in place of lambda owner=self: ...
+// lambda owner_ref=self_ref: ... in place of lambda owner=self: ...
 func weakDefault(d *draft) bool {
 	e := d.Binding()
 	if e == nil || e.Role != graph.Capture || e.To != d.Subject || e.From.Shape != graph.Closure || holdsOtherwise(e) {
@@ -130,20 +146,32 @@ func weakDefault(d *draft) bool {
 	}
 	f, owner := e.From.Func, strings.TrimSuffix(e.Label, "=")
 	i := slices.IndexFunc(f.ParamNodes(), func(p *parser.Node) bool { return p.Text == owner && p.Kids[1].Is(parser.Name) })
-	if i < 0 || f.Module() != d.module || suspends(f) || !d.mayCaptureWeakly() {
+	outer := f.Outer()
+	if i < 0 || f.Module() != d.module || outer == nil || outer.Node.Kind != parser.FunctionDef || suspends(f) || !d.mayCaptureWeakly() {
 		return false
 	}
-	param, ref := f.ParamNodes()[i], fresh(owner+"_ref", f.Node)
-	d.failed = d.failed || param.Kids[1].Has(parser.Parenthesized)
-	d.edit(param.Start, param.Kids[1].End, ref+"="+d.qualified("weakref", "ref")+"("+param.Kids[1].Text+")")
-	if f.Node.Kind == parser.FunctionDef {
+	param, uses := f.ParamNodes()[i], mentions(f, f.Params[i])
+	given := f.Scope.Parent.Lookup(param.Kids[1].Text)
+	at, _ := locate(outer.Node, f.Node)
+	if given == nil || given.Scope != outer.Scope || param.Kids[1].Has(parser.Parenthesized) {
+		return false
+	}
+	if ref := fresh(owner+"_ref", f.Node); f.Node.Kind == parser.FunctionDef {
+		declared := ref + "="
+		if annotation := d.oneLine(param.Kids[0]); annotation != "" {
+			declared = ref + ": " + d.qualified("weakref", "ref") + "[" + annotation + "] = "
+		}
+		d.edit(param.Start, param.Kids[1].End, declared+d.weakName(outer, given, at.statement().Node, "ref", ""))
 		d.dereference(f, owner, ref)
+	} else if name, suffix := d.weakInLambda(outer, given, at.statement().Node, uses); suffix == "" {
+		d.replace(param.Kids[1], name)
 	} else {
-		for _, u := range mentions(f, f.Params[i]) {
-			d.replace(u.Node, ref+"()")
+		d.edit(param.Start, param.Kids[1].End, ref+"="+name)
+		for _, u := range uses {
+			d.replace(u.Node, ref+suffix)
 		}
 	}
-	return d.offer("weak-default", "make the default of `%s` a weak reference, if no caller passes it and the closure is only called while that is in use", owner)
+	return d.offer("weak-default", "make the default of `%s` weak, if no caller passes it and the closure is only called while that is in use", owner)
 }
 
 // kindOf returns a word for an object that can stand in a string literal.

@@ -139,6 +139,8 @@ func weakMethodValue(d *draft) bool {
 			return false
 		}
 	}
+	// A type checker would want the table declared anew, and each entry checked for None.
+	d.adviceOnly = made.Annotation != nil
 	d.wrap(value, d.qualified("weakref", "WeakMethod")+"(", ")")
 	return d.offer("weak-method-value", "store `%s` weakly; whatever reads `%s` calls the entry to get the method", name(bound), name(d.Store.From))
 }

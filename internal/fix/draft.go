@@ -8,7 +8,7 @@ import (
 
 	"unleak/internal/finding"
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/reflow"
 	"unleak/internal/retention"
 	"unleak/parser"
 )
@@ -17,7 +17,7 @@ import (
 // "\n" is a line end and "\t" one level of indentation.
 type draft struct {
 	*retention.Chain
-	module *lower.Module
+	*source
 	// fallback is set while no other form has fitted.
 	fallback bool
 	// failed is set when the layout of the source leaves no room for an edit.
@@ -26,9 +26,14 @@ type draft struct {
 	adviceOnly bool
 	// unproven is what a safe form can change here, where a precondition is only likely.
 	unproven string
-	// helperModule is where the weak callback is imported from, or empty.
-	helperModule string
-	fix          Fix
+	// wanted are the imports that the edits need.
+	wanted []imported
+	// creates is the path of a missing module that the edits could import from, and do if mayCreate is set.
+	creates   string
+	mayCreate bool
+	// spareComments counts the comments that the edits make needless.
+	spareComments int
+	fix           Fix
 }
 
 // offer names the fix. It returns true, so that a form can end with it.
@@ -40,22 +45,66 @@ func (d *draft) offer(form, title string, args ...any) bool {
 // say makes the fix a sentence.
 func (d *draft) say(sentence string, args ...any) bool { return d.offer("", sentence, args...) }
 
-func (d *draft) finish() (Fix, bool) {
-	d.rate()
-	if d.fix.Level != finding.Advice {
-		d.fix.Whole = d.needs()
-		// What is needed has to be there before the code that uses it runs.
-		for _, need := range d.fix.Whole {
-			d.failed = d.failed || slices.ContainsFunc(d.fix.Edits, func(e Edit) bool { return e.Start < need.Start })
-		}
-		d.fix.Whole = append(d.fix.Whole, d.fix.Edits...)
+// finish completes the fix, and reports whether it can be offered.
+func (d *draft) finish() bool {
+	if d.failed || !order(d.fix.Edits) || !d.keepsComments() || d.changesString() {
+		return false
 	}
-	return d.fix, !d.failed && d.keepsComments() && order(d.fix.Edits) && order(d.fix.Whole)
+	var unused []*parser.Node
+	d.fix.Drops, unused = d.dropped()
+	d.fix.Edits = d.formatted(d.fix.Edits)
+	for _, want := range d.wanted {
+		d.fix.Imports = append(d.fix.Imports, want.String())
+	}
+	if d.rate(); d.fix.Level == finding.Advice {
+		return true
+	}
+	d.fix.Whole = d.needs(unused)
+	// What is needed has to be there before the code that uses it runs.
+	for _, need := range d.fix.Whole {
+		d.failed = d.failed || slices.ContainsFunc(d.fix.Edits, func(e Edit) bool { return e.Start < need.Start })
+	}
+	d.fix.Whole = append(d.fix.Whole, d.fix.Edits...)
+	return !d.failed && order(d.fix.Whole)
+}
+
+// formatted lays the edits out as the project's formatter would. With a line that its linter would refuse, the fix is advice.
+func (d *draft) formatted(edits []Edit) []Edit {
+	if len(edits) == 0 {
+		return nil
+	}
+	given := make([]reflow.Edit, len(edits))
+	for i, e := range edits {
+		given[i] = reflow.Edit(e)
+	}
+	laidOut, fits := reflow.Keep(d.module.File, given, d.Style)
+	d.adviceOnly = d.adviceOnly || !fits
+	edits = nil
+	for _, e := range laidOut {
+		edits = append(edits, Edit(e))
+	}
+	return edits
+}
+
+// changesString reports whether an edit inside an f-string would show in its value, as in
+// f"{self.size=}", or brings in what Python before 3.12 does not allow there.
+func (d *draft) changesString() (changes bool) {
+	for _, e := range d.fix.Edits {
+		holds := func(n *parser.Node) bool { return n.Start <= e.Start && e.End <= n.End }
+		d.module.File.Root.Walk(func(n *parser.Node) bool {
+			if i := slices.IndexFunc(n.Kids, func(kid *parser.Node) bool { return n.Kind == parser.String && holds(kid) }); i >= 0 {
+				echoed := strings.HasPrefix(strings.TrimLeft(d.module.File.Source[n.Kids[i].End:n.End], " \t\r\n),"), "=")
+				changes = changes || echoed || strings.ContainsAny(e.Text, "\"'{\r\n")
+			}
+			return holds(n) || n.Kind == parser.Block || n.Kind == parser.Seq
+		})
+	}
+	return changes
 }
 
 // keepsComments reports whether the edits write as many number signs as they take away.
 func (d *draft) keepsComments() bool {
-	balance := 0
+	balance := d.spareComments
 	for _, e := range d.fix.Edits {
 		balance += strings.Count(e.Text, "#") - strings.Count(d.module.File.Source[e.Start:e.End], "#")
 	}
@@ -129,7 +178,17 @@ func (d *draft) end(statement *parser.Node) int32 {
 }
 
 // step returns one level of indentation, as the function of the finding has it.
-func (d *draft) step() string { return cmp.Or(d.stepOf(d.Site.Func.Node), "    ") }
+func (d *draft) step() string { return cmp.Or(d.stepOf(d.Site.Func.Node), d.firstStep()) }
+
+// firstStep returns one level of indentation, as the first function of the file has it.
+func (d *draft) firstStep() string {
+	for _, f := range d.module.Funcs {
+		if step := d.stepOf(f.Node); step != "" {
+			return step
+		}
+	}
+	return "    "
+}
 
 // stepOf returns by how much the body of a def is indented, or "".
 func (d *draft) stepOf(def *parser.Node) string {
@@ -182,35 +241,6 @@ func (d *draft) remove(statement *parser.Node) {
 	}
 	last, _ := d.module.File.Position(end)
 	d.edit(at-int32(len(indent)), d.module.File.LineStart(last+1), "")
-}
-
-// finally puts the statements, which follow each other, in a try block.
-func (d *draft) finally(statements []*parser.Node, cleanup string) {
-	at, indent := d.start(statements[0])
-	end, step := d.end(statements[len(statements)-1]), d.step()
-	d.edit(at, at, d.layout(indent, "try:\n\t"))
-	var literals []*parser.Node
-	for _, statement := range statements {
-		for _, u := range find(statement, func(n *parser.Node) bool { return n.Kind == parser.String }) {
-			literals = append(literals, u.Node)
-		}
-	}
-	file := d.module.File
-	first, _ := file.Position(at)
-	for line := first + 1; file.LineStart(line) < end; line++ {
-		start, text := file.LineStart(line), file.Line(line)
-		// Indenting a line inside a string would change the string.
-		quoted := slices.ContainsFunc(literals, func(n *parser.Node) bool { return n.Start < start && start < n.End })
-		if strings.TrimSpace(text) == "" || quoted {
-			d.edit(start, start, "") // so that the block is shown as one run of lines
-			continue
-		}
-		if strings.HasPrefix(text, indent) {
-			start += int32(len(indent))
-		}
-		d.edit(start, start, step)
-	}
-	d.edit(end, end, d.layout(indent, "\nfinally:\n\t%s", cleanup))
 }
 
 // fresh returns the name, with underscores added until it hides nothing that the code in the node uses.

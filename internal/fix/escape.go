@@ -6,56 +6,103 @@ import (
 
 	"unleak/internal/graph"
 	"unleak/internal/lower"
+	"unleak/internal/resolve"
+	"unleak/internal/retention"
 	"unleak/parser"
 )
 
 // A weak callback is right only while something else keeps its object alive.
 // This file looks for the signs that nothing does.
 
-// makesSubject reports whether n calls the subject's class, or a subclass of the checked file.
-func (d *draft) makesSubject(n *parser.Node) bool {
-	class := classOf(d.Subject)
-	if class == nil || !n.Is(parser.Call) {
+// isSubject reports whether the term is known to be the subject, or another instance of its class.
+func (d *draft) isSubject(t term) bool {
+	if class, value := classOf(d.Subject), d.value(t); class != nil && value.Kind == resolve.Instance && value.Class != nil {
+		return slices.Contains(value.Class.MRO, class.Def)
+	}
+	return t.Node == d.Subject.Site.Node && d.Subject.Origin == graph.Made || t.Kind == parser.Name && d.Subject.Var != nil && t.scope.Lookup(t.Text) == d.Subject.Var
+}
+
+// mayBeSubject reports whether nothing shows the term to be something else.
+func (d *draft) mayBeSubject(t term) bool {
+	value, class := d.value(t), classOf(d.Subject)
+	return d.isSubject(t) || value.Kind == resolve.Unknown || value.Kind == resolve.Instance && (class == nil || value.Class != nil && slices.Contains(class.MRO, value.Class.Def))
+}
+
+// holderOutlives reports whether the callback's holder is seen to belong to someone else.
+func (d *draft) holderOutlives() bool {
+	if d.Kind != retention.Cycle {
+		return true
+	}
+	// It came from elsewhere, or was there before the subject was made for it.
+	if slices.ContainsFunc(d.Edges, func(e *graph.Edge) bool {
+		holder, subject := e.To.Base(), d.Subject.Base()
+		return holder != subject && !holder.IsCallback() && (holder.Origin != graph.Made || subject.Origin == graph.Made && holder.ID < subject.ID)
+	}) {
+		return true
+	}
+	first, class := d.Edges[0], classOf(d.Subject)
+	if class == nil || !first.Loaded {
 		return false
 	}
-	callee := n.Kids[0].Text
-	return callee == class.Def.Name || slices.ContainsFunc(d.module.Classes, func(def *lower.Class) bool {
-		return def.Name == callee && slices.Contains(d.Engine.Class(def).MRO, class.Def)
+	if slices.ContainsFunc(d.Engine.Fields(class), func(field *lower.Var) bool {
+		return class.Record && field.Name == first.Label && field.Bindings[0].Value == nil
+	}) {
+		return true
+	}
+	for _, def := range class.MRO {
+		if field := def.Field(first.Label); field != nil && slices.ContainsFunc(field.Bindings, func(b lower.Binding) bool { return d.borrowed(term{b.Value, b.Scope}, 0) }) {
+			return true
+		}
+	}
+	// owner.part = part, outside the class
+	return slices.ContainsFunc(d.attributes(first.Label), func(u use) bool {
+		t := d.term(u)
+		return u.written() && d.isSubject(t.kid(0)) && !isReceiver(t.kid(0)) && u.parent().Last().Is(parser.Name)
 	})
 }
 
-// localInstance returns the function around u, if u names a variable that it gives a new subject.
-func (d *draft) localInstance(u use, n *parser.Node) *lower.Func {
-	scope := d.module.Scope
-	for _, outer := range u.around {
-		if outer.Kind == parser.FunctionDef {
-			scope = d.module.ScopeOf(outer)
-		}
-	}
-	v := scope.Lookup(n.Text)
-	if n.Kind != parser.Name || v == nil || !slices.ContainsFunc(v.Bindings, func(b lower.Binding) bool { return d.makesSubject(b.Value) }) {
-		return nil
-	}
-	return scope.Func
-}
-
-// copied reports whether the file passes an instance of the subject's class to one of the copying functions.
-func (d *draft) copied(functions ...string) bool {
-	class := classOf(d.Subject)
-	if class == nil {
+// borrowed reports whether the term can be an argument of its function or a global, or a part or a collection of one.
+func (d *draft) borrowed(t term, depth int) bool {
+	const deepest = 8
+	if t.Node == nil || depth > deepest {
 		return false
 	}
-	copies := func(n *parser.Node) bool {
-		return n.Kind == parser.Call && len(n.Kids) > 1 && slices.Contains(functions, n.Kids[0].Text)
+	var from []term
+	switch t.Kind {
+	case parser.Name:
+		v := t.scope.Lookup(t.Text)
+		if v == nil || isReceiver(t) || d.Engine.Var(v).Fixed() || d.Engine.Var(v).Kind == resolve.Plain {
+			return false
+		}
+		if v.Bindings[0].Kind == lower.Parameter || v.Scope.Func == nil {
+			return true
+		}
+		from = d.given(v)
+	case parser.Attribute, parser.Subscript, parser.Starred:
+		from = []term{t.kid(0)}
+	case parser.Call:
+		switch callee := t.kid(0); {
+		case slices.Contains([]string{"list", "tuple", "dict", "next", "iter", "getattr", "cast"}, callee.Text):
+			for i := 1; i < len(t.Kids); i++ {
+				from = append(from, t.kid(i))
+			}
+		case callee.Kind == parser.Attribute && callee.Text != "copy":
+			from = []term{callee}
+		}
+	default:
+		for _, n := range alternatives(t.Node) {
+			if n != t.Node {
+				from = append(from, term{n, t.scope})
+			}
+		}
 	}
-	copiesItself := func(f *lower.Func) bool {
-		return f.First() != nil && slices.ContainsFunc(find(f.Node, copies), func(u use) bool { return isName(u.Kids[1], f.First().Name) })
-	}
-	return defines(class, "__copy__") ||
-		slices.ContainsFunc(class.MRO, func(def *lower.Class) bool { return slices.ContainsFunc(def.Methods, copiesItself) }) ||
-		strings.Contains(d.module.File.Source, "copy") && slices.ContainsFunc(find(d.module.File.Root, copies), func(u use) bool {
-			return d.makesSubject(u.Kids[1]) || d.localInstance(u, u.Kids[1]) != nil
-		})
+	return slices.ContainsFunc(from, func(source term) bool { return d.borrowed(source, depth+1) })
+}
+
+// isReceiver reports whether the term is the first parameter of a method.
+func isReceiver(t term) bool {
+	v := t.scope.Lookup(t.Text)
+	return t.Kind == parser.Name && v != nil && v.Scope.Func != nil && v.Scope.Func.Class != nil && v.Scope.Func.First() == v
 }
 
 // escapes reports whether the callback, or what holds it, is seen to get away from the subject.
@@ -78,40 +125,88 @@ func (d *draft) escapes(callback *graph.Object) bool {
 	}) {
 		return true
 	}
-	return slices.ContainsFunc(attributes(d.module.File.Root, d.Edges[0].Label), d.leavesOwner)
+	return slices.ContainsFunc(d.attributes(d.Edges[0].Label), d.leavesOwner)
 }
 
 // leavesOwner reports whether a use of the attribute that starts the chain can outlast the object that it is read from.
 func (d *draft) leavesOwner(u use) bool {
-	owner := u.Kids[0]
-	switch {
-	case u.written():
-		return false
-	case d.makesSubject(owner):
-		return true
-	case u.parent().Kind == parser.Return && owner.Kind == parser.Name:
-		return true
-	}
-	f := d.localInstance(u, owner)
-	if f == nil {
+	owner := d.term(u).kid(0)
+	if u.written() || !d.mayBeSubject(owner) || within(u.Node, d.Site.Statement) {
 		return false
 	}
-	for u.heads(parser.Attribute) || u.heads(parser.Subscript) {
+	if owner.Kind == parser.Call && !isName(owner.Kids[0], "super") {
+		return true
+	}
+	onChain := func(e *graph.Edge) bool { return e.Role == graph.Attribute && e.Label == u.parent().Text }
+	for u.heads(parser.Subscript) || u.heads(parser.Attribute) && slices.ContainsFunc(d.Edges, onChain) {
 		u = u.up()
 	}
-	if _, value := assignment(u.parent()); value != u.Node {
-		return u.parent().Kind == parser.Return
+	if u.written() || !d.isKept(u, owner) {
+		return false
 	}
-	// The part is put in a variable, which is returned or outlives a `del` of the owner.
-	part := u.parent().Kids[0].Text
-	return slices.ContainsFunc(f.Returns, func(n *parser.Node) bool { return isName(n, part) }) ||
-		slices.ContainsFunc(mentions(f, f.Scope.Lookup(owner.Text)), func(later use) bool { return later.written() && later.Start > u.Start })
+	for owner.Kind == parser.Attribute || owner.Kind == parser.Subscript {
+		owner = owner.kid(0)
+	}
+	v := owner.scope.Lookup(owner.Text)
+	if owner.Kind != parser.Name || v == nil {
+		return true
+	}
+	// The variable lets go of the owner: it takes the next one, is deleted, or ends with its function.
+	if slices.ContainsFunc(d.usesOf(v), func(other use) bool {
+		return other.written() && (other.Start > u.Start || other.inside(parser.For, parser.While, parser.Clause))
+	}) {
+		return true
+	}
+	f := v.Scope.Func
+	if f == nil || f.Module() != d.module {
+		return false
+	}
+	if target, _ := assignment(u.parent()); target.Is(parser.Attribute) && isName(target.Kids[0], v.Name) {
+		return false
+	}
+	return u.parent().Kind == parser.Return || u.parent().Kind == parser.Call || u.parent().Kind == parser.Keyword || d.handsOut(f, u.Node)
 }
 
-// standsInForMethod reports whether the bound method is stored under a name that callers take for
+// isKept reports whether the value of u goes somewhere, and is not only called or looked at.
+func (d *draft) isKept(u use, owner term) bool {
+	switch parent := u.parent(); parent.Kind {
+	case parser.Keyword, parser.Call:
+		call := u.up()
+		if parent.Kind == parser.Keyword {
+			call = call.up()
+		}
+		// A part goes to all sorts of functions, and a callback mostly to one that calls it later.
+		callback := d.Edges[0].To.IsCallback() || !isReceiver(owner) && call.Kids[0].Text == "append"
+		return !u.heads(parser.Call) && callback && !strings.HasPrefix(d.external(term{call.Kids[0], owner.scope}), "builtins.")
+	case parser.IfExp:
+		return parent.Kids[0] != u.Node
+	case parser.Assign, parser.AnnAssign, parser.NamedExpr, parser.Return, parser.Yield, parser.Tuple, parser.List, parser.Set, parser.Pair, parser.BoolOp,
+		parser.ListComp, parser.SetComp, parser.Generator, parser.Lambda:
+		return true
+	}
+	return false
+}
+
+// handsOut reports whether what f leaves behind can be or hold the very value of the node.
+func (d *draft) handsOut(f *lower.Func, n *parser.Node) bool {
+	var is func(t term, depth int) bool
+	is = func(t term, depth int) bool {
+		const deepest = 6
+		switch {
+		case t.Node == n:
+			return true
+		case t.Node == nil || depth > deepest || !within(t.Node, f.Node) || t.scope.Module != d.module || t.Kind == parser.Call || t.Kind == parser.Attribute:
+			return false
+		}
+		return slices.ContainsFunc(d.sources(t), func(source term) bool { return is(source, depth+1) })
+	}
+	return slices.ContainsFunc(d.results(f), func(t term) bool { return is(t, 0) })
+}
+
+// standsInForMethod reports whether the callback is stored under a name that callers take for
 // a method of the class. They may write `make().name()`, where the object dies before the call.
 func (d *draft) standsInForMethod() bool {
-	if d.Store.From != d.Subject || d.Store.Role != graph.Attribute || d.Store.To.Shape != graph.BoundMethod {
+	if d.Store.From != d.Subject || d.Store.Role != graph.Attribute || !d.Subject.Has(graph.Receiver) && d.Store.To.Shape != graph.BoundMethod {
 		return false
 	}
 	class, label := classOf(d.Subject), d.Store.Label
@@ -120,8 +215,8 @@ func (d *draft) standsInForMethod() bool {
 
 // introspected reports whether the file looks inside the stored callback, where a stand-in would show.
 func (d *draft) introspected() bool {
-	return slices.ContainsFunc(attributes(d.module.File.Root, d.Store.Label), func(u use) bool {
-		return u.heads(parser.Attribute) && slices.Contains([]string{"__self__", "__func__", "__code__", "__doc__", "__qualname__"}, u.parent().Text) ||
-			u.parent().Kind == parser.Call && slices.Contains([]string{"signature", "ismethod", "getfullargspec", "WeakMethod"}, u.parent().Kids[0].Text)
+	return slices.ContainsFunc(d.attributes(d.Store.Label), func(u use) bool {
+		return u.heads(parser.Attribute) && slices.Contains([]string{"__self__", "__func__", "__code__", "__qualname__"}, u.parent().Text) ||
+			u.parent().Kind == parser.Call && slices.Contains([]string{"ismethod", "getfullargspec", "WeakMethod"}, u.parent().Kids[0].Text)
 	})
 }

@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -27,73 +28,75 @@ func clearLocal(d *draft) bool {
 		}
 		names, uses = append(names, v.Name), append(uses, mentions(f, v)...)
 	}
-	if len(uses) == 0 || slices.ContainsFunc(uses, func(u use) bool { return u.parent().Kind == parser.Return }) {
+	if len(uses) == 0 || slices.ContainsFunc(uses, func(u use) bool { return u.parent().Kind == parser.Return }) ||
+		!d.mayFree(f, f.Scope.Vars, d.Edge(graph.Traceback) != nil) {
 		return false
 	}
-	// The try block is the smallest run of statements with every use that no loop repeats.
-	var block *parser.Node
-	for _, n := range uses[0].around {
-		if n.Kind == parser.For || n.Kind == parser.While || slices.ContainsFunc(uses, func(u use) bool { return !slices.Contains(u.around, n) }) {
-			break
-		}
-		if n.Kind == parser.Block {
-			block = n
-		}
-	}
-	usesIn := func(statement *parser.Node) (inside []use) {
-		return slices.DeleteFunc(slices.Clone(uses), func(u use) bool { return !within(u.Node, statement) })
-	}
-	run := block.Kids
-	for len(usesIn(run[0])) == 0 {
-		run = run[1:]
-	}
-	for len(usesIn(run[len(run)-1])) == 0 {
-		run = run[:len(run)-1]
-	}
+	run, cleanup := lifeOf(uses), d.toNone(f, names)
 	// Only a name that is bound on every path can be deleted.
-	cleanup := strings.Join(names, " = ") + " = None"
-	bound := slices.DeleteFunc(usesIn(run[0]), func(u use) bool { return !u.written() })
 	unbinds := slices.ContainsFunc(uses, func(u use) bool { return u.parent().Kind == parser.Delete || u.parent().Kind == parser.Handler })
-	if target, _ := assignment(run[0]); target != nil && len(run) > 1 && len(bound) == len(names) && !unbinds {
+	if target, _ := assignment(run[0]); target != nil && len(run) > 1 && !unbinds && !slices.ContainsFunc(names, func(name string) bool {
+		return !slices.ContainsFunc(alternatives(target), func(n *parser.Node) bool { return isName(n, name) })
+	}) {
 		run, cleanup = run[1:], "del "+strings.Join(names, ", ")
 	}
-	if readsOwnVariables(f) {
-		d.unproven = "code that reads the function's variables by name no longer finds it"
+	if d.readsFrame(f) {
+		d.unproven = cmp.Or(d.unproven, readByName)
 	}
 	d.finally(run, cleanup)
 	return d.offer("clear-local", "let go of `%s` on every way out", strings.Join(names, "` and `"))
 }
 
-// self.error = str(error)
-func keepMessage(d *draft) bool {
-	site, exception := d.local(&d.Store.Site), d.Object(graph.Exception)
-	if site == nil || exception == nil || site.Value == nil || !d.Origin().Has(graph.Receiver) || strings.HasSuffix(d.Store.Label, "__") || d.Store.Site.Inner != nil ||
-		d.Store.Role != graph.Attribute && d.Store.Role != graph.Item {
-		return false
+// lifeOf returns the smallest run of statements with every use, after which the function calls nothing more.
+// So no callee can miss the variables, and what they hold lasts as long as anything could notice.
+func lifeOf(uses []use) []*parser.Node {
+	never := func(*parser.Node) bool { return false }
+	for u := uses[0].statement(); ; u = u.up().statement() {
+		block := u.parent()
+		if slices.ContainsFunc(uses, func(other use) bool { return !slices.Contains(other.around, block) }) {
+			continue
+		}
+		first, last := len(block.Kids), 0
+		for _, other := range uses {
+			i := slices.IndexFunc(block.Kids, func(statement *parser.Node) bool { return slices.Contains(other.around, statement) })
+			first, last = min(first, i), max(last, i)
+		}
+		for ; last < len(block.Kids) && !u.inside(parser.For, parser.While); last++ {
+			if !runsOtherCode(later(use{block.Kids[last], u.around}), never) {
+				return block.Kids[first : last+1]
+			}
+		}
 	}
-	values := alternatives(site.Value)
-	i := slices.IndexFunc(values, func(n *parser.Node) bool { return isName(n, exception.Name) })
-	needsException := func(u use) bool {
-		return u.parent().Kind == parser.Raise || u.heads(parser.Subscript) && u.up().parent().Kind == parser.Raise ||
-			d.Store.Role == graph.Attribute && (u.heads(parser.Attribute) || u.parent().Kind == parser.Call)
-	}
-	if i < 0 || slices.ContainsFunc(attributes(d.module.File.Root, d.Edges[0].Label), needsException) {
-		return false
-	}
-	d.wrap(values[i], "str(", ")")
-	return d.offer("keep-message", "keep only the message of `%s`, if nothing needs the exception itself", exception.Name)
 }
 
-// self.options = {name: value for name, value in locals().items() if name != "self"}
-func localsWithoutOwner(d *draft) bool {
-	locals, e := d.Object(graph.Locals), d.Edge(graph.Local)
-	if locals == nil || e == nil || e.From != locals || d.Origin().Shape == graph.Frame || holdsOtherwise(e) {
-		return false
+// finally puts the statements, which follow each other, in a try block, unless they are one already.
+func (d *draft) finally(statements []*parser.Node, cleanup string) {
+	at, indent := d.start(statements[0])
+	end, step := d.end(statements[len(statements)-1]), d.step()
+	defer d.edit(end, end, d.layout(indent, "\nfinally:\n\t%s", cleanup))
+	if len(statements) == 1 && statements[0].Kind == parser.Try && statements[0].Last() == nil {
+		return
 	}
-	site := d.local(&locals.Site)
-	if site == nil || site.Node.Kind != parser.Call {
-		return false
+	d.edit(at, at, d.layout(indent, "try:\n\t"))
+	var literals []*parser.Node
+	for _, statement := range statements {
+		for _, u := range find(statement, func(n *parser.Node) bool { return n.Kind == parser.String }) {
+			literals = append(literals, u.Node)
+		}
 	}
-	d.wrap(site.Node, "{name: value for name, value in ", ".items() if name != \""+e.Label+"\"}")
-	return d.offer("locals-without-owner", "leave `%s` out of the variables that are kept", e.Label)
+	file := d.module.File
+	first, _ := file.Position(at)
+	for line := first + 1; file.LineStart(line) < end; line++ {
+		start, text := file.LineStart(line), file.Line(line)
+		// Indenting a line inside a string would change the string.
+		quoted := slices.ContainsFunc(literals, func(n *parser.Node) bool { return n.Start < start && start < n.End })
+		if strings.TrimSpace(text) == "" || quoted {
+			d.edit(start, start, "") // so that the block is shown as one run of lines
+			continue
+		}
+		if strings.HasPrefix(text, indent) {
+			start += int32(len(indent))
+		}
+		d.edit(start, start, step)
+	}
 }

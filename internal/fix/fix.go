@@ -6,8 +6,17 @@ package fix
 
 import (
 	"unleak/internal/finding"
+	"unleak/internal/lower"
+	"unleak/internal/reflow"
 	"unleak/internal/retention"
 )
+
+// Options are the settings of the project that shape a fix.
+type Options struct {
+	// HelperModule is the module that has the weak callback. If it is empty, each package has its own.
+	HelperModule string
+	Style        reflow.Style
+}
 
 // Edit replaces the bytes from Start to End of parser.File.Source.
 type Edit struct {
@@ -26,14 +35,20 @@ type Fix struct {
 	// Edits are in source order and do not overlap. Their text has the file's
 	// line ends and indentation.
 	Edits []Edit
-	// Imports are the import statements that the module lacks, and Definitions
+	// Imports are the import statements that the module lacks, and Definition
 	// the top-level code that it lacks, with LF and an indent of four spaces.
-	Imports, Definitions []string
-	// Whole is Edits with the imports and definitions in their places. Advice has none.
+	Imports    []string
+	Definition string
+	// Drops are the imported names of which the edits take away a use.
+	Drops []string
+	// Whole is Edits with the imports and the definition in their places. Advice has none.
 	Whole []Edit
 	Level finding.Level
 	// Caveat says what an unsafe fix can change.
 	Caveat string
+	// Shared is the same fix with the weak callback imported from the module that it Creates.
+	Shared  *Fix
+	Creates finding.File
 }
 
 // A form writes one kind of fix into the draft. It reports false if it does not
@@ -42,17 +57,17 @@ type form func(*draft) bool
 
 // forms lists each rule's forms, the preferred one first. The last always fits.
 var forms = map[string][]form{
-	"ULK001": {unboundHook, weakCallback, weakPartial, callIfAlive, hookAdvice},
+	"ULK001": {unboundHook, madeStatic, weakened, releaseAdvice, callIfAlive, hookAdvice},
 	"ULK002": {weakContainer, weakCacheKey, classKeyAdvice},
 	"ULK003": {saveForBackward, savePacked, saveSeveral, copyFields, weakContextOwner, contextAdvice},
-	"ULK004": {weakClosure, weakDefault, weakCallback, weakPartial, closureAdvice},
+	"ULK004": {madeStatic, weakened, closureAdvice},
 	"ULK005": {clearCell, recursionAdvice},
-	"ULK006": {deletePatch, bindPublic, weakCallback, weakPartial, bindPrivate, unboundTable, attributeAdvice},
+	"ULK006": {deletePatch, bindOnCall, madeStatic, unboundTable, weakened, attributeAdvice},
 	"ULK007": {cachedProperty, cacheOnInstance, weakContainer, instanceCacheAdvice},
-	"ULK008": {captureDetached, weakCallback, weakClosure, tensorHookAdvice},
+	"ULK008": {captureDetached, madeStatic, weakened, tensorHookAdvice},
 	"ULK009": {detach, accumulationAdvice},
 	"ULK010": {weakMethodValue, weakAttribute, weakClosure, weakValueAdvice},
-	"ULK011": {passResource, finalizerAdvice},
+	"ULK011": {staticMethod, passResource, finalizerAdvice},
 	"ULK012": {weakMethod, deadReferenceAdvice},
 	"ULK013": {weakContainer, registryAdvice},
 	"ULK014": {clearLocal, keepMessage, localsWithoutOwner, exceptionAdvice},
@@ -60,27 +75,37 @@ var forms = map[string][]form{
 	"ULK016": {localClassAdvice},
 }
 
-// Plan returns the fixes for a chain that the rule with the code has matched,
-// the preferred one first. The weak callback is imported from helperModule, or
-// written into the file if that is empty.
-func Plan(code string, chain *retention.Chain, helperModule string) []Fix {
-	var fixes []Fix
-	for _, write := range forms[code] {
-		d := &draft{Chain: chain, module: chain.Site.Func.Module(), fallback: len(fixes) == 0, helperModule: helperModule}
-		if write(d) && !d.failed {
-			if fix, ok := d.finish(); ok {
-				fixes = append(fixes, fix)
-			}
-		}
-	}
-	return fixes
+var weakened = everyHold(weakClosure, weakDefault, weakCallback, weakPartial)
+
+func madeStatic(d *draft) bool { return everyHold(staticMethod)(d) && !d.adviceOnly }
+
+// Planner works out the fixes of one file. It is not safe for concurrent use.
+type Planner struct {
+	source
+	cases []*leak
 }
 
-// Suggest returns the fixes of Plan as a report shows them.
-func Suggest(code string, chain *retention.Chain, helperModule string) []finding.Suggestion {
-	var suggestions []finding.Suggestion
-	for _, fix := range Plan(code, chain, helperModule) {
-		suggestions = append(suggestions, fix.show(chain.Site.Func.Module().File))
+// NewPlanner returns a Planner for the findings that lie in the module.
+func NewPlanner(module *lower.Module, options Options) *Planner {
+	return &Planner{source: source{Options: options, module: module, byText: map[string][]use{}, givens: map[*lower.Var][]term{}}}
+}
+
+// Plan returns the fixes for a chain that the rule with the code has matched, the preferred one first.
+func (p *Planner) Plan(code string, chain *retention.Chain) []Fix {
+	var fixes []Fix
+	for _, write := range forms[code] {
+		blank := draft{Chain: chain, source: &p.source, fallback: len(fixes) == 0}
+		d := blank
+		if !write(&d) || !d.finish() {
+			continue
+		}
+		if shared := blank; d.creates != "" && d.fix.Level != finding.Advice {
+			if shared.mayCreate = true; write(&shared) && shared.finish() && shared.fix.Level == d.fix.Level {
+				shared.fix.Creates = finding.File{Path: d.creates, Source: reflow.Like(p.module.File, weakCallbackSource, p.Style)}
+				d.fix.Shared = &shared.fix
+			}
+		}
+		fixes = append(fixes, d.fix)
 	}
-	return suggestions
+	return fixes
 }

@@ -53,7 +53,7 @@ func plansAndSubject(path string) (fixes []fix.Fix, isClass bool) {
 		err := finder.Find(f, func(chain *retention.Chain) {
 			found, leaks := rules.Judge(chain)
 			if leaks && strings.HasSuffix(strings.TrimSpace(found.Location.Lines[0]), "# leak") && (fixes == nil || found.Severity > worst) {
-				fixes, worst, isClass = fix.Plan(found.Code, chain, ""), found.Severity, chain.Subject.Has(graph.IsClass)
+				fixes, worst, isClass = fix.NewPlanner(module, fix.Options{}).Plan(found.Code, chain), found.Severity, chain.Subject.Has(graph.IsClass)
 			}
 		})
 		must(f, err)
@@ -66,7 +66,7 @@ func apply(source string, f fix.Fix) string {
 	for _, e := range slices.Backward(f.Edits) {
 		source = source[:e.Start] + e.Text + source[e.End:]
 	}
-	return strings.Join(slices.Concat(f.Imports, f.Definitions, []string{source}), "\n")
+	return strings.Join(append(slices.Clone(f.Imports), f.Definition+source), "\n")
 }
 
 func write(t *testing.T, path, source string) string {
@@ -110,7 +110,7 @@ func TestEveryFindingHasASuggestion(t *testing.T) {
 
 // shown names a specimen for each form.
 var shown = map[string]string{
-	"bind-on-access":       "bound-method-attr/strategy_alias",
+	"bind-on-call":         "bound-method-attr/strategy_alias",
 	"cache-on-instance":    "method-cache/lru_cache_method",
 	"cached-property":      "method-cache/property_over_cache",
 	"call-if-alive":        "global-registry/long_lived_publisher",
@@ -126,6 +126,7 @@ var shown = map[string]string{
 	"save-for-backward":    "fixable/two_tensors_and_a_saved_one",
 	"save-packed":          "autograd-ctx/two_outputs_on_ctx",
 	"weak-class-set":       "class-key-cache/warned_once_set",
+	"static-method":        "fixable/method_without_self",
 	"save-several":         "fixable/assigned_together",
 	"weak-default":         "fixable/default_argument",
 	"weak-partial":         "fixable/partial_copied",
@@ -248,11 +249,11 @@ func TestEditsFollowTheLayout(t *testing.T) {
 	}
 }
 
-func TestPageHasTheDefinition(t *testing.T) {
+func TestPageHasTheHelper(t *testing.T) {
 	page, _ := rules.Lookup("bound-method-hook")
 	f := plans(must(filepath.Abs("../../testdata/specimens/bound-method-hook/own_emitter.py")))[0]
-	if len(f.Definitions) != 1 || !strings.Contains(page.Page(), f.Definitions[0]) || !strings.Contains(f.Title, "unleak rule "+page.Name) {
-		t.Errorf("want one definition, on the page that the title names: %+v", f)
+	if f.Definition == "" || !strings.Contains(page.Page(), read("weak_callback.py")) || !strings.Contains(f.Title, "unleak rule "+page.Name) {
+		t.Errorf("want the helper on the page that the title names: %+v", f)
 	}
 }
 
@@ -272,7 +273,7 @@ func TestFailedPreconditions(t *testing.T) {
 		{"no room", "weak-closure", "def render(text):\n            return", "def render(text): return"},
 		{"returned", "clear-cell", "return item(value)", "return item"},
 		{"lazy", "clear-cell", "return item(value)", "return (item(v) for v in value)"},
-		{"assigned outside", "bind-on-access", "    assert resampler", "    resampler.pick = max\n    assert resampler"},
+		{"assigned outside", "bind-on-call", "    assert resampler", "    resampler.pick = max\n    assert resampler"},
 		{"read outside", "unbound-table", "    assert machine", "    print(machine._ops)\n    assert machine"},
 		{"an instance as the value", "weak-keys", `hasattr(kind, "__len__")`, "kind()"},
 		{"the class in the result", "weak-key-table", "return tuple(name", "return cls, tuple(name"},

@@ -87,7 +87,7 @@ func TestVariedLayouts(t *testing.T) {
 const twoHooks = `class Bell:
     def __init__(self):
         self.hooks = [self.ring]
-        self._last = self.ring
+        self.last = [self.ring]
 
     def ring(self):
         pass
@@ -101,17 +101,19 @@ func fixedText(t *testing.T, project analysis.Project, source string) string {
 }
 
 func TestPlaceOfImports(t *testing.T) {
+	const needed = "import weakref\nfrom types import MethodType\n"
 	for head, want := range map[string]string{
-		"":                                       "import weakref\n\n\n",
-		"#!/bin/python\n# coding: utf-8\n":       "#!/bin/python\n# coding: utf-8\nimport weakref\n\n\n",
-		"'''Doc.'''\n\n\n":                       "'''Doc.'''\n\nimport weakref\n\n\n",
-		"from __future__ import annotations\n\n": "from __future__ import annotations\n\nimport weakref\n\n",
-		"import os\nimport zlib\n\n":             "import os\nimport weakref\nimport zlib\n\n",
-		"import os; X = (\n1)\n\n":               "import os; X = (\n1)\nimport weakref\n\n",
-		"import numpy\n\nX = 1\n\n":              "import weakref\n\nimport numpy\n\nX = 1\n\n",
-		"from typing import Any\n\n":             "import weakref\nfrom typing import Any\n\n",
-		"import weakref as w\n\n":                "import weakref as w\n\n",
-		"if X:\n    import weakref\n\n":          "import weakref\n\nif X:\n    import weakref\n\n",
+		"":                                          needed + "\n\n",
+		"#!/bin/python\n# coding: utf-8\n":          "#!/bin/python\n# coding: utf-8\n" + needed + "\n\n",
+		"'''Doc.'''\n\n\n":                          "'''Doc.'''\n\n" + needed + "\n\n",
+		"from __future__ import annotations\n\n":    "from __future__ import annotations\n\n" + needed + "\n\n",
+		"import os\nimport zlib\n\n":                "import os\nimport weakref\nimport zlib\nfrom types import MethodType\n\n\n",
+		"import os; X = (\n1)\n\n":                  "import os; X = (\n1)\n" + needed + "\n\n",
+		"import numpy\n\nX = 1\n\n":                 needed + "\nimport numpy\n\nX = 1\n\n\n",
+		"from typing import Any\n\n":                needed + "from typing import Any\n\n\n",
+		"from types import CodeType, new_class\n\n": "import weakref\nfrom types import CodeType, MethodType, new_class\n\n\n",
+		"import weakref as w\nimport types\n\n":     "import weakref as w\nimport types\n\n\n",
+		"if X:\n    import weakref\n\n":             needed + "\nif X:\n    import weakref\n\n\n",
 	} {
 		got := fixedText(t, analysis.Project{}, head+twoHooks)
 		if !strings.HasPrefix(got, want+"class _WeakCallback:") || strings.Count(got, "class _Weak") != 1 {
@@ -122,10 +124,10 @@ func TestPlaceOfImports(t *testing.T) {
 
 func TestHelperModule(t *testing.T) {
 	root := t.TempDir()
-	definition := plans(named("bound-method-hook/own_emitter").Files[0])[0].Definitions[0]
-	write(t, filepath.Join(root, "weak.py"), "import weakref\n"+strings.ReplaceAll(definition, "_WeakCallback", "WeakCallback"))
+	definition := plans(named("bound-method-hook/own_emitter").Files[0])[0].Definition
+	write(t, filepath.Join(root, "weak.py"), "import weakref\nfrom types import MethodType\n"+strings.ReplaceAll(definition, "_WeakCallback", "WeakCallback"))
 	got := fixedText(t, analysis.Project{Roots: []string{root}, HelperModule: "weak"}, "import os\n\n\n"+twoHooks)
-	want := "import os\nfrom weak import WeakCallback\n\n\n" + strings.ReplaceAll(twoHooks, "self.ring", "WeakCallback(self.ring)")
+	want := "import os\n\nfrom weak import WeakCallback\n\n\n" + strings.ReplaceAll(twoHooks, "self.ring", "WeakCallback(self.ring)")
 	if got != want {
 		t.Errorf("got:\n%s", got)
 	}
@@ -170,7 +172,7 @@ func TestLevels(t *testing.T) {
 		{"the owner deleted", "fixable/default_argument", "    assert dial", "    read = dial.read\n    del dial\n    assert dial", finding.Advice},
 		{"a deep copy", "fixable/default_argument", "    assert dial", "    copy.deepcopy(dial)\n    assert dial", finding.Advice},
 		{"a shallow copy", "fixable/partial_copied", "copy.deepcopy(log)", "copy.copy(log)", finding.Advice},
-		{"a method's name", "bound-method-attr/strategy_alias", "    def _mean", "    def pick(self): pass\n    def _mean", finding.Advice},
+		{"a method's name", "bound-method-attr/strategy_alias", "    def _mean(self, window):\n", "    def pick(self): pass\n    def _mean(self, window):\n        self.window = window\n", finding.Advice},
 		{"the holder handed out", "fixable/copied_and_unregistered", "    def ring", "    def all(self): return self.hooks\n    def ring", finding.Advice},
 		{"a dict", "closure-cycle/tokenizer_from_function", "codec.ids = ids", "codec['ids'] = ids", finding.Advice},
 		{"slots", "fixable/default_argument", "class Dial:", "class Dial:\n    __slots__ = 'scale', 'read'", finding.Advice},

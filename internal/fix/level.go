@@ -11,7 +11,7 @@ type rating struct {
 
 // The caveats that several forms share.
 const (
-	weakCall     = "the callback raises `ReferenceError` once its object is gone, as in `make().callback()`, and has no signature to inspect"
+	weakCall     = "the callback raises `ReferenceError` once its object is gone, as in `make().callback()`, and is no method to `inspect.ismethod`"
 	weakCapture  = "the closure raises once the object is gone, also in a copy, which still acts on the original"
 	savedTensors = "changing a saved tensor in place, or a second `backward()` without `retain_graph`, raises `RuntimeError`"
 )
@@ -22,7 +22,8 @@ var ratings = map[string]rating{
 	"clear-cell":  {level: finding.Safe, action: "Clear the function in a `finally`"},
 	"clear-local": {level: finding.Safe, action: "Clear the variable in a `finally`"},
 
-	"bind-on-access":       {finding.Unsafe, "Bind the method on access", "the attribute becomes read-only, and a subclass or another file that assigns it raises `AttributeError`"},
+	"bind-on-call":         {finding.Unsafe, "Call the chosen method from a method", "the attribute no longer equals the chosen method, and a subclass that defines one of its name now overrides it"},
+	"static-method":        {finding.Unsafe, "Make the method static", "code in another file that overrides the method, or calls it on the class with an instance, must drop that parameter too"},
 	"cache-on-instance":    {finding.Unsafe, "Cache the results on the instance", "equal instances no longer share results, copies and pickles carry them, and what else the decorator gave, such as `cache_clear`, is gone"},
 	"cached-property":      {finding.Unsafe, "Use `cached_property`", "equal instances no longer share the value, copies and pickles carry it, and it can be assigned"},
 	"capture-detached":     {finding.Unsafe, "Capture the tensor detached", "a double backward no longer flows through the tensor that the hook reads"},
@@ -41,7 +42,7 @@ var ratings = map[string]rating{
 	"weak-key-table":       {finding.Unsafe, "Cache in a `WeakKeyDictionary`", "an argument that can have no weak reference raises `TypeError`, and what else the decorator gave, such as `cache_clear`, is gone"},
 	"weak-keys":            {finding.Unsafe, "Use a `WeakKeyDictionary`", "an entry goes when its key dies, a key that can have no weak reference raises `TypeError`, and the table is no `dict`"},
 	"weak-partial":         {finding.Unsafe, "Bind the owner weakly", weakCall},
-	"weak-default":         {finding.Unsafe, "Make the default a weak reference", weakCapture},
+	"weak-default":         {finding.Unsafe, "Make the default weak", weakCapture},
 	"save-several":         {finding.Unsafe, "Use `save_for_backward`", savedTensors},
 	"weak-method":          {finding.Unsafe, "Use `WeakMethod`", "the callback, which was never called, starts to be called"},
 	"weak-method-value":    {finding.Unsafe, "Store a `WeakMethod`", "an entry goes when its object dies, and another file that reads one must call it to get the method"},

@@ -83,37 +83,18 @@ func defines(class *resolve.Class, names ...string) bool {
 	})
 }
 
-// holderOutlives reports whether the callback's holder is seen to belong to someone else.
-func (d *draft) holderOutlives() bool {
-	if d.Kind != retention.Cycle {
-		return true
-	}
-	first := d.Edges[0]
-	if first.To.Origin == graph.Param && !first.To.IsCallback() && first.To != d.Subject {
-		return true
-	}
-	class := classOf(d.Subject)
-	if class == nil || !first.Loaded || class.Def.Field(first.Label) == nil {
-		return false
-	}
-	return slices.ContainsFunc(class.Def.Field(first.Label).Bindings, func(b lower.Binding) bool {
-		if !b.Value.Is(parser.Name) {
-			return false
-		}
-		v := b.Scope.Lookup(b.Value.Text)
-		return v != nil && v.Bindings[0].Kind == lower.Parameter
-	})
-}
-
 // thread returns the thread or timer on the chain, or nil. It runs its target
 // whether or not the owner is still in use.
 func (d *draft) thread() *graph.Object {
-	for _, e := range d.Edges {
-		if e.Role == graph.Target || e.Role == graph.Running || e.From.Value.Kind == resolve.Instance && e.From.Value.Type.Member("start") != nil {
-			return e.From
-		}
+	if i := slices.IndexFunc(d.Edges, runs); i >= 0 {
+		return d.Edges[i].From
 	}
 	return nil
+}
+
+// runs reports whether e leads from a thread, a timer or a task to what it runs.
+func runs(e *graph.Edge) bool {
+	return e.Role == graph.Target || e.Role == graph.Running || e.From.Value.Kind == resolve.Instance && e.From.Value.Type.Member("start") != nil
 }
 
 // reaches reports whether following e leads to o.

@@ -30,7 +30,7 @@ func savePacked(d *draft) bool {
 	}
 	target, value := assignment(d.Site.Statement)
 	reads := onContext(backward, target.Text)
-	if target.Kind != parser.Attribute || value.Kind != parser.Tuple && value.Kind != parser.List || len(reads) != 1 || len(attributes(d.module.File.Root, target.Text)) != 2 ||
+	if target.Kind != parser.Attribute || value.Kind != parser.Tuple && value.Kind != parser.List || len(reads) != 1 || len(d.attributes(target.Text)) != 2 ||
 		len(onContext(forward, "save_for_backward")) > 0 || len(d.tensorStores(forward)) > 0 {
 		return false
 	}

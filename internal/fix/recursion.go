@@ -1,11 +1,13 @@
 package fix
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"unleak/internal/graph"
 	"unleak/internal/lower"
+	"unleak/internal/model"
 	"unleak/parser"
 )
 
@@ -26,17 +28,22 @@ type confinement struct {
 }
 
 // consumes reports whether the call is done with its arguments when it returns.
-func (c *confinement) consumes(call *parser.Node) bool {
+func (c *confinement) consumes(call use) bool {
 	callee := call.Kids[0]
 	switch {
 	case callee.Kind == parser.Name:
-		return slices.Contains(consumers, callee.Text) && c.outer.Scope.Lookup(callee.Text) == nil
+		return c.callsBuiltin(call, consumers...)
 	case callee.Kind != parser.Attribute || !slices.Contains(likelyConsumers, callee.Text):
 		return false
 	case callee.Kids[0].Kind != parser.String:
 		c.unproven = calledLater
 	}
 	return true
+}
+
+func (c *confinement) callsBuiltin(call use, names ...string) bool {
+	name, ok := strings.CutPrefix(c.external(term{call.Kids[0], call.scope(c.module, c.outer.Scope)}), "builtins.")
+	return ok && slices.Contains(names, name)
 }
 
 // consumed reports whether the iterator or coroutine that u makes runs to its end on the spot.
@@ -47,7 +54,9 @@ func (c *confinement) consumed(u use) bool {
 	case parser.Clause:
 		return u.up().parent().Kind != parser.Generator || c.consumed(u.up().up())
 	case parser.Call:
-		return parent.Kids[0] != u.Node && c.consumes(parent)
+		// min(walk(a), walk(b)) hands one of them back.
+		sole := len(parent.Kids) == 2 || len(parent.Kids) > 2 && (parent.Kids[2].Kind == parser.Keyword || isName(parent.Kids[0], "sum"))
+		return sole && parent.Kids[1] == u.Node && c.consumes(u.up())
 	}
 	return false
 }
@@ -67,14 +76,14 @@ func (c *confinement) confined(name string) bool {
 	if value.Kind == parser.FunctionDef || value.Kind == parser.Lambda {
 		f := c.module.ScopeOf(value).Func
 		lazy = suspends(f)
-		if slices.ContainsFunc(f.Decorators(), func(n *parser.Node) bool { return !isMemoizer(n) }) {
-			c.unproven = calledLater
+		if slices.ContainsFunc(f.Decorators(), func(n *parser.Node) bool { return c.mayKeep(term{n, c.outer.Scope}) }) {
+			return false
 		}
 	}
 	table := value.Kind == parser.Dict || value.Kind == parser.List || value.Kind == parser.Tuple
 	return !slices.ContainsFunc(mentions(c.outer, v), func(u use) bool {
 		switch {
-		case !within(u.Node, c.block):
+		case !within(u.Node, c.block) || runsOnClose(u):
 			return true
 		case u.written() || u.parent().Kind == parser.Compare:
 			return !c.runsInBlock(u)
@@ -96,12 +105,11 @@ func (c *confinement) onlyCalled(u use, lazy bool) bool {
 	case lazy:
 		return false
 	case parent.Kind == parser.Keyword:
-		return parent.Text == "key" && u.up().parent().Kind == parser.Call && !isName(u.up().parent().Kids[0], "dict") && c.consumes(u.up().parent())
+		return parent.Text == "key" && u.up().parent().Kind == parser.Call && !isName(u.up().parent().Kids[0], "dict") && c.consumes(u.up().up())
 	case parent.Kind == parser.Call && parent.Kids[1] == u.Node && parent.Kids[0].Text == "sub":
-		return c.consumes(parent)
+		return c.consumes(u.up())
 	case parent.Kind == parser.Call:
-		mapped := isName(parent.Kids[0], "map") || isName(parent.Kids[0], "filter")
-		return mapped && parent.Kids[1] == u.Node && c.outer.Scope.Lookup(parent.Kids[0].Text) == nil && c.consumed(u.up())
+		return c.callsBuiltin(u.up(), "map", "filter") && parent.Kids[1] == u.Node && c.consumed(u.up())
 	case parent.Kind == parser.Pair:
 		u = u.up().up()
 	case parent.Kind == parser.List || parent.Kind == parser.Tuple:
@@ -128,12 +136,31 @@ func (c *confinement) runsInBlock(u use) bool {
 	return true
 }
 
-// isMemoizer reports whether a decorator is spelled as one of the standard caches, which register nothing.
-func isMemoizer(decorator *parser.Node) bool {
-	if decorator.Kind == parser.Call {
-		decorator = decorator.Kids[0]
+// runsOnClose reports whether u is in a handler or a finally block of a nested generator. The event loop
+// runs those of an abandoned asynchronous generator when it gets to it.
+func runsOnClose(u use) bool {
+	cleaning := false
+	for ; len(u.around) > 1; u = u.up() {
+		parent := u.parent()
+		cleaning = cleaning || parent.Kind == parser.Handler || parent.Kind == parser.Try && parent.Last() == u.Node
+		if parent.Kind == parser.FunctionDef {
+			return cleaning && contains(parent, parser.Yield, parser.YieldFrom)
+		}
 	}
-	return decorator.Text == "cache" || decorator.Text == "lru_cache"
+	return false
+}
+
+// mayKeep reports whether a decorator of the project is given the function, and may put it anywhere. Of
+// those of libraries, only a modelled cache or wrapper is known not to.
+func (c *confinement) mayKeep(decorator term) bool {
+	if decorator.Kind == parser.Call {
+		decorator = decorator.kid(0)
+	}
+	name := c.external(decorator)
+	if !slices.ContainsFunc(c.Engine.Models.Calls(name), func(row *model.Call) bool { return row.Does == model.Memoize }) && name != "functools.wraps" {
+		c.unproven = calledLater
+	}
+	return name == ""
 }
 
 // try: return visit(tree) / finally: visit = None
@@ -181,16 +208,25 @@ func clearCell(d *draft) bool {
 	if len(rest) == 0 {
 		return false
 	}
-	if readsOwnVariables(outer) {
-		d.unproven = calledLater
+	// In a loop, a call above the definition is one of the function of the turn before.
+	for v := range c.seen {
+		if slices.ContainsFunc(mentions(outer, v), func(u use) bool {
+			return u.Start < rest[0].Start && u.inside(parser.For, parser.While) && u.heads(parser.Call) && u.scope(d.module, outer.Scope).Func == outer
+		}) {
+			return false
+		}
 	}
-	d.finally(rest, strings.Join(names, " = ")+" = None")
+	var variables []*lower.Var
+	for _, name := range names {
+		variables = append(variables, outer.Scope.Own(name))
+	}
+	if !d.mayFree(outer, variables, false) {
+		return false
+	}
+	end, _ := locate(outer.Node, rest[len(rest)-1])
+	if d.readsFrame(outer) || runsOtherCode(later(end), func(call *parser.Node) bool { return !d.mayReadFrames(term{call, outer.Scope}) }) {
+		d.unproven = cmp.Or(d.unproven, readByName)
+	}
+	d.finally(rest, d.toNone(outer, names))
 	return d.offer("clear-cell", "clear `%s` once the calls are over", strings.Join(names, "` and `"))
-}
-
-// readsOwnVariables reports whether f can get at its variables without naming them.
-func readsOwnVariables(f *lower.Func) bool {
-	return len(find(f.Node, func(n *parser.Node) bool {
-		return isName(n, "locals") || isName(n, "eval") || isName(n, "exec") || n.Kind == parser.Call && len(n.Kids) == 1 && isName(n.Kids[0], "vars")
-	})) > 0
 }

@@ -20,7 +20,15 @@ const (
 
 // show returns the lines that the edits touch, before and after them.
 func (f Fix) show(file *parser.File) finding.Suggestion {
-	s := finding.Suggestion{Title: f.Title, Action: f.Action, Level: f.Level, Caveat: f.Caveat, After: slices.Clone(f.Imports)}
+	s := finding.Suggestion{Title: f.Title, Action: f.Action, Level: f.Level, Caveat: f.Caveat, Drops: f.Drops, Creates: f.Creates}
+	if f.Shared != nil {
+		shared := f.Shared.show(file)
+		s.Shared = &shared
+	}
+	// A definition is too long to show, and its imports mean nothing without it.
+	if f.Definition == "" {
+		s.After = slices.Clone(f.Imports)
+	}
 	position := func(offset int32) finding.Position {
 		line, column := file.Position(offset)
 		return finding.Position{Line: line, Column: column}

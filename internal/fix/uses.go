@@ -1,6 +1,7 @@
 package fix
 
 import (
+	"cmp"
 	"slices"
 
 	"unleak/internal/lower"
@@ -50,19 +51,29 @@ func attributes(root *parser.Node, name string) []use {
 // mentions returns the places in f, nested functions included, that name the variable.
 func mentions(f *lower.Func, v *lower.Var) []use {
 	named := find(f.Node, func(n *parser.Node) bool { return n.Kind == parser.Name && n.Text == v.Name })
-	return slices.DeleteFunc(named, func(u use) bool {
-		scope := f.Scope.Parent
-		for ; len(u.around) > 0; u = u.up() {
-			// A definition's name, decorators and defaults belong to the scope around it.
-			parent := u.parent()
-			defines := parent.Kind == parser.FunctionDef || parent.Kind == parser.Lambda || parent.Kind == parser.ClassDef
-			if inner := f.Module().ScopeOf(parent); inner != nil && (!defines || u.Node == parent.Kids[3]) {
-				scope = inner
-				break
-			}
+	return slices.DeleteFunc(named, func(u use) bool { return u.scope(f.Module(), cmp.Or(f.Scope.Parent, f.Scope)).Lookup(v.Name) != v })
+}
+
+// scope returns the scope in which u is evaluated, given that of the root from which it was found.
+func (u use) scope(module *lower.Module, outer *lower.Scope) *lower.Scope {
+	for ; len(u.around) > 0; u = u.up() {
+		// A definition's name, decorators and defaults belong to the scope around it.
+		parent := u.parent()
+		defines := parent.Kind == parser.FunctionDef || parent.Kind == parser.Lambda || parent.Kind == parser.ClassDef
+		if inner := module.ScopeOf(parent); inner != nil && (!defines || u.Node == parent.Kids[3]) {
+			return inner
 		}
-		return scope.Lookup(v.Name) != v
+	}
+	return outer
+}
+
+// contains reports whether a node of one of the kinds stands at or below root.
+func contains(root *parser.Node, kinds ...parser.Kind) (found bool) {
+	root.Walk(func(n *parser.Node) bool {
+		found = found || slices.Contains(kinds, n.Kind)
+		return !found
 	})
+	return found
 }
 
 func (u use) parent() *parser.Node { return u.up().Node }

@@ -29,6 +29,7 @@ type Set struct {
 	distinctive map[string][]Guess
 	principal   map[Trait]*Type
 	methods     map[string]bool
+	releasers   map[string][]string
 }
 
 // Guess is a type that a method's name points to.
@@ -78,7 +79,7 @@ func Load(requires map[string]string, extra ...*File) (*Set, error) {
 	s := &Set{
 		types: map[string]*Type{}, calls: map[string][]*Call{},
 		namespaces: map[string]bool{}, distinctive: map[string][]Guess{}, principal: map[Trait]*Type{},
-		methods: map[string]bool{},
+		methods: map[string]bool{}, releasers: map[string][]string{},
 	}
 	applies := func(file *File, versions string) bool {
 		if versions == "" {
@@ -151,6 +152,9 @@ func (s *Set) addCall(file *File, row *Call) {
 		if owner == nil {
 			s.calls[name] = append(s.calls[name], &call)
 			s.addNamespaces(name)
+			if len(call.Holds) == 0 && len(call.Releases) == 1 && call.Releases[0].Holder == Process && !call.Releases[0].All {
+				s.releasers[call.Releases[0].Via] = append(s.releasers[call.Releases[0].Via], name)
+			}
 			continue
 		}
 		if owner.members[method] == nil {
@@ -261,3 +265,11 @@ func (s *Set) Principal(trait Trait) *Type { return s.principal[trait] }
 
 // IsMethod reports whether some type lists name among its plain methods.
 func (s *Set) IsMethod(name string) bool { return s.methods[name] }
+
+// Releaser returns the function that takes one entry out of a table of the process, or "" unless there is just one.
+func (s *Set) Releaser(via string) string {
+	if names := s.releasers[via]; len(names) == 1 {
+		return names[0]
+	}
+	return ""
+}

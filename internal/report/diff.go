@@ -11,10 +11,15 @@ import (
 
 // Diff writes the unified diff of the file at an absolute path, in the file's own
 // bytes so that `git apply` takes it. On a terminal it is printable instead.
+// A file that had no bytes at all is a new one.
 func (r *Report) Diff(out *bytes.Buffer, path string, before, after []byte) {
 	path, _ = relative(r.WorkDir, path)
 	path = strings.TrimPrefix(path, "/")
-	diff := udiff.Unified(diffLabel("a/"+path), diffLabel("b/"+path), string(before), string(after))
+	old := diffLabel("a/" + path)
+	if before == nil {
+		old = "/dev/null"
+	}
+	diff := udiff.Unified(old, diffLabel("b/"+path), string(before), string(after))
 	if !r.Terminal {
 		out.WriteString(diff)
 		return

@@ -14,6 +14,8 @@ type Tally struct {
 	Files, HiddenNotes int
 	// Fixed counts the fixes that were made, in FixedFiles files.
 	Fixed, FixedFiles int
+	// Added are the modules that those fixes import and that were not there, as they are shown.
+	Added []string
 	// Fixable counts the findings that adding --fix would fix, and FixableUnsafely
 	// those that need --unsafe-fixes as well.
 	Fixable, FixableUnsafely int
@@ -63,7 +65,11 @@ func (t Tally) DiffSummary() string {
 }
 
 func (t Tally) fixed() string {
-	return count(t.Fixed, "finding") + " in " + count(t.FixedFiles, "file")
+	fixed := count(t.Fixed, "finding") + " in " + count(t.FixedFiles, "file")
+	if len(t.Added) > 0 {
+		fixed += ", adding " + strings.Join(t.Added, " and ")
+	}
+	return fixed
 }
 
 func (t Tally) withUnsafe(sentences []string) string {
@@ -79,8 +85,13 @@ func (t Tally) withUnsafe(sentences []string) string {
 
 // Unfixed says on one line why the file at an absolute path was not fixed.
 func (r *Report) Unfixed(path string, cause error) string {
+	return r.Shown(path) + Printable(fmt.Sprintf(" is left as it was: %v", cause))
+}
+
+// Shown returns an absolute path as a message has it.
+func (r *Report) Shown(path string) string {
 	path, _ = relative(r.WorkDir, path)
-	return Printable(fmt.Sprintf("%s is left as it was: %v", path, cause))
+	return Printable(path)
 }
 
 func count(n int, noun string) string {

@@ -141,6 +141,9 @@ func (b block) step(indent string, at finding.Location, text string) {
 func (b block) suggestions(suggestions []finding.Suggestion) {
 	name := "fix"
 	for _, suggestion := range suggestions {
+		if suggestion.Shared != nil {
+			suggestion = *suggestion.Shared // what --fix does
+		}
 		b.field(name, levelled(suggestion, suggestion.Title))
 		name = "or"
 		for _, line := range suggestion.Before {

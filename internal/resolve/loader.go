@@ -15,6 +15,8 @@ import (
 type Loader struct {
 	// ReadFile gives a file's bytes. It may be replaced before the first Load.
 	ReadFile func(path string) ([]byte, error)
+	// Unsaved, which may be set before the first Load, holds for a file that only ReadFile knows.
+	Unsaved func(path string) bool
 	// Observer may be set before the first Load.
 	Observer Observer
 	// Imports gathers which file was read for which.
@@ -117,7 +119,11 @@ func Probe(path string) Entry {
 func (l *Loader) stat(importer, path string) Entry {
 	known, ok := l.entries.Load(path)
 	if !ok {
-		known, _ = l.entries.LoadOrStore(path, Probe(path))
+		found := Probe(path)
+		if found == Absent && l.Unsaved != nil && l.Unsaved(path) {
+			found = Regular
+		}
+		known, _ = l.entries.LoadOrStore(path, found)
 	}
 	if l.Observer != nil {
 		l.Observer.Probed(importer, path, known.(Entry))
