@@ -13,7 +13,10 @@ var recursiveClosure = &Rule{
 		return c.Kind == retention.Cycle && c.Subject.Shape == graph.Closure && c.Edge(graph.Capture) != nil
 	},
 	explain: func(c *retention.Chain) (string, string) {
-		held := retention.CapturedData(c.Graph, c.Subject)[0].To
-		return name(c.Subject) + " refers to itself, so " + name(held) + " outlives the call", "holds itself through a closure cell"
+		held := "it"
+		if data := retention.CapturedData(c.Graph, c.Subject); len(data) > 0 {
+			held = name(data[0].To)
+		}
+		return name(c.Subject) + " refers to itself, so " + held + " outlives the call", "holds itself through a closure cell"
 	},
 }

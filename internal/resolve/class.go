@@ -186,6 +186,9 @@ func (q *query) costly(v *Value, depth int) string {
 				if costly := q.costly(q.member(v.Class, field.Name).Value, 1); costly != "" {
 					return costly
 				}
+				if slices.ContainsFunc(field.Bindings, func(b lower.Binding) bool { return IsBulk(b.Value) }) {
+					return BulkData
+				}
 			}
 		}
 		return ""

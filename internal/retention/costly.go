@@ -5,6 +5,7 @@ import (
 
 	"unleak/internal/graph"
 	"unleak/internal/model"
+	"unleak/internal/resolve"
 )
 
 // costly names a costly thing that the chain keeps, or returns "".
@@ -32,6 +33,9 @@ func (s *search) costly(c *Chain) string {
 func (s *search) costOf(o *graph.Object) string {
 	if o.Has(graph.IsTensor) {
 		return s.engine.Models.Principal(model.Tensor).Costly
+	}
+	if o.Origin == graph.Made && resolve.IsBulk(o.Site.Innermost().Node) {
+		return resolve.BulkData
 	}
 	return s.engine.Costly(o.Value)
 }

@@ -219,7 +219,7 @@ func (s *search) closureKnot(cycle []*graph.Edge) bool {
 	if holder := owner(cycle, cycle[0]); !isCode(holder) && (holder.Origin != graph.Made || !holder.Value.Is(model.Container)) {
 		// holder = Holder(lambda: holder)
 		chain.Edges, chain.Subject = rotate(cycle, holder), holder
-	} else if !s.capturesData(first) {
+	} else if !s.capturesData(first) && !s.weighBareClosure(&chain) {
 		return false
 	}
 	s.found(chain)

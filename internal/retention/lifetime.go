@@ -73,6 +73,44 @@ func (s *search) dropped(o *graph.Object) bool {
 	})
 }
 
+// weighBareClosure reports whether a closure that holds itself and no data is worth
+// a finding. Libraries are full of them, so it takes a sign that someone is watching.
+func (s *search) weighBareClosure(c *Chain) bool {
+	if c.Subject.Shape != graph.Closure {
+		return false
+	}
+	s.Spend(len(s.module.File.Source))
+	if s.callerDrops(c.Subject) {
+		return true
+	}
+	c.Doubt = "it is not seen to hold any data"
+	called := false
+	s.module.Body.Node.Walk(func(n *parser.Node) bool {
+		called = called || n.Kind == parser.Call && n.Kids[0].Kind == parser.Name && n.Kids[0].Text == s.Func.Name
+		return !called && n.Kind != parser.FunctionDef && n.Kind != parser.ClassDef
+	})
+	return called
+}
+
+// callerDrops reports whether the function returns the closure, to code in this
+// file that lets go of it.
+func (s *search) callerDrops(closure *graph.Object) (drops bool) {
+	if !slices.Contains(s.Returns, closure) {
+		return false
+	}
+	for _, f := range s.module.Funcs {
+		if !drops && f != s.Func && mentions(f, s.Func.Name+"(") {
+			work, _ := s.engine.Inspect(f, func(g *graph.Graph) {
+				drops = slices.ContainsFunc(g.Objects, func(o *graph.Object) bool {
+					return o.Shape == graph.Closure && o.Func == closure.Func && o.Has(graph.Dropped) && o.Has(graph.Named)
+				})
+			})
+			s.Spend(work)
+		}
+	}
+	return drops
+}
+
 // stored reports whether the code puts o in an attribute or an item, and so means to keep it.
 func (s *search) stored(o *graph.Object) bool {
 	s.Spend(len(s.Edges))

@@ -58,6 +58,7 @@ var forms = []form{
 	{name: "main_deleted", text: "def main():\n    USE\n    del obj\nif __name__ == '__main__':\n    main()", dropped: true, probe: deletedInAFunction},
 	{name: "main_loop", text: "def main():\n    for _ in range(3):\n        USE\nmain()", dropped: true, probe: inFunction},
 	{name: "notebook", text: "# %%\nUSE", plain: true},
+	{name: "notebook_loop", text: "# %%\nfor _ in range(3):\n    USE", dropped: true},
 	{name: "notebook_deleted", text: "# %%\nUSE\n# %%\ndel obj", dropped: true},
 }
 

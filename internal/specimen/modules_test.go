@@ -86,3 +86,29 @@ func TestOrdinaryModuleLevel(t *testing.T) {
 		}
 	}
 }
+
+func TestClosureWithoutData(t *testing.T) {
+	const function = "def main():\n    def fib(n):\n        return n if n < 2 else fib(n - 1) + fib(n - 2)\n    return fib(9)\n"
+	for use, want := range map[string]specimen.Report{
+		"if __name__ == '__main__':\n    main()\n": specimen.AsNote,
+		"def other():\n    main()\n":               specimen.Missed,
+	} {
+		if got := strongest(t, function+use); got != want {
+			t.Errorf("%q: got %s, want %s", use, got, want)
+		}
+	}
+}
+
+func TestLargeValuesAreCostly(t *testing.T) {
+	const program = "class Job:\n    def __init__(self, n):\n        self.data = %s\n        self.get = lambda: self.data\njob = Job(1)\n"
+	for want, values := range map[specimen.Report][]string{
+		specimen.ByDefault: {"'x' * 1024 * 1024", "10**6 * [0]", "bytes(8 * 2**20)", "{i: i for i in range(10**5)}", "[[0] * 1000 for _ in range(1000)]"},
+		specimen.AsNote:    {"[0] * n", "'x' * 80", "1024 * 1024", "[i for i in range(10**6) if i < n]", "list(range(10**6, 10**6 + 2))"},
+	} {
+		for _, value := range values {
+			if got := strongest(t, fmt.Sprintf(program, value)); got != want {
+				t.Errorf("%s: got %s, want %s", value, got, want)
+			}
+		}
+	}
+}

@@ -224,6 +224,8 @@ func (w *walker) actOnMapping(m modelled, at func(int) argument) values {
 			}
 			for _, e := range o.Scan() {
 				switch {
+				case e.Role == graph.Key && m.receiver != nil && o.Site.Node == arg.node && o.Value.Is(model.Mapping):
+					w.storeItem(holder, w.one(e.To), "", nil, site) // cache.update({key: value})
 				case e.Role != graph.Item || !w.visible(e):
 				case o.Value.Is(model.Sequence):
 					w.storeItem(holder, nil, anyItem, w.pick(e.To, "1", m.node), site) // pairs

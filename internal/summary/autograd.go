@@ -40,7 +40,8 @@ func (w *walker) enterAutograd() {
 }
 
 // tensorInputs returns the positions of the inputs that get a gradient. An only
-// input does, or the function would have nothing to differentiate.
+// input does, or the function would have nothing to differentiate. Until
+// backward is written, the first is taken to.
 func (w *walker) tensorInputs(class *resolve.Class) []int {
 	if forward := w.Member(class, resolve.Forward).Func; forward != nil {
 		inputs := forward.ParamNodes()
@@ -51,10 +52,10 @@ func (w *walker) tensorInputs(class *resolve.Class) []int {
 			return []int{0}
 		}
 	}
-	if backward := w.Member(class, resolve.Backward).Func; backward != nil {
+	if backward := w.Member(class, resolve.Backward).Func; backward != nil && len(backward.Returns) > 0 {
 		return gradients(backward)
 	}
-	return nil
+	return []int{0}
 }
 
 // gradients returns the positions at which backward returns something but None.

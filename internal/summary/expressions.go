@@ -143,6 +143,9 @@ func (w *walker) combine(n *parser.Node, left, right values) values {
 			return w.one(joined)
 		}
 	}
+	if n.Text == "*" && len(operands) == 0 && resolve.IsBulk(n) {
+		return w.unknown(n) // plain data, but enough of it to matter
+	}
 	if len(operands) == 0 || n.Kids[0].Kind == parser.String || n.Kind == parser.Compare && !w.inForward() {
 		return nil
 	}
