@@ -6,7 +6,6 @@ import (
 
 	"unleak/internal/graph"
 	"unleak/internal/lower"
-	"unleak/internal/model"
 	"unleak/internal/resolve"
 	"unleak/parser"
 )
@@ -23,7 +22,7 @@ func (s *search) weighLifetime(c *Chain) {
 	switch {
 	case c.Kind == Accumulated || c.Kind == DeadReference || c.Kind == UnreadReference:
 	case s.Func.IsBody():
-		c.Lasting = !c.Subject.Base().Has(graph.Dropped)
+		c.Lasting = !s.abandoned(c.Subject.Base())
 	case c.Subject.Has(graph.Receiver) && class != nil && s.engine.MadeAtImport(class):
 		fate := s.fateOf(class.Def)
 		c.Lasting, c.Costly = !fate.dropped, cmp.Or(c.Costly, fate.costly)
@@ -63,13 +62,36 @@ func (f *Finder) fateOf(class *lower.Class) fate {
 func (s *search) dropped(o *graph.Object) bool {
 	if o.Has(graph.Named | graph.Escaped) {
 		// A function can rebind or delete the variable too, unless it is the one to fill it.
-		return o.Has(graph.Dropped) || o.Var != nil && o.Var.Bindings[0].Value.Is(parser.Call) &&
+		return s.abandoned(o) || o.Var != nil && o.Var.Bindings[0].Value.Is(parser.Call) &&
 			slices.ContainsFunc(o.Var.Bindings[1:], func(b lower.Binding) bool { return b.Scope.Func != nil })
 	}
 	// ref = weakref.ref(Model())
 	s.Spend(len(s.Edges))
-	return o.Has(graph.Dropped) || o.Site.Inner == nil && !slices.ContainsFunc(s.Edges, func(e *graph.Edge) bool {
+	return s.abandoned(o) || o.Site.Inner == nil && !slices.ContainsFunc(s.Edges, func(e *graph.Edge) bool {
 		return e.To == o && e.Holds() && (e.Role != graph.Self || e.Site.Inner == nil)
+	})
+}
+
+// abandoned reports whether the code lets go of o, and has not put it in something that it keeps.
+func (s *search) abandoned(o *graph.Object) bool {
+	const maxNesting = 3
+	return o.Has(graph.Dropped) && !s.filed(o, maxNesting)
+}
+
+// filed reports whether the code's own statements leave o in an item or an
+// attribute of what outlasts them, or its method in a module's variable.
+func (s *search) filed(o *graph.Object, depth int) bool {
+	s.Spend(len(s.Edges))
+	return depth > 0 && slices.ContainsFunc(s.Edges, func(e *graph.Edge) bool {
+		if e.To != o || !made(e) || e.Site.Inner != nil {
+			return false
+		}
+		holder := e.From.Base()
+		named := holder.Has(graph.Named) && !holder.Has(graph.Dropped)
+		if e.Role == graph.Self {
+			return named && s.Func.IsBody()
+		}
+		return (e.Role == graph.Item || e.Role == graph.Attribute) && (named || holder.Origin != graph.Made || s.filed(holder, depth-1))
 	})
 }
 
@@ -117,33 +139,4 @@ func (s *search) stored(o *graph.Object) bool {
 	return slices.ContainsFunc(s.Edges, func(e *graph.Edge) bool {
 		return e.To == o && made(e) && !e.Initial && (e.Role == graph.Item || e.Role == graph.Attribute)
 	})
-}
-
-// registersOwn reports a store, into something long-lived, of a callback that holds
-// an instance which this code has made, and returns whether e is one.
-func (s *search) registersOwn(e *graph.Edge) bool {
-	if !e.To.IsCallback() || e.Initial || e.Role != graph.Hook && (e.Role != graph.Item && e.Role != graph.Key || e.Label != "") {
-		return false
-	}
-	path := graph.Path(e, func(o *graph.Object) bool {
-		return o.Origin == graph.Made && o.Value.Kind == resolve.Instance && o.Value.Class != nil && !o.IsCallback()
-	})
-	if path == nil || slices.ContainsFunc(path[1:], func(step *graph.Edge) bool { return !binds(step) && step.Role != graph.Wrapped }) || e.SubjectPath() != nil {
-		return false
-	}
-	chain := Chain{Kind: Rooted, Edges: slices.Concat(reach(e.From), path), Store: e, Subject: path[len(path)-1].To}
-	if chain.Subject.Site.Inner != nil && e.To.Site.Inner != nil {
-		return false // the callee has done it all, and reports it
-	}
-	subject, holder := chain.Subject, e.From.Base()
-	chain.Lasting = !subject.Has(graph.Dropped) && (subject.Has(graph.Pinned) || !slices.Contains(s.Returns, subject))
-	switch class := subject.Value.Class; {
-	case subject.Has(graph.Dropped):
-	case chain.Lasting && holder.Var != nil && !holder.Value.Is(model.Container):
-		return true // two objects of a script, neither of which outlives the other
-	case s.engine.IsCloser(class, e.To.Name), e.Library != "" && s.engine.Member(class, "__del__").Func != nil:
-		chain.Doubt = "it may be meant to last until the process ends"
-	}
-	s.found(chain)
-	return true
 }

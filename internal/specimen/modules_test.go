@@ -52,6 +52,10 @@ class Owner:
 		"jobs = [Job() for _ in range(3)]\njobs.clear()",
 		"jobs = {'a': Job()}\ndel jobs['a']",
 		"run = Job().run",
+		"job = Job()\nrun = job.run\ndel job",
+		"job = Job()\nrun = job.run\ndel job, run",
+		"job = Job()\ntable = {'a': (1, job)}\ndel job",
+		"job = Job()\ntable = {'a': (1, job)}\ndel job, table",
 		"owner = Owner(Job())",
 		"owner = Owner(Job())\ndel owner",
 		"class Settings:\n    job = Job()",
@@ -109,6 +113,34 @@ func TestLargeValuesAreCostly(t *testing.T) {
 			if got := strongest(t, fmt.Sprintf(program, value)); got != want {
 				t.Errorf("%s: got %s, want %s", value, got, want)
 			}
+		}
+	}
+}
+
+// A callback that a script registers for an object of its own is reported by
+// default only if such objects pile up.
+func TestRegistrationsOfAScript(t *testing.T) {
+	const start = `import atexit
+from torch import nn
+class Probe:
+    def __init__(self): self.buffer = bytearray(9)
+    def save(self, *args): pass
+class Step:
+    def run(self): pass
+model, kept, hooks = nn.Sequential(nn.Linear(2, 2)), [], []
+`
+	for use, shown := range map[string]bool{
+		"for batch in batches:\n    model[0].register_forward_hook(Probe().save)":                                   true,
+		"for _ in range(9):\n    for layer in model:\n        layer.register_forward_hook(Probe().save)":            true,
+		"while True:\n    hooks.append(Step().run)":                                                                 true,
+		"for layer in model:\n    layer.register_forward_hook(Probe().save)":                                        false,
+		"for _ in range(9):\n    kept.append(model.register_forward_hook(Probe().save))\nfor h in kept: h.remove()": false,
+		"for _ in range(9):\n    step = Step()\n    kept.append(step)\n    hooks.append(step.run)":                  false,
+		"for name in 'abc':\n    hooks.append(Step().run)":                                                          false,
+		"probe = Probe()\natexit.register(probe.save)":                                                              false,
+	} {
+		if got := strongest(t, start+use+"\n"); (got == specimen.ByDefault) != shown {
+			t.Errorf("%q: got %s", use, got)
 		}
 	}
 }
