@@ -14,6 +14,7 @@ import signal
 import subprocess
 import sys
 import tempfile
+from collections import Counter
 from collections.abc import Sequence
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -21,6 +22,13 @@ from pathlib import Path
 LEVELS = {"safe": [], "unsafe": ["--unsafe-fixes"]}
 # The tests are the yardstick, so they are not fixed.
 STDLIB_TESTS = frozenset({"test", "tests", "idle_test"})
+# Each linter's options, and how to find the file and the code in what it prints.
+RUFF = ["--no-cache", "--output-format", "concise"]
+LINTERS = {
+    "ruff format --check": (RUFF, r"^(\S+?):\d+:\d+: ([\w-]+)"),
+    "ruff check": (RUFF, r"^(\S+?):\d+:\d+: ([\w-]+)"),
+    "mypy --strict": (["--ignore-missing-imports", "--follow-imports", "silent"], r"^(\S+?):\d+: error: .*\[(.*)\]$"),
+}
 # Each check's name, with why it failed, or "" if it passed.
 Outcomes = dict[str, str]
 
@@ -120,6 +128,22 @@ class Bench:
             print(f"all packages, {level}:")
             self.compare("packages and changed modules import", before, after)
 
+    def lint(self, folders: list[Path]) -> None:
+        """Format the packages, make every fix, and see which files a linter then has more to say about."""
+        for folder in folders:
+            original = self.copy(folder, "before", Path(folder.name))
+            (original.parent / "ruff.toml").write_text("")
+            self.run(["ruff", "format", "--no-cache", original])
+            copy = self.copy(original, "unsafe", Path(folder.name))
+            (copy.parent / "ruff.toml").write_text("")
+            changed = [folder.name / file for file in self.fix(original, copy, "unsafe")]
+            added = [path.relative_to(copy.parent) for path in copy.rglob("_weak_callback.py")]
+            for tool in LINTERS:
+                before = complaints(tool, original.parent, changed)
+                new = complaints(tool, copy.parent, changed + added) - before
+                after = {str(file): " ".join(code for path, code in new if path == str(file)) for file in changed + added}
+                self.compare(f"changed files have nothing new from {tool}", dict.fromkeys(after, ""), after)
+
     def stdlib(self, added: list[str], skipped: list[str]) -> None:
         library = Path(self.run([self.python, "-c", "import os; print(os.__file__, end='')"]).strip()).parent
         inner = Path(library.parent.name, library.name)
@@ -167,6 +191,17 @@ class Bench:
         return outcomes
 
 
+def complaints(tool: str, root: Path, files: list[Path]) -> Counter[tuple[str, str]]:
+    """Count what a linter says about the files, by file and code."""
+    options, pattern = LINTERS[tool]
+    if not files:
+        return Counter()
+    done = subprocess.run([*tool.split(), *options, *files], cwd=root, capture_output=True, text=True, check=False)
+    if done.returncode > 1:
+        raise SystemExit(f"{tool} failed in {root}: {done.stderr or done.stdout}")
+    return Counter(re.findall(pattern, done.stdout, re.MULTILINE))
+
+
 def left_out(folder: str, names: list[str]) -> list[str]:
     return [name for name in names if name == "__pycache__" or not Path(folder, name).exists()]
 
@@ -207,6 +242,7 @@ def main() -> int:
     parser.add_argument("--unleak", default="unleak", help="the program to measure")
     parser.add_argument("--python", default=sys.executable, help="a Python with the packages' dependencies")
     parser.add_argument("--strict", action="store_true", help="fix notes too")
+    parser.add_argument("--lint", action="store_true", help="run ruff and mypy on the packages, and import nothing")
     parser.add_argument("--timeout", type=int, default=600, help="seconds for each suite or round of imports")
     parser.add_argument("--suite", nargs="+", default=[], help="CPython suites to add to those named after a module")
     parser.add_argument("--skip", nargs="+", default=[], help="CPython suites to leave out")
@@ -215,7 +251,9 @@ def main() -> int:
     with tempfile.TemporaryDirectory() as scratch:
         bench = Bench(args, (args.keep or Path(scratch)).resolve())
         try:
-            if args.packages:
+            if args.lint:
+                bench.lint([folder.resolve() for folder in args.packages])
+            elif args.packages:
                 bench.packages([folder.resolve() for folder in args.packages])
             else:
                 bench.stdlib(args.suite, args.skip)

@@ -28,7 +28,7 @@ func (w *Workspace) Creates(path string) bool {
 
 // choose returns the fix that shares a new module, where there is room for that, and else the one that is complete by itself.
 func (w *Workspace) choose(fix finding.Suggestion) finding.Suggestion {
-	if fix.Shared == nil || w.CreatesNothing {
+	if fix.Shared == nil {
 		return fix
 	}
 	path := placed(fix.Shared.Creates.Path)

@@ -39,9 +39,6 @@ type Change struct {
 // Workspace lays edited files over those on disk. Its zero value is ready. Only
 // ReadFile and Creates may be called concurrently.
 type Workspace struct {
-	// CreatesNothing keeps every fix within its own file.
-	CreatesNothing bool
-
 	// All are by resolved path, so a file with several names is fixed once.
 	changes map[string]*Change
 	failed  map[string]error

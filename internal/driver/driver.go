@@ -96,7 +96,6 @@ func Run(options Options) (Result, error) {
 		Options: options, files: d.files, projects: project.NewFinder(finder),
 		settingsOf: map[string]*settings.Settings{}, baselines: map[string]*baseline.Baseline{},
 	}
-	r.workspace.CreatesNothing = r.Stdin != nil
 	paths := slices.Clone(d.files)
 	for _, folder := range d.unlisted {
 		paths = append(paths, folder.Location.Path)

@@ -47,7 +47,8 @@ func listed(names []string) string {
 }
 
 func recursionAdvice(d *draft) bool {
-	var group, data, assigned []string
+	var group, data []string
+	assigns := false
 	for _, e := range d.Edges {
 		if e.Role == graph.Capture && !slices.Contains(group, e.Label) {
 			group = append(group, e.Label)
@@ -61,8 +62,8 @@ func recursionAdvice(d *draft) bool {
 			if !slices.Contains(group, v.Name) && !slices.Contains(data, v.Name) {
 				data = append(data, v.Name)
 			}
-			if !slices.Contains(assigned, v.Name) && slices.ContainsFunc(mentions(e.From.Func, v), use.written) {
-				assigned = append(assigned, v.Name)
+			if !slices.Contains(group, v.Name) && slices.ContainsFunc(mentions(e.From.Func, v), use.written) {
+				assigns = true
 			}
 		}
 	}
@@ -70,7 +71,7 @@ func recursionAdvice(d *draft) bool {
 	if len(data) > 0 {
 		held = listed(data)
 	}
-	if d.Subject.Has(graph.Escaped) || len(assigned) > 0 {
+	if d.Subject.Has(graph.Escaped) || assigns {
 		return d.say("make %s a method of a small class whose instance holds %s, so that it need not name itself through a cell", listed(group), held)
 	}
 	return d.say("move %s out of `%s`, and pass %s in the calls", listed(group), d.Graph.Func.Name, held)

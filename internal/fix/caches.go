@@ -20,7 +20,8 @@ func (d *draft) cached() (*lower.Func, *parser.Node) {
 	// A project's memoizer with arguments, such as a time to live, does more than a table can.
 	own := d.Origin().Has(graph.Decorates) && d.Store.Role == graph.Key && d.IsCache() && !d.Site.Node.Is(parser.Call)
 	if !library && !own || len(decorators) == 0 ||
-		decorators[len(decorators)-1] != d.Site.Node || f.First() == nil || suspends(f) {
+		decorators[len(decorators)-1] != d.Site.Node || f.First() == nil || suspends(f) ||
+		slices.ContainsFunc(f.ParamNodes(), func(p *parser.Node) bool { return p.Has(parser.VarArgs | parser.VarKeywords) }) {
 		return nil, nil
 	}
 	if slices.ContainsFunc(find(d.module.File.Root, func(n *parser.Node) bool { return n.Kind == parser.Attribute && n.Kids[0].Text == f.Name }),
@@ -68,12 +69,16 @@ func (d *draft) cachesOwner(f *lower.Func) bool {
 }
 
 // header returns the text of a def from the end of its name to the end of its
-// parameters, and their names. It fails for *args and **kwargs.
+// parameters, their names, and the arguments that pass them on.
 func (d *draft) header(f *lower.Func) (signature string, names, arguments []string) {
 	for _, p := range f.ParamNodes() {
-		d.failed = d.failed || p.Has(parser.VarArgs|parser.VarKeywords)
 		argument := p.Text
-		if p.Has(parser.KeywordOnly) {
+		switch {
+		case p.Has(parser.VarArgs):
+			argument = "*" + p.Text
+		case p.Has(parser.VarKeywords):
+			argument = "**" + p.Text
+		case p.Has(parser.KeywordOnly):
 			argument += "=" + p.Text
 		}
 		names, arguments = append(names, p.Text), append(arguments, argument)

@@ -60,7 +60,8 @@ func (d *draft) weakName(outer *lower.Func, v *lower.Var, statement *parser.Node
 		return len(v.Bindings) == 1 && (b.Kind == lower.Parameter || b.Value != nil && b.Value.End < statement.Start && sameRun(outer, b.Value, statement))
 	}
 	for u := at; len(u.around) > 1; u = u.up() {
-		if (u.Kind == parser.For || u.Kind == parser.While) && boundBefore(u.Node) {
+		// Only a method's own object is sure to allow a weak reference on every path.
+		if u.parent().Kind == parser.Block && (u.Kind == parser.For || u.Kind == parser.While || outer.Class != nil && v == outer.First()) && boundBefore(u.Node) {
 			at = u
 		}
 	}
