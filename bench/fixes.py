@@ -141,7 +141,7 @@ class Bench:
             for tool in LINTERS:
                 before = complaints(tool, original.parent, changed)
                 new = complaints(tool, copy.parent, changed + added) - before
-                after = {str(file): " ".join(code for path, code in new if path == str(file)) for file in changed + added}
+                after = {name: " ".join(code for at, code in new if at == name) for name in map(str, changed + added)}
                 self.compare(f"changed files have nothing new from {tool}", dict.fromkeys(after, ""), after)
 
     def stdlib(self, added: list[str], skipped: list[str]) -> None:

@@ -44,11 +44,17 @@ func (d *draft) capture() *capture {
 
 // weakName returns a variable with a weak reference or a proxy, as the maker says, to the one that the statement of outer
 // captures, and makes it unless there is one. It stands outside the loops that keep the variable, and before the
-// first closure of its block that has the variable, so that the fixes of all of them share it.
-func (d *draft) weakName(outer *lower.Func, v *lower.Var, statement *parser.Node, maker, annotation string) string {
+// first closure of its block that has the variable, so that the fixes of all of them share it. A type checker is told
+// to take it for the type, if one is given.
+func (d *draft) weakName(outer *lower.Func, v *lower.Var, statement *parser.Node, maker, typed string) string {
 	at, _ := locate(outer.Node, statement)
 	name, value := v.Name+"_"+maker, d.qualified("weakref", maker)+"("+v.Name+")"
-	if old := outer.Scope.Own(name); old != nil && len(old.Bindings) == 1 && old.Bindings[0].Value != nil && d.text(old.Bindings[0].Value) == value &&
+	annotation := typed
+	if maker == "proxy" && typed != "" {
+		// The proxy of a callable has a type of its own, which no annotation can replace.
+		annotation, value = "", d.member("typing", "cast")+`("`+typed+`", `+value+")"
+	}
+	if old := outer.Scope.Own(name); old != nil && len(old.Bindings) == 1 && old.Bindings[0].Value != nil && strings.ReplaceAll(d.text(old.Bindings[0].Value), "'", `"`) == value &&
 		d.oneLine(old.Bindings[0].Annotation) == annotation && len(v.Bindings) == 1 {
 		made, _ := locate(outer.Node, old.Bindings[0].Value)
 		if made.End < at.Start && slices.Contains(at.around, made.statement().parent()) && len(mentions(outer, old)) == len(find(outer.Node, func(n *parser.Node) bool { return isName(n, name) })) {
