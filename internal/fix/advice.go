@@ -67,14 +67,13 @@ func recursionAdvice(d *draft) bool {
 			}
 		}
 	}
-	held := "what it captures"
-	if len(data) > 0 {
-		held = listed(data)
+	switch {
+	case len(data) == 0:
+		return d.say("define %s once, outside `%s`, since it uses nothing from there", listed(group), d.Graph.Func.Name)
+	case d.Subject.Has(graph.Escaped) || assigns:
+		return d.say("make %s a method of a small class whose instance holds %s, so that it need not name itself through a cell", listed(group), listed(data))
 	}
-	if d.Subject.Has(graph.Escaped) || assigns {
-		return d.say("make %s a method of a small class whose instance holds %s, so that it need not name itself through a cell", listed(group), held)
-	}
-	return d.say("move %s out of `%s`, and pass %s in the calls", listed(group), d.Graph.Func.Name, held)
+	return d.say("move %s out of `%s`, and pass %s in the calls", listed(group), d.Graph.Func.Name, listed(data))
 }
 
 func classKeyAdvice(d *draft) bool {

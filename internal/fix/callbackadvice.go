@@ -41,7 +41,8 @@ func (d *draft) fieldsRead() (fields []string) {
 // threadToo says that a thread or task of the function holds the subject besides the chain, as the end of a sentence.
 func (d *draft) threadToo() string {
 	if slices.ContainsFunc(d.Graph.Edges, func(e *graph.Edge) bool {
-		return runs(e) && !e.Loaded && !slices.Contains(d.Edges, e) && reaches(e, d.Subject)
+		// A thread that ends has let go in the graph, but holds its target until then.
+		return runs(e) && !e.Loaded && !slices.Contains(d.Edges, e) && graph.Path(e, func(o *graph.Object) bool { return o == d.Subject }) != nil
 	}) {
 		return "; its thread holds it too, and has to end there"
 	}
@@ -109,9 +110,12 @@ func hookAdvice(d *draft) bool {
 		return attributeAdvice(d)
 	case ownedByHolder(d):
 		return true
+	case releaseAdvice(&draft{Chain: d.Chain, source: d.source}):
+		return false // said already
+	case d.holderOutlives() && d.Graph.Func.IsBody():
+		return d.say("take %s out of %s before `%s` is dropped", d.callback(), d.place(), subject)
 	case d.holderOutlives():
-		return !releaseAdvice(&draft{Chain: d.Chain, source: d.source}) &&
-			d.say("take %s out of %s when `%s` is done, in a `close` or `__exit__` and not in `__del__`%s%s", d.callback(), d.place(), subject, d.threadToo(), d.obstacle())
+		return d.say("take %s out of %s when `%s` is done, in a `close` or `__exit__` and not in `__del__`%s%s", d.callback(), d.place(), subject, d.threadToo(), d.obstacle())
 	case d.Binding() == nil:
 		return d.say("register a function that gets `%s` from a `weakref.ref` made outside it, and do not let the hook be bound to `%[1]s`%s", subject, d.obstacle())
 	default:

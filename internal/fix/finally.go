@@ -28,13 +28,14 @@ func clearLocal(d *draft) bool {
 		}
 		names, uses = append(names, v.Name), append(uses, mentions(f, v)...)
 	}
-	if len(uses) == 0 || slices.ContainsFunc(uses, func(u use) bool { return u.parent().Kind == parser.Return }) ||
+	// A function that deletes the variable has its own idea of when to let go.
+	if len(uses) == 0 || slices.ContainsFunc(uses, func(u use) bool { return u.parent().Kind == parser.Return || u.parent().Kind == parser.Delete }) ||
 		!d.mayFree(f, f.Scope.Vars, d.Edge(graph.Traceback) != nil) {
 		return false
 	}
 	run, cleanup := lifeOf(uses), d.toNone(f, names)
 	// Only a name that is bound on every path can be deleted.
-	unbinds := slices.ContainsFunc(uses, func(u use) bool { return u.parent().Kind == parser.Delete || u.parent().Kind == parser.Handler })
+	unbinds := slices.ContainsFunc(uses, func(u use) bool { return u.parent().Kind == parser.Handler })
 	if target, _ := assignment(run[0]); target != nil && len(run) > 1 && !unbinds && !slices.ContainsFunc(names, func(name string) bool {
 		return !slices.ContainsFunc(alternatives(target), func(n *parser.Node) bool { return isName(n, name) })
 	}) {
@@ -43,6 +44,9 @@ func clearLocal(d *draft) bool {
 	if d.readsFrame(f) {
 		d.unproven = cmp.Or(d.unproven, readByName)
 	}
+	// Nobody would merge a page of indentation, or a list of variables, for this.
+	const mostLines, mostNames = 40, 3
+	d.adviceOnly = len(names) > mostNames || strings.Count(d.module.File.Source[run[0].Start:run[len(run)-1].End], "\n") >= mostLines
 	d.finally(run, cleanup)
 	return d.offer("clear-local", "let go of `%s` on every way out", strings.Join(names, "` and `"))
 }

@@ -237,7 +237,10 @@ func (q *query) annotation(n *parser.Node, scope *lower.Scope) *Value {
 	case parser.Subscript:
 		return q.generic(n, scope)
 	case parser.Name, parser.Attribute:
-		return q.instantiated(q.expr(n, scope))
+		// `object` admits every class, so it says nothing.
+		if class := q.expr(n, scope); class.Name != "builtins.object" {
+			return q.instantiated(class)
+		}
 	}
 	return Anything
 }
