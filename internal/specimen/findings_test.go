@@ -2,7 +2,9 @@ package specimen_test
 
 import (
 	"fmt"
+	"maps"
 	"slices"
+	"strings"
 	"testing"
 
 	"unleak/internal/analysis"
@@ -37,6 +39,10 @@ var families = map[string]struct {
 	"local-class":     {[]string{"ULK016"}, false},
 }
 
+// neverErrors are the families whose chain ends once its holder goes, so that a
+// scenario can keep the object forever only by keeping the holder.
+var neverErrors = []string{"dead-weakref", "graph-accumulation"}
+
 func check(t *testing.T, files ...string) []finding.Finding {
 	t.Helper()
 	analyzer, err := analysis.New(analysis.Project{})
@@ -51,27 +57,34 @@ func check(t *testing.T, files ...string) []finding.Finding {
 }
 
 func describe(f finding.Finding) string {
-	return fmt.Sprintf("%s:%d: %s[%s] %s", f.Location.Path, f.Location.Start.Line, f.Severity, f.Code, f.Message)
+	return fmt.Sprintf("%s:%d: %s[%s] %s", f.Location.Path, f.Location.Start.Line, f.Severity, f.Code, strings.TrimSpace(f.Message+"\n"+f.Doubt))
 }
 
-// judge returns how the specimen's leak was reported, and the default findings
-// that are off its marked lines or have another code.
-func judge(s specimen.Specimen, codes []string, findings []finding.Finding) (specimen.Report, []finding.Finding) {
-	report := specimen.Missed
-	var wrong []finding.Finding
+// judge returns every way in which the findings differ from the specimen's
+// labels. Its leak is wanted under one of the codes, on at least one marked line.
+func judge(s specimen.Specimen, want specimen.Report, codes []string, findings []finding.Finding) (faults []string) {
+	found, others := false, maps.Clone(s.Others)
 	for _, f := range findings {
 		line := specimen.Line{Path: f.Location.Path, Number: f.Location.Start.Line}
-		right := slices.Contains(s.Marks, line) && slices.Contains(codes, f.Code)
 		switch {
-		case f.Severity > finding.Note && right:
-			report = specimen.ByDefault
-		case f.Severity > finding.Note:
-			wrong = append(wrong, f)
-		case right && report == specimen.Missed:
-			report = specimen.AsNote
+		case others[line] == f.Severity.String()+" "+f.Code:
+			delete(others, line)
+		case !slices.Contains(s.Marks, line) || !slices.Contains(codes, f.Code):
+			faults = append(faults, "unwanted: "+describe(f))
+		case f.Severity.String() != string(want):
+			faults = append(faults, fmt.Sprintf("want %s: %s", want, describe(f)))
+			fallthrough
+		default:
+			found = true
 		}
 	}
-	return report, wrong
+	if !found && want != specimen.Missed {
+		faults = append(faults, fmt.Sprintf("%s:%d: no finding, want %s%v", s.Marks[0].Path, s.Marks[0].Number, want, codes))
+	}
+	for line, label := range others {
+		faults = append(faults, fmt.Sprintf("%s:%d: no finding, want %s", line.Path, line.Number, label))
+	}
+	return faults
 }
 
 // share counts the cases, and those of which something is true.
@@ -95,26 +108,24 @@ func TestFindings(t *testing.T) {
 				if !known {
 					t.Fatalf("no rule codes are listed for the family %s", s.Family)
 				}
-				findings := check(t, s.Files...)
-				report, wrong := judge(s, family.codes, findings)
-				for _, f := range wrong {
-					t.Errorf("unwanted: %s", describe(f))
+				want, findings := s.Want(), check(t, s.Files...)
+				if want == specimen.AsError && slices.Contains(neverErrors, s.Family) {
+					want = specimen.AsWarning
 				}
+				for _, fault := range judge(s, want, family.codes, findings) {
+					t.Error(fault)
+				}
+				shown := slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Severity > finding.Note })
 				if !s.Leaks() {
-					safe.add(len(wrong) > 0)
+					safe.add(shown)
 					return
 				}
 				if family.core {
-					core.add(report == specimen.ByDefault)
+					core.add(shown)
 				}
-				byDefault.add(report == specimen.ByDefault)
-				strict.add(report != specimen.Missed)
-				if report != s.Expect {
-					t.Errorf("%s:%d: %v: got %s, want %s", s.Marks[0].Path, s.Marks[0].Number, family.codes, report, s.Expect)
-					for _, f := range findings {
-						t.Logf("found: %s", describe(f))
-					}
-				} else if report == specimen.Missed {
+				byDefault.add(shown)
+				strict.add(want != specimen.Missed)
+				if want == specimen.Missed {
 					t.Logf("known miss: %s", s.Reason)
 				}
 			})
@@ -127,27 +138,33 @@ func TestFindings(t *testing.T) {
 }
 
 func TestJudge(t *testing.T) {
-	s := specimen.Specimen{Marks: []specimen.Line{{Path: "a.py", Number: 3}}}
+	s := specimen.Specimen{
+		Marks:  []specimen.Line{{Path: "a.py", Number: 3}, {Path: "a.py", Number: 5}},
+		Others: map[specimen.Line]string{{Path: "a.py", Number: 9}: "note ULK004"},
+	}
 	at := func(path string, line int, code string, severity finding.Severity) finding.Finding {
 		location := finding.Location{Path: path, Start: finding.Position{Line: line}}
 		return finding.Finding{Code: code, Severity: severity, Location: location}
 	}
-	warning, note := at("a.py", 3, "ULK001", finding.Warning), at("a.py", 3, "ULK001", finding.Note)
+	leak, note := at("a.py", 3, "ULK001", finding.Warning), at("a.py", 9, "ULK004", finding.Note)
 	for name, c := range map[string]struct {
 		findings []finding.Finding
-		report   specimen.Report
-		wrong    int
+		fault    string
 	}{
-		"nothing":           {nil, specimen.Missed, 0},
-		"a note":            {[]finding.Finding{note}, specimen.AsNote, 0},
-		"a warning as well": {[]finding.Finding{warning, note}, specimen.ByDefault, 0},
-		"another line":      {[]finding.Finding{at("a.py", 4, "ULK001", finding.Error)}, specimen.Missed, 1},
-		"another file":      {[]finding.Finding{at("b.py", 3, "ULK001", finding.Error)}, specimen.Missed, 1},
-		"another rule":      {[]finding.Finding{at("a.py", 3, "ULK002", finding.Error)}, specimen.Missed, 1},
-		"a note elsewhere":  {[]finding.Finding{at("a.py", 4, "ULK001", finding.Note)}, specimen.Missed, 0},
+		"as labelled":            {[]finding.Finding{leak, note}, ""},
+		"on both marks":          {[]finding.Finding{leak, note, at("a.py", 5, "ULK001", finding.Warning)}, ""},
+		"no leak":                {[]finding.Finding{note}, "a.py:3: no finding"},
+		"no note":                {[]finding.Finding{leak}, "a.py:9: no finding"},
+		"an error":               {[]finding.Finding{note, at("a.py", 3, "ULK001", finding.Error)}, "want warning"},
+		"a note on a mark":       {[]finding.Finding{leak, note, at("a.py", 5, "ULK001", finding.Note)}, "want warning"},
+		"a note elsewhere":       {[]finding.Finding{leak, note, at("a.py", 4, "ULK001", finding.Note)}, "unwanted: a.py:4"},
+		"a warning for the note": {[]finding.Finding{leak, note, at("a.py", 9, "ULK004", finding.Warning)}, "unwanted: a.py:9"},
+		"another file":           {[]finding.Finding{leak, note, at("b.py", 3, "ULK001", finding.Warning)}, "unwanted: b.py:3"},
+		"another rule":           {[]finding.Finding{leak, note, at("a.py", 3, "ULK002", finding.Warning)}, "unwanted: a.py:3"},
 	} {
-		if report, wrong := judge(s, []string{"ULK001"}, c.findings); report != c.report || len(wrong) != c.wrong {
-			t.Errorf("%s: got %s and %d wrong, want %s and %d", name, report, len(wrong), c.report, c.wrong)
+		faults := judge(s, specimen.AsWarning, []string{"ULK001"}, c.findings)
+		if got := strings.Join(faults, "\n"); len(faults) != min(len(c.fault), 1) || !strings.HasPrefix(got, c.fault) {
+			t.Errorf("%s: got %q, want %q", name, faults, c.fault)
 		}
 	}
 }

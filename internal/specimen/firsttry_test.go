@@ -114,13 +114,13 @@ func save(t *testing.T, program string) string {
 func (f form) allowed(words string) []specimen.Report {
 	switch {
 	case f.dropped || words == "always" || words == "if dropped or local" && f.probe == inFunction:
-		return []specimen.Report{specimen.ByDefault}
+		return []specimen.Report{byDefault}
 	case words == "if dropped" || words == "if dropped or local":
 		return []specimen.Report{specimen.AsNote, specimen.Missed}
 	case f.plain:
 		return []specimen.Report{specimen.AsNote}
 	}
-	return []specimen.Report{specimen.AsNote, specimen.ByDefault}
+	return []specimen.Report{specimen.AsNote, byDefault}
 }
 
 func (f form) try(t *testing.T, definitions, use string, leaking bool) {
@@ -138,7 +138,7 @@ func (f form) try(t *testing.T, definitions, use string, leaking bool) {
 		right := found.Code == code && found.Location.Lines[0] == marked
 		switch {
 		case right && found.Severity > finding.Note:
-			report = specimen.ByDefault
+			report = byDefault
 		case right:
 			report = specimen.AsNote
 		case found.Severity > finding.Note:

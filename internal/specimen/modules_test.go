@@ -9,13 +9,16 @@ import (
 	"unleak/internal/specimen"
 )
 
+// byDefault stands for a warning or an error.
+const byDefault specimen.Report = "default"
+
 // strongest returns how the program's most severe finding is reported.
 func strongest(t *testing.T, program string) specimen.Report {
 	t.Helper()
 	report := specimen.Missed
 	for _, f := range check(t, write(t, program)) {
 		if f.Severity > finding.Note {
-			return specimen.ByDefault
+			return byDefault
 		}
 		report = specimen.AsNote
 	}
@@ -62,7 +65,7 @@ class Owner:
 		"_job = None\ndef get():\n    global _job\n    if _job is None:\n        _job = Job()\n    return _job\njob = get()\ndel job",
 	} {
 		seen := python.Observe(t, write(t, watcher+class+use+"\n"))
-		want := map[specimen.Outcome]specimen.Report{specimen.UntilGC: specimen.ByDefault, specimen.Forever: specimen.AsNote}[seen.Outcome]
+		want := map[specimen.Outcome]specimen.Report{specimen.UntilGC: byDefault, specimen.Forever: specimen.AsNote}[seen.Outcome]
 		if got := strongest(t, strings.Replace(class, "watch(self)", "pass", 1)+use+"\n"); got != want {
 			t.Errorf("%q: got %s, but Python says %+v", use, got, seen)
 		}
@@ -106,8 +109,8 @@ func TestClosureWithoutData(t *testing.T) {
 func TestLargeValuesAreCostly(t *testing.T) {
 	const program = "class Job:\n    def __init__(self, n):\n        self.data = %s\n        self.get = lambda: self.data\njob = Job(1)\n"
 	for want, values := range map[specimen.Report][]string{
-		specimen.ByDefault: {"'x' * 1024 * 1024", "10**6 * [0]", "bytes(8 * 2**20)", "{i: i for i in range(10**5)}", "[[0] * 1000 for _ in range(1000)]"},
-		specimen.AsNote:    {"[0] * n", "'x' * 80", "1024 * 1024", "[i for i in range(10**6) if i < n]", "list(range(10**6, 10**6 + 2))"},
+		byDefault:       {"'x' * 1024 * 1024", "10**6 * [0]", "bytes(8 * 2**20)", "{i: i for i in range(10**5)}", "[[0] * 1000 for _ in range(1000)]"},
+		specimen.AsNote: {"[0] * n", "'x' * 80", "1024 * 1024", "[i for i in range(10**6) if i < n]", "list(range(10**6, 10**6 + 2))"},
 	} {
 		for _, value := range values {
 			if got := strongest(t, fmt.Sprintf(program, value)); got != want {
@@ -139,7 +142,7 @@ model, kept, hooks = nn.Sequential(nn.Linear(2, 2)), [], []
 		"for name in 'abc':\n    hooks.append(Step().run)":                                                          false,
 		"probe = Probe()\natexit.register(probe.save)":                                                              false,
 	} {
-		if got := strongest(t, start+use+"\n"); (got == specimen.ByDefault) != shown {
+		if got := strongest(t, start+use+"\n"); (got == byDefault) != shown {
 			t.Errorf("%q: got %s", use, got)
 		}
 	}

@@ -6,20 +6,26 @@
 //	# outcome: freed | until-gc | forever
 //
 // and its scenario() returns a weak reference to the object in question. A line
-// where a finding is right ends in "# leak"; a specimen without one is safe. One
-// more comment line may say that less than a default finding is expected:
+// where a finding is right ends in "# leak"; a specimen without one is safe. The
+// finding is an error if the object lives forever, and otherwise a warning. One
+// more comment line may say that less is expected:
 //
+//	# expect: warning
 //	# expect: note
 //	# expect: miss -- reason
+//
+// Any other line that gets a finding ends in its severity and code, such as "# note ULK016".
 package specimen
 
 import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 )
 
@@ -38,7 +44,8 @@ type Report string
 
 // The reports. The values are the words of an "# expect:" line.
 const (
-	ByDefault Report = "default"
+	AsError   Report = "error"
+	AsWarning Report = "warning"
 	AsNote    Report = "note"
 	Missed    Report = "miss"
 )
@@ -58,7 +65,9 @@ type Specimen struct {
 	Outcome Outcome
 	// Marks are the lines that end in "# leak".
 	Marks []Line
-	// Expect is the report that a leak gets, and Reason says why one is missed.
+	// Others are the lines that end in a severity and a code, with those two words.
+	Others map[Line]string
+	// Expect is the word of the "# expect:" line, if there is one, and Reason says why a leak is missed.
 	Expect Report
 	Reason string
 }
@@ -66,11 +75,25 @@ type Specimen struct {
 // Leaks tells whether a finding is wanted.
 func (s Specimen) Leaks() bool { return len(s.Marks) > 0 }
 
+// Want returns the report that the specimen should get on its marked lines.
+func (s Specimen) Want() Report {
+	switch {
+	case s.Expect != "":
+		return s.Expect
+	case !s.Leaks():
+		return Missed
+	case s.Outcome == Forever:
+		return AsError
+	}
+	return AsWarning
+}
+
 func (s Specimen) String() string { return s.Family + "/" + s.Name }
 
 var (
 	header = regexp.MustCompile(`^# outcome: (freed|until-gc|forever)$`)
-	label  = regexp.MustCompile(`^# expect: (?:(note)(?: -- .+)?|(miss) -- (.+))$`)
+	label  = regexp.MustCompile(`^# expect: (?:(warning|note)(?: -- .+)?|(miss) -- (.+))$`)
+	other  = regexp.MustCompile(`  # ((?:note|warning|error) ULK\d{3})$`)
 )
 
 // List loads every specimen in the family folders of root, ordered by path.
@@ -100,7 +123,7 @@ func Load(path string) (Specimen, error) {
 	s := Specimen{
 		Family: filepath.Base(filepath.Dir(path)),
 		Name:   strings.TrimSuffix(filepath.Base(path), ".py"),
-		Expect: ByDefault,
+		Others: map[Line]string{},
 	}
 	if s.Files, err = sources(path); err != nil {
 		return Specimen{}, err
@@ -147,10 +170,12 @@ func (s *Specimen) readComments(file string) error {
 			s.Outcome = Outcome(match[1])
 		case strings.HasSuffix(text, "# leak"):
 			s.Marks = append(s.Marks, Line{file, i + 1})
+		case other.MatchString(text):
+			s.Others[Line{file, i + 1}] = other.FindStringSubmatch(text)[1]
 		case strings.HasPrefix(text, "# expect:"):
 			match := label.FindStringSubmatch(text)
 			if match == nil {
-				return fmt.Errorf(`%s:%d: want "# expect: note" or "# expect: miss -- reason"`, file, i+1)
+				return fmt.Errorf(`%s:%d: want "# expect:" and warning, note or miss -- reason`, file, i+1)
 			}
 			s.Expect, s.Reason = Report(match[1]+match[2]), match[3]
 		}
@@ -166,7 +191,9 @@ func (s *Specimen) contradiction() error {
 		return errors.New(`the object is freed, but a line is marked "# leak"`)
 	case s.Outcome == Forever && !s.Leaks():
 		return errors.New(`the object lives forever, but no line is marked "# leak"`)
-	case s.Expect != ByDefault && !s.Leaks():
+	case !s.Leaks() && slices.ContainsFunc(slices.Collect(maps.Values(s.Others)), func(label string) bool { return !strings.HasPrefix(label, "note") }):
+		return errors.New(`a safe specimen may have notes, and no more`)
+	case s.Expect != "" && !s.Leaks():
 		return errors.New(`there is an "# expect:" line, but no line is marked "# leak"`)
 	}
 	return nil

@@ -42,13 +42,13 @@ func TestNamesSayWhatIsSafe(t *testing.T) {
 }
 
 func TestLoadReadsComments(t *testing.T) {
-	path := write(t, "# outcome: forever\r\n# expect: miss -- eval\r\nkeep(x)  # leak\r\n")
+	path := write(t, "# outcome: forever\r\n# expect: miss -- eval\r\nkeep(x)  # leak\r\nkeep(y)  # note ULK013\r\n")
 	s, err := specimen.Load(path)
 	if err != nil {
 		t.Fatal(err)
 	}
 	if s.Outcome != specimen.Forever || s.Expect != specimen.Missed || s.Reason != "eval" ||
-		!slices.Equal(s.Marks, []specimen.Line{{Path: path, Number: 3}}) {
+		!slices.Equal(s.Marks, []specimen.Line{{Path: path, Number: 3}}) || s.Others[specimen.Line{Path: path, Number: 4}] != "note ULK013" {
 		t.Errorf("got %#v", s)
 	}
 }
@@ -57,6 +57,7 @@ func TestLoadRejects(t *testing.T) {
 	for source, want := range map[string]string{
 		"import os\n":                                  `want "# outcome:"`,
 		"# outcome: freed\nx  # leak\n":                "is freed",
+		"# outcome: freed\nx  # warning ULK001\n":      "notes, and no more",
 		"# outcome: forever\n":                         "lives forever",
 		"# outcome: freed\n# expect: note\n":           `there is an "# expect:"`,
 		"# outcome: forever\n# expect: miss\n# leak\n": "miss -- reason",

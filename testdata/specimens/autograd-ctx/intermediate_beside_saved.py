@@ -1,4 +1,5 @@
 # outcome: forever
+# expect: warning
 """The input is saved properly, but an intermediate is an attribute and outlives backward."""
 
 import weakref

@@ -16,7 +16,7 @@ def adopt(child, parent):
 class Report:
     def __init__(self):
         self.body = io.BytesIO()
-        adopt(self.body, self)
+        adopt(self.body, self)  # note ULK015
 
 
 def scenario():

@@ -1,4 +1,5 @@
 # outcome: forever
+# expect: warning
 """A descriptor on a base class caches its value under each subclass that reads it."""
 
 import weakref

@@ -1,4 +1,5 @@
 # outcome: forever
+# expect: warning
 """A dispatch cache is keyed by a tuple of both operands' types."""
 
 import weakref

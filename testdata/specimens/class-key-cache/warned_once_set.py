@@ -1,4 +1,5 @@
 # outcome: forever
+# expect: warning
 """A set remembers which classes have been warned about."""
 
 import weakref

@@ -9,7 +9,7 @@ class State:
 
 
 def begin(state, key):
-    state.pending[key] = lambda: state.pending.keys()
+    state.pending[key] = lambda: state.pending.keys()  # note ULK004
 
 
 def conclude(state, key):

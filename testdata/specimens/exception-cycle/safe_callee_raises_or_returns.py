@@ -7,7 +7,7 @@ import weakref
 def checked(replies):
     reply = replies.pop()
     if isinstance(reply, OSError):
-        raise reply
+        raise reply  # note ULK014
     return reply
 
 

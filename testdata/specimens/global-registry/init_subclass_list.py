@@ -1,4 +1,5 @@
 # outcome: forever
+# expect: warning
 """__init_subclass__ lists every subclass, also one made inside a function."""
 
 import weakref

@@ -9,7 +9,7 @@ PENDING = queue.Queue()
 
 class Upload:
     def schedule(self):
-        PENDING.put(self)
+        PENDING.put(self)  # note ULK013
 
 
 def drain():

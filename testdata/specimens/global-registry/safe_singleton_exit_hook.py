@@ -8,7 +8,7 @@ import weakref
 class _Telemetry:
     def __init__(self):
         self.names = []
-        atexit.register(self.flush)
+        atexit.register(self.flush)  # note ULK001
 
     def flush(self):
         self.names.clear()

@@ -8,7 +8,7 @@ from functools import lru_cache
 class _Translations:
     words = {"cat": "chat"}
 
-    @lru_cache(maxsize=None)
+    @lru_cache(maxsize=None)  # note ULK007
     def get(self, word):
         return self.words.get(word, word)
 

@@ -1,4 +1,5 @@
 # outcome: forever
+# expect: warning
 """A hook on the graph node captures the whole output just to read its shape."""
 
 import weakref

@@ -1,4 +1,5 @@
 # outcome: forever
+# expect: warning
 """The hooked tensor is an argument frozen in the hook's partial."""
 
 import functools

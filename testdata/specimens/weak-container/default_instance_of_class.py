@@ -1,4 +1,5 @@
 # outcome: forever
+# expect: warning
 """The value under a class is an instance of it, and every instance holds its class."""
 
 import weakref

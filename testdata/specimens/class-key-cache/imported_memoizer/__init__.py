@@ -1,4 +1,5 @@
 # outcome: forever
+# expect: warning
 """The project's own memoizing decorator, from another file, is keyed by its arguments."""
 
 import weakref
