@@ -232,4 +232,3 @@ func weakAttribute(d *draft) bool {
 		target.Text, f.First().Name, stored, ref)
 	return d.offer("weak-attribute", "let `%s` hold `%s` weakly, if something else keeps that alive while a `%[1]s` is in use", f.Class.Name, target.Text)
 }
-

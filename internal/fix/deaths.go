@@ -29,17 +29,21 @@ func (d *draft) mayFree(f *lower.Func, variables []*lower.Var, onFailure bool) b
 	}
 	held = d.trace(held...)
 	var results []term
+	var handedOut map[*parser.Node][]string
 	// lent lists the attributes of the term's value that f hands out, such as the name of a temporary file.
-	lent := func(t term) (attributes []string) {
-		if results == nil {
-			results = d.trace(d.results(f)...)
-		}
-		for _, read := range results {
-			if read.Kind == parser.Attribute && within(read.Node, f.Node) && read.scope.Module == d.module && includes(d.trace(read.kid(0)), t.Node) {
-				attributes = append(attributes, read.Text)
+	lent := func(t term) []string {
+		if handedOut == nil {
+			results, handedOut = d.trace(d.results(f)...), map[*parser.Node][]string{}
+			for _, read := range results {
+				if read.Kind != parser.Attribute || !within(read.Node, f.Node) || read.scope.Module != d.module {
+					continue
+				}
+				for _, owner := range d.trace(read.kid(0)) {
+					handedOut[owner.Node] = append(handedOut[owner.Node], read.Text)
+				}
 			}
 		}
-		return attributes
+		return handedOut[t.Node]
 	}
 	for _, t := range held {
 		if t.Kind != parser.Call {

@@ -77,7 +77,7 @@ func (d *draft) formatted(edits []Edit) []Edit {
 	for i, e := range edits {
 		given[i] = reflow.Edit(e)
 	}
-	laidOut, fits := reflow.Keep(d.module.File, given, d.Style)
+	laidOut, fits := reflow.Keep(d.module.File, given, d.style())
 	d.adviceOnly = d.adviceOnly || !fits
 	edits = nil
 	for _, e := range laidOut {

@@ -87,7 +87,7 @@ type Planner struct {
 
 // NewPlanner returns a Planner for the findings that lie in the module.
 func NewPlanner(module *lower.Module, options Options) *Planner {
-	return &Planner{source: source{Options: options, module: module, byText: map[string][]use{}, givens: map[*lower.Var][]term{}}}
+	return &Planner{source: source{Options: options, module: module, uses: map[string][]use{}, laidOut: map[string]string{}, givens: map[*lower.Var][]term{}}}
 }
 
 // Plan returns the fixes for a chain that the rule with the code has matched, the preferred one first.
@@ -101,7 +101,7 @@ func (p *Planner) Plan(code string, chain *retention.Chain) []Fix {
 		}
 		if shared := blank; d.creates != "" && d.fix.Level != finding.Advice {
 			if shared.mayCreate = true; write(&shared) && shared.finish() && shared.fix.Level == d.fix.Level {
-				shared.fix.Creates = finding.File{Path: d.creates, Source: reflow.Like(p.module.File, weakCallbackSource, p.Style)}
+				shared.fix.Creates = finding.File{Path: d.creates, Source: p.like(weakCallbackSource)}
 				d.fix.Shared = &shared.fix
 			}
 		}

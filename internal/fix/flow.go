@@ -151,7 +151,11 @@ func (d *draft) given(v *lower.Var) (sources []term) {
 
 // usesOf returns the places in the file that name the variable.
 func (d *draft) usesOf(v *lower.Var) []use {
-	return slices.DeleteFunc(d.named(v.Name), func(u use) bool { return u.Kind != parser.Name || d.term(u).scope.Lookup(v.Name) != v })
+	part := d.module.File.Root
+	if f := v.Scope.Func; f != nil {
+		part = f.Node
+	}
+	return slices.DeleteFunc(d.namedIn(v.Name, part), func(u use) bool { return u.Kind != parser.Name || d.term(u).scope.Lookup(v.Name) != v })
 }
 
 // stored returns what a use puts into its variable or attribute, or into a part of that:

@@ -6,7 +6,6 @@ import (
 	"strings"
 	"unicode"
 
-	"unleak/internal/reflow"
 	"unleak/parser"
 )
 
@@ -333,7 +332,7 @@ func (d *draft) endOfHead() *parser.Node {
 
 // definitionEdit puts the fix's top-level code in front of the module's first definition, between two blank lines.
 func (d *draft) definitionEdit() Edit {
-	at, code := d.above(d.firstDefinition()), reflow.Like(d.module.File, d.fix.Definition, d.Style)
+	at, code := d.above(d.firstDefinition()), d.like(d.fix.Definition)
 	line, _ := d.module.File.Position(at)
 	if above := d.blankRun(line-1, -1); d.firstDefinition() != d.module.File.Root.Kids[0] {
 		code = strings.Repeat(d.newline(), max(0, 2-(line-1-above))) + code

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"unleak/internal/lower"
+	"unleak/internal/reflow"
 	"unleak/parser"
 )
 
@@ -12,20 +13,75 @@ import (
 type source struct {
 	Options
 	module *lower.Module
-	byText map[string][]use
-	givens map[*lower.Var][]term
+	// places are the nodes of the file, and byText the indexes of its variables and attributes.
+	places  []place
+	byText  map[string][]int32
+	uses    map[string][]use
+	givens  map[*lower.Var][]term
+	laidOut map[string]string
+}
+
+// place is a node, with the index of the one around it.
+type place struct {
+	node   *parser.Node
+	parent int32
+}
+
+func (s *source) index(n *parser.Node, parent int32) {
+	at := int32(len(s.places))
+	if n.Kind == parser.Name || n.Kind == parser.Attribute {
+		s.byText[n.Text] = append(s.byText[n.Text], at)
+	}
+	s.places = append(s.places, place{n, parent})
+	for _, kid := range n.Kids {
+		if kid != nil {
+			s.index(kid, at)
+		}
+	}
 }
 
 // named returns the variables and attributes of that name, wherever they stand in the file.
 func (s *source) named(name string) []use {
-	uses, ok := s.byText[name]
+	uses, ok := s.uses[name]
 	if !ok {
-		uses = find(s.module.File.Root, func(n *parser.Node) bool {
-			return n.Text == name && (n.Kind == parser.Name || n.Kind == parser.Attribute)
-		})
-		s.byText[name] = uses
+		uses = s.namedIn(name, s.module.File.Root)
+		s.uses[name] = uses
 	}
 	return slices.Clone(uses)
+}
+
+// namedIn is named for a part of the file.
+func (s *source) namedIn(name string, part *parser.Node) (uses []use) {
+	if s.byText == nil {
+		s.byText = map[string][]int32{}
+		s.index(s.module.File.Root, -1)
+	}
+	for _, at := range s.byText[name] {
+		if u := (use{Node: s.places[at].node}); within(u.Node, part) {
+			for at = s.places[at].parent; at >= 0; at = s.places[at].parent {
+				u.around = append(u.around, s.places[at].node)
+			}
+			slices.Reverse(u.around)
+			uses = append(uses, u)
+		}
+	}
+	return uses
+}
+
+// style returns that of the project, completed from the file.
+func (s *source) style() reflow.Style {
+	if s.Style.Width == 0 {
+		s.Style = s.Style.In(s.module.File)
+	}
+	return s.Style
+}
+
+// like lays out new top-level code in the manner of the file.
+func (s *source) like(code string) string {
+	if s.laidOut[code] == "" {
+		s.laidOut[code] = reflow.Like(s.module.File, code, s.style())
+	}
+	return s.laidOut[code]
 }
 
 func (s *source) attributes(name string) []use {

@@ -64,6 +64,12 @@ func mannerOf(file *parser.File, style Style) *manner {
 	return m
 }
 
+// In returns the style with the width that the file shows, if it has none. That spares each later call from finding it.
+func (s Style) In(file *parser.File) Style {
+	s.Width = mannerOf(file, s).Width
+	return s
+}
+
 func (m *manner) collect(n *parser.Node) {
 	for _, kid := range n.Kids {
 		if kid == nil || kid.Kind >= parser.Name {
