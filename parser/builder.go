@@ -16,6 +16,7 @@ type builder struct {
 	pieces []piece // those not yet taken
 	taken  piece   // the latest that was
 
+	slabs   *slabs
 	nodes   []Node  // the unused part of the current slab
 	links   []*Node // likewise, for Kids
 	pending []*Node // the children of the nodes being built
@@ -106,19 +107,16 @@ func (b *builder) claim(i int32, kind tokenKind) bool {
 	return true
 }
 
-// slabSize follows the size of the file, so that small files waste little.
-func (b *builder) slabSize() int { return min(len(b.tokens)/4+8, 1024) }
-
 func (b *builder) node(kind Kind, start, end int32, kids ...*Node) *Node {
 	if len(b.nodes) == 0 {
-		b.nodes = make([]Node, b.slabSize())
+		b.nodes = b.slabs.moreNodes()
 	}
 	node := &b.nodes[0]
 	b.nodes = b.nodes[1:]
 	node.Kind, node.Start, node.End = kind, start, end
 	if count := len(kids); count > 0 {
 		if len(b.links) < count {
-			b.links = make([]*Node, max(count, b.slabSize()))
+			b.links = b.slabs.moreLinks(count)
 		}
 		node.Kids, b.links = b.links[:count:count], b.links[count:]
 		copy(node.Kids, kids)

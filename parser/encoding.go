@@ -61,8 +61,8 @@ func lookUp(name string) (codec encoding.Encoding, known bool) {
 	return codec, err == nil && codec != nil
 }
 
-// decode reads data as Python does: as UTF-8, unless it declares otherwise.
-func decode(data []byte) (*File, error) {
+// Decode reads data as Python does: as UTF-8, unless it declares otherwise. The File has no Root.
+func Decode(data []byte) (*File, error) {
 	for _, mark := range []string{"\xff\xfe", "\xfe\xff", "\x00\x00\xfe\xff"} {
 		if bytes.HasPrefix(data, []byte(mark)) {
 			return nil, &Error{1, 1, "the file is UTF-16 or UTF-32, which Python cannot read; save it as UTF-8"}

@@ -10,12 +10,13 @@ import (
 	"golang.org/x/text/encoding"
 )
 
-// File is a parsed Python file. It is safe for concurrent use.
+// File is a parsed Python file. It is safe for concurrent use, but for Release.
 type File struct {
 	Source string // UTF-8 without a byte order mark; line ends are as in the file
 	Root   *Node  // a Block
 
 	generics map[*Node][]string // type parameters, by the Name of their definition
+	slabs    slabs
 
 	bom      bool
 	codec    encoding.Encoding // nil for UTF-8

@@ -42,7 +42,7 @@ func Parse(data []byte) (file *File, err error) {
 	if len(data) > MaxFileSize {
 		return nil, errTooLarge
 	}
-	f, err := decode(data)
+	f, err := Decode(data)
 	if err != nil {
 		return nil, err
 	}
@@ -59,7 +59,7 @@ func Parse(data []byte) (file *File, err error) {
 	}()
 	w.tokens = tokenize(f.Source, w.tokens[:0], nil)
 	w.skeleton.write(f.Source, w.tokens)
-	b := builder{source: f.Source, tokens: w.tokens, pieces: w.skeleton.pieces}
+	b := builder{source: f.Source, tokens: w.tokens, pieces: w.skeleton.pieces, slabs: &f.slabs}
 	var stuck int32
 	if w.flat, stuck = w.skeleton.parse(w.flat[:0]); stuck >= 0 {
 		// The grammar reads a misplaced reserved word as a name, so in f(class=1)
