@@ -106,6 +106,9 @@ func FuzzCheck(f *testing.F) {
 
 // FuzzFix holds that each fix alone, and all of them together, give a file that parses.
 func FuzzFix(f *testing.F) {
+	if testing.Short() {
+		f.Skip("it takes seconds")
+	}
 	addSeeds(f)
 	path := filepath.Join(f.TempDir(), "m.py")
 	f.Fuzz(func(t *testing.T, data []byte, seed uint64) {

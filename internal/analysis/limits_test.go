@@ -17,6 +17,9 @@ func repeat(n int, text string) string {
 }
 
 func TestExtremeFiles(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	const leak = "class Leak:\n def f(self): self.g = self.f\n"
 	for name, c := range map[string]struct {
 		source string

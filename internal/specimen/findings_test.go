@@ -5,6 +5,7 @@ import (
 	"maps"
 	"slices"
 	"strings"
+	"sync"
 	"testing"
 
 	"unleak/internal/analysis"
@@ -43,9 +44,12 @@ var families = map[string]struct {
 // scenario can keep the object forever only by keeping the holder.
 var neverErrors = []string{"dead-weakref", "graph-accumulation"}
 
+// One analyzer serves every test, since no finding may depend on what was checked before.
+var sharedAnalyzer = sync.OnceValues(func() (*analysis.Analyzer, error) { return analysis.New(analysis.Project{}) })
+
 func check(t *testing.T, files ...string) []finding.Finding {
 	t.Helper()
-	analyzer, err := analysis.New(analysis.Project{})
+	analyzer, err := sharedAnalyzer()
 	if err != nil {
 		t.Fatal(err)
 	}
@@ -115,6 +119,7 @@ func TestFindings(t *testing.T) {
 				for _, fault := range judge(s, want, family.codes, findings) {
 					t.Error(fault)
 				}
+				expectWording(t, folder+"/"+s.String(), findings)
 				shown := slices.ContainsFunc(findings, func(f finding.Finding) bool { return f.Severity > finding.Note })
 				if !s.Leaks() {
 					safe.add(shown)

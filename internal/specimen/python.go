@@ -32,8 +32,12 @@ type Observation struct {
 }
 
 // StartPython starts $UNLEAK_TEST_PYTHON, or else python3, until the test ends.
+// Under -short it skips the test.
 func StartPython(t testing.TB) *Python {
 	t.Helper()
+	if testing.Short() {
+		t.Skip("it runs Python")
+	}
 	program := cmp.Or(os.Getenv("UNLEAK_TEST_PYTHON"), "python3")
 	// The test's own context ends before its cleanups, which would kill Python.
 	// -I keeps PYTHONOPTIMIZE from removing the specimens' assertions.

@@ -93,8 +93,11 @@ func (s Specimen) String() string { return s.Family + "/" + s.Name }
 var (
 	header = regexp.MustCompile(`^# outcome: (freed|until-gc|forever)$`)
 	label  = regexp.MustCompile(`^# expect: (?:(warning|note)(?: -- .+)?|(miss) -- (.+))$`)
-	other  = regexp.MustCompile(`  # ((?:note|warning|error) ULK\d{3})$`)
+	other  = regexp.MustCompile(`  # (note|warning|error) ULK\d{3}$`)
 )
+
+// Label returns the severity and code that end a line of source, or "".
+func Label(line string) string { return strings.TrimPrefix(other.FindString(line), "  # ") }
 
 // List loads every specimen in the family folders of root, ordered by path.
 func List(root string) ([]Specimen, error) {
@@ -170,8 +173,8 @@ func (s *Specimen) readComments(file string) error {
 			s.Outcome = Outcome(match[1])
 		case strings.HasSuffix(text, "# leak"):
 			s.Marks = append(s.Marks, Line{file, i + 1})
-		case other.MatchString(text):
-			s.Others[Line{file, i + 1}] = other.FindStringSubmatch(text)[1]
+		case Label(text) != "":
+			s.Others[Line{file, i + 1}] = Label(text)
 		case strings.HasPrefix(text, "# expect:"):
 			match := label.FindStringSubmatch(text)
 			if match == nil {
