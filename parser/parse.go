@@ -34,10 +34,10 @@ var errTooLarge = &Error{1, 1, fmt.Sprintf("the file is larger than the limit of
 //
 // A file passes four stages. The lexer cuts it into tokens. These are written
 // out as a skeleton, a much shorter program of the same shape that avoids what
-// tree-sitter's grammar gets wrong. Tree-sitter parses those statements of the
-// skeleton that it has not seen before. The builder joins their trees with the
-// tokens to make Nodes, nests them by indentation, and refuses what the grammar
-// allows but Python does not.
+// tree-sitter's grammar gets wrong. Tree-sitter parses those parts of the
+// skeleton's statements that it has not seen before. The builder joins their trees
+// with the tokens to make Nodes, nests them by indentation, and refuses what the
+// grammar allows but Python does not.
 func Parse(data []byte) (file *File, err error) {
 	if len(data) > MaxFileSize {
 		return nil, errTooLarge

@@ -4,6 +4,7 @@ package parser
 type piece struct {
 	first, end int32 // its first token, and the colon, semicolon or line end after it
 	from, to   int32 // its place in the skeleton's text
+	shape      shape // of that text
 	root       int32 // its node in the flat tree
 	indent     uint8 // its block depth, even if it shares a line with its header
 }

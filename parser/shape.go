@@ -5,7 +5,7 @@ import (
 	"sync"
 )
 
-// known holds the shapes of the pieces that the process has parsed. Most
+// known holds the shapes of the texts that the process has met. Most
 // statements are one of a few, such as x=x(x,x), so tree-sitter sees only a
 // small part of a project. A shape depends on nothing but its text.
 var known = shapeCache{shapes: map[string]shape{}}
@@ -18,81 +18,69 @@ type shapeCache struct {
 
 // These bound the cache's memory, which is about 20 times that of its keys.
 const (
-	longestCachedPiece = 512
-	cacheBytes         = 2 << 20
+	longestCachedText = 512
+	// longestAssembled is shorter, since such a shape is cheap to make again.
+	longestAssembled = 64
+	cacheBytes       = 2 << 20
 )
 
-func (c *shapeCache) add(texts map[string]int, shapes []shape) {
+func (c *shapeCache) get(text []byte) shape {
+	c.RLock()
+	defer c.RUnlock()
+	return c.shapes[string(text)]
+}
+
+func (c *shapeCache) add(text []byte, nodes shape) {
+	if len(text) > longestCachedText {
+		return
+	}
 	c.Lock()
 	defer c.Unlock()
-	for text, i := range texts {
-		if len(text) > longestCachedPiece {
-			continue
-		}
-		if c.bytes += len(text); c.bytes > cacheBytes {
-			c.shapes, c.bytes = map[string]shape{}, len(text)
-		}
-		c.shapes[text] = slices.Clone(shapes[i])
+	if c.bytes += len(text); c.bytes > cacheBytes {
+		c.shapes, c.bytes = map[string]shape{}, len(text)
 	}
+	c.shapes[string(text)] = slices.Clone(nodes)
 }
 
 // parse appends the trees of all pieces to flat. If one is not valid, stuck is
 // the token that tree-sitter could not take; otherwise it is -1.
 func (s *skeleton) parse(flat []flatNode) (nodes []flatNode, stuck int32) {
-	shapes := make([]shape, len(s.pieces))
-	known.RLock()
-	for i, p := range s.pieces {
-		shapes[i] = known.shapes[string(s.text[p.from:p.to])]
-	}
-	known.RUnlock()
-	if stuck = s.parseUnknown(shapes); stuck >= 0 {
-		return flat, stuck
-	}
+	known.RLock() // once, since cores would contend for the lock
 	for i := range s.pieces {
 		p := &s.pieces[i]
-		p.root = int32(len(flat))
+		p.shape = known.shapes[string(s.text[p.from:p.to])]
+	}
+	known.RUnlock()
+	for i := range s.pieces {
+		p := &s.pieces[i]
 		tokenAt := s.tokenAt[p.from:p.to]
-		for _, n := range shapes[i] {
+		if p.shape == nil {
+			var offset int32
+			if p.shape, offset = shapeOf(s.text[p.from:p.to]); p.shape == nil {
+				if int(offset) >= len(tokenAt) {
+					return flat, p.end
+				}
+				return flat, tokenAt[offset]
+			}
+		}
+		p.root = int32(len(flat))
+		for _, n := range p.shape {
 			flat = append(flat, flatNode{tokenAt[n.first], tokenAt[n.last], p.root + n.next, n.symbol})
 		}
 	}
 	return flat, -1
 }
 
-// parseUnknown fills in the missing shapes with one call of tree-sitter.
-func (s *skeleton) parseUnknown(shapes []shape) (stuck int32) {
-	var (
-		text  []byte
-		cuts  []uint32
-		batch []piece
-	)
-	index := map[string]int{}
-	for i, p := range s.pieces {
-		if shapes[i] != nil {
-			continue
-		}
-		if _, repeated := index[string(s.text[p.from:p.to])]; !repeated {
-			index[string(s.text[p.from:p.to])] = len(batch)
-			text = append(text, s.text[p.from:p.to]...)
-			cuts, batch = append(cuts, uint32(len(text))), append(batch, p)
-		}
+// shapeOf gives what parseShape does, from known parts where it can.
+func shapeOf(text []byte) (nodes shape, stuck int32) {
+	if nodes = known.get(text); nodes != nil {
+		return nodes, 0
 	}
-	if len(batch) == 0 {
-		return -1
+	if nodes = assemble(text, setting{}); nodes != nil {
+		return nodes, 0
 	}
-	parsed, invalid, offset := parsePieces(text, cuts)
-	if parsed == nil {
-		p := batch[invalid]
-		if p.from+offset >= p.to {
-			return p.end
-		}
-		return s.tokenAt[p.from+offset]
+	if nodes, stuck = parseShape(text); nodes != nil {
+		known.add(text, nodes)
 	}
-	for i, p := range s.pieces {
-		if shapes[i] == nil {
-			shapes[i] = parsed[index[string(s.text[p.from:p.to])]]
-		}
-	}
-	known.add(index, parsed)
-	return -1
+	return nodes, stuck
 }

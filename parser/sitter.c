@@ -175,21 +175,11 @@ static bool flatten(TSTree *tree, flat_node *nodes, uint32_t capacity) {
   }
 }
 
-flat_result flat_parse(const char *text, const uint32_t *cuts, uint32_t cut_count,
-                       flat_node *nodes, uint32_t capacity) {
-  flat_result result = {FLAT_OK, 0, 0};
-  for (uint32_t i = 0, start = 0, count = 0; i < cut_count && result.status == FLAT_OK; start = cuts[i++]) {
-    uint32_t length = cuts[i] - start, furthest = 0;
-    TSTree *tree = length < LONG_PIECE ? parse(text + start, length, NULL) : NULL;
-    if (!tree) tree = parse(text + start, length, &furthest);
-    if (!tree) {
-      result = (flat_result){FLAT_SYNTAX, i, furthest};
-    } else if (flatten(tree, nodes + count, capacity - count)) {
-      count += nodes[count].next;
-    } else {
-      result.status = FLAT_FULL;
-    }
-  }
+flat_result flat_parse(const char *text, uint32_t length, flat_node *nodes, uint32_t capacity) {
+  flat_result result = {FLAT_SYNTAX, 0};
+  TSTree *tree = length < LONG_PIECE ? parse(text, length, NULL) : NULL;
+  if (!tree) tree = parse(text, length, &result.offset);
+  if (tree) result.status = flatten(tree, nodes, capacity) ? FLAT_OK : FLAT_FULL;
   arena_reset(0);
   return result;
 }

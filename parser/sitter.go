@@ -30,22 +30,18 @@ var ruleNames = func() []string {
 // A shape is the tree of one piece.
 type shape []flatNode
 
-// parsePieces parses the pieces of text that end at each cut. If one is invalid
-// it returns no shapes, but that piece and the offset in it of what is wrong.
-func parsePieces(text []byte, cuts []uint32) (shapes []shape, invalid, offset int32) {
-	for size := len(text) + 2*len(cuts); ; size *= 2 {
-		nodes := make([]flatNode, size)
-		result := C.flat_parse((*C.char)(unsafe.Pointer(&text[0])), (*C.uint32_t)(&cuts[0]), C.uint32_t(len(cuts)),
+// parseShape asks tree-sitter for the shape of text. If that is not one valid
+// statement it returns nil, and the offset of what is wrong.
+func parseShape(text []byte) (nodes shape, stuck int32) {
+	for size := len(text) + 4; ; size *= 2 {
+		nodes = make(shape, size)
+		result := C.flat_parse((*C.char)(unsafe.Pointer(&text[0])), C.uint32_t(len(text)),
 			(*C.flat_node)(unsafe.Pointer(&nodes[0])), C.uint32_t(size))
 		switch result.status {
 		case C.FLAT_OK:
-			shapes = make([]shape, len(cuts))
-			for i := range shapes {
-				shapes[i], nodes = nodes[:nodes[0].next], nodes[nodes[0].next:]
-			}
-			return shapes, 0, 0
+			return nodes[:nodes[0].next], 0
 		case C.FLAT_SYNTAX:
-			return nil, int32(result.piece), int32(result.offset)
+			return nil, int32(result.offset)
 		}
 	}
 }

@@ -12,15 +12,12 @@ enum { FLAT_OK, FLAT_SYNTAX, FLAT_FULL };
 
 typedef struct {
   int status;
-  uint32_t piece, offset; // FLAT_SYNTAX: where the parser was stuck
+  uint32_t offset; // FLAT_SYNTAX: where the parser was stuck
 } flat_result;
 
 void flat_init(void);
 uint32_t flat_symbol_count(void);
 const char *flat_symbol_name(uint16_t symbol);
 
-// flat_parse parses the pieces of text that end at each cut, each of which is
-// one statement, and lists their trees in nodes. Offsets and indexes count from
-// the start of their own piece.
-flat_result flat_parse(const char *text, const uint32_t *cuts,
-                       uint32_t cut_count, flat_node *nodes, uint32_t capacity);
+// flat_parse parses text, which is one statement, and lists its tree in nodes.
+flat_result flat_parse(const char *text, uint32_t length, flat_node *nodes, uint32_t capacity);
