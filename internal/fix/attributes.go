@@ -59,7 +59,7 @@ func (d *draft) rename(attribute *parser.Node, to string) {
 //	def step(self, x): return self._step_impl(self, x)
 func bindOnCall(d *draft) bool {
 	f, target, _ := d.ownStore(d.Store)
-	if f == nil || d.Store.From != d.Subject || d.Store.To.Shape != graph.BoundMethod || d.introspected() {
+	if f == nil || d.Store.From != d.Subject || d.Store.To.Shape != graph.BoundMethod || d.introspected() || d.copiedShallowly() {
 		return false
 	}
 	receiver, stored, class := f.First().Name, private(target.Text)+"_impl", d.Engine.Class(f.Class)
@@ -153,7 +153,7 @@ func (d *draft) commonSignature(methods []*lower.Func, f *lower.Func) (signature
 func unboundTable(d *draft) bool {
 	f, target, value := d.ownStore(d.Store)
 	if f == nil || d.Store.From != d.Subject || value.Kind != parser.Dict && value.Kind != parser.List && value.Kind != parser.Tuple ||
-		d.Store.Site.Innermost().Statement.Kind == parser.AnnAssign || defines(d.Engine.Class(f.Class), target.Text) || !d.unbind(value, f.First().Name) {
+		d.Store.Site.Innermost().Statement.Kind == parser.AnnAssign || defines(d.Engine.Class(f.Class), target.Text) || !d.unbind(value, f.First().Name) || d.copiedShallowly() {
 		return false
 	}
 	calls := 0

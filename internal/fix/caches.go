@@ -262,6 +262,10 @@ func (d *draft) cachedMethod() (*lower.Func, *parser.Node) {
 		lacksSlot(d.Engine.Class(f.Class), "__dict__") {
 		return nil, nil
 	}
+	// A copy would start with the results of the original.
+	if d.copiedShallowly() || d.copiedDeeply() {
+		return nil, nil
+	}
 	return f, decorator
 }
 
@@ -281,9 +285,9 @@ func cacheOnInstance(d *draft) bool {
 	if f == nil || len(f.Decorators()) != 1 || strings.HasPrefix(f.Name, "__") {
 		return false
 	}
-	// A shallow copy would share the table, and a comparison of the instances' variables would see it.
+	// A comparison of the instances' variables would see the table.
 	class := d.Engine.Class(f.Class)
-	if d.copiedShallowly() || d.callsOverridden(f) || defines(class, "__eq__") && len(attributes(f.Class.Node, "__dict__")) > 0 {
+	if d.callsOverridden(f) || defines(class, "__eq__") && len(attributes(f.Class.Node, "__dict__")) > 0 {
 		return false
 	}
 	signature, names, arguments := d.header(f)

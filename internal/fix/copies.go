@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"unleak/internal/lower"
+	"unleak/internal/resolve"
 	"unleak/parser"
 )
 
@@ -12,21 +13,36 @@ import (
 
 // copiedShallowly reports whether an instance is seen to get a twin that shares its attributes.
 func (d *draft) copiedShallowly() bool {
-	if class := classOf(d.Subject); class != nil && (defines(class, "__copy__") || slices.ContainsFunc(class.MRO, func(def *lower.Class) bool {
-		return slices.ContainsFunc(def.Methods, func(f *lower.Func) bool { return clones(f) || passesItself(f, "copy", "replace") })
-	})) {
-		return true
+	copied := slices.Clone(d.operands("copy"))
+	if class := classOf(d.Subject); class != nil {
+		if defines(class, "__copy__") || hasMethod(class, func(f *lower.Func) bool { return clones(f) || passesItself(f, "copy", "replace") }) {
+			return true
+		}
+		if class.Record {
+			copied = append(copied, d.operands("replace")...)
+		}
 	}
-	return slices.ContainsFunc(d.trace(d.operands("copy")...), d.isSubject) ||
-		slices.ContainsFunc(d.attributes("__dict__"), func(u use) bool { return sharesAttributes(u) && d.isSubject(d.term(u).kid(0)) }) ||
-		slices.ContainsFunc(d.named("vars"), func(u use) bool {
-			return u.heads(parser.Call) && len(u.parent().Kids) == 2 && sharesAttributes(u.up()) && d.isSubject(d.term(u.up()).kid(1))
-		})
+	for _, u := range slices.Concat(d.attributes("__dict__"), d.named("vars")) {
+		if u.Kind == parser.Attribute && sharesAttributes(u) {
+			copied = append(copied, d.term(u).kid(0))
+		} else if u.heads(parser.Call) && sharesAttributes(u.up()) {
+			copied = append(copied, d.term(u.up()).arguments()...)
+		}
+	}
+	return slices.ContainsFunc(d.trace(copied...), d.isSubject)
+}
+
+func hasMethod(class *resolve.Class, is func(*lower.Func) bool) bool {
+	return slices.ContainsFunc(class.MRO, func(def *lower.Class) bool { return slices.ContainsFunc(def.Methods, is) })
 }
 
 // sharesAttributes reports whether the dict of attributes that u gives goes into that of another object.
 func sharesAttributes(u use) bool {
-	target, _ := assignment(u.statement().Node)
+	statement := u.statement().Node
+	if statement.Kind == parser.For {
+		return len(find(statement, func(n *parser.Node) bool { return isName(n, "setattr") })) > 0
+	}
+	target, _ := assignment(statement)
 	if call := u.parent(); call.Kind == parser.Call && call.Kids[0].Kind == parser.Attribute && call.Kids[0].Text == "update" {
 		target = call.Kids[0].Kids[0]
 	}
@@ -57,19 +73,17 @@ func (d *draft) deepCopies() []term {
 // copiedDeeply reports whether an instance is seen to be copied with its attributes, of which a function stays the same.
 func (d *draft) copiedDeeply() bool {
 	class := classOf(d.Subject)
-	return class != nil && slices.ContainsFunc(class.MRO, func(def *lower.Class) bool {
-		return slices.ContainsFunc(def.Methods, func(f *lower.Func) bool { return passesItself(f, "deepcopy") })
-	}) || slices.ContainsFunc(d.trace(d.deepCopies()...), d.isSubject)
+	return class != nil && hasMethod(class, func(f *lower.Func) bool { return passesItself(f, "deepcopy") }) ||
+		slices.ContainsFunc(d.trace(d.deepCopies()...), func(t term) bool { return d.isSubject(t) || slices.ContainsFunc(d.parts(d.value(t)), d.isInstance) })
 }
 
 // holderCopied reports whether the part of the subject that holds the callback is copied by itself. The
 // subject is then copied along, and nothing keeps that copy.
 func (d *draft) holderCopied() bool {
-	parts := slices.DeleteFunc(d.deepCopies(), func(t term) bool {
+	parts := slices.DeleteFunc(slices.Clone(d.deepCopies()), func(t term) bool {
 		// What a method of the part gives, such as its state, is not the part.
 		return d.isSubject(t) || t.Kind == parser.Call && t.Kids[0].Kind == parser.Attribute
 	})
-	return slices.ContainsFunc(d.trace(parts...), func(t term) bool {
-		return t.Kind == parser.Attribute && t.Text == d.Edges[0].Label && t.scope.Module == d.module && d.mayBeSubject(t.kid(0))
-	})
+	parts = d.trace(parts...)
+	return slices.ContainsFunc(d.reads(), func(r read) bool { return includes(parts, r.Node) })
 }

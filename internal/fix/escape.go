@@ -14,10 +14,15 @@ import (
 // A weak callback is right only while something else keeps its object alive.
 // This file looks for the signs that nothing does.
 
+// isInstance reports whether the value is known to be of the subject's class.
+func (d *draft) isInstance(value *resolve.Value) bool {
+	return classOf(d.Subject) != nil && slices.Contains(definitionsOf(value), classOf(d.Subject).Def)
+}
+
 // isSubject reports whether the term is known to be the subject, or another instance of its class.
 func (d *draft) isSubject(t term) bool {
-	if class, value := classOf(d.Subject), d.value(t); class != nil && value.Kind == resolve.Instance && value.Class != nil {
-		return slices.Contains(value.Class.MRO, class.Def)
+	if value := d.value(t); classOf(d.Subject) != nil && definitionsOf(value) != nil {
+		return d.isInstance(value)
 	}
 	return t.Node == d.Subject.Site.Node && d.Subject.Origin == graph.Made || t.Kind == parser.Name && d.Subject.Var != nil && t.scope.Lookup(t.Text) == d.Subject.Var
 }
@@ -83,9 +88,7 @@ func (d *draft) borrowed(t term, depth int) bool {
 	case parser.Call:
 		switch callee := t.kid(0); {
 		case slices.Contains([]string{"list", "tuple", "dict", "next", "iter", "getattr", "cast"}, callee.Text):
-			for i := 1; i < len(t.Kids); i++ {
-				from = append(from, t.kid(i))
-			}
+			from = t.arguments()
 		case callee.Kind == parser.Attribute && callee.Text != "copy":
 			from = []term{callee}
 		}
@@ -107,84 +110,24 @@ func isReceiver(t term) bool {
 
 // escapes reports whether the callback, or what holds it, is seen to get away from the subject.
 func (d *draft) escapes(callback *graph.Object) bool {
+	f := d.Graph.Func
 	onChain := func(o *graph.Object) bool {
 		return o != d.Subject && slices.ContainsFunc(d.Edges, func(e *graph.Edge) bool { return e.From == o })
 	}
+	leaves := func(o *graph.Object) bool {
+		return slices.Contains(d.Graph.Returns, o) || o.Origin == graph.Made && f.Generator && d.handsOut(f, o.Site.Node)
+	}
 	// What a cached property returns is what the chain stores.
-	stored := slices.ContainsFunc(d.Graph.Func.Decorators(), func(n *parser.Node) bool { return n.Text == "cached_property" })
-	if !stored && !slices.Contains(d.Graph.Returns, d.Subject) && slices.ContainsFunc(d.Graph.Returns, onChain) {
-		return true
-	}
-	// Unknown code, such as an event loop, may be all that keeps the object until it calls.
-	if callback.Shape == graph.BoundMethod && callback.Has(graph.Escaped) && !stored {
-		return true
-	}
-	if slices.ContainsFunc(d.Graph.Edges, func(e *graph.Edge) bool {
-		holder := e.From.Base()
-		return e.To == callback && !slices.Contains(d.Edges, e) && holder != d.Subject && (holder.Rooted() || holder.Origin == graph.Param)
-	}) {
-		return true
-	}
-	return slices.ContainsFunc(d.attributes(d.Edges[0].Label), d.leavesOwner)
-}
-
-// leavesOwner reports whether a use of the attribute that starts the chain can outlast the object that it is read from.
-func (d *draft) leavesOwner(u use) bool {
-	owner := d.term(u).kid(0)
-	if u.written() || !d.mayBeSubject(owner) || within(u.Node, d.Site.Statement) {
-		return false
-	}
-	if owner.Kind == parser.Call && !isName(owner.Kids[0], "super") {
-		return true
-	}
-	onChain := func(e *graph.Edge) bool { return e.Role == graph.Attribute && e.Label == u.parent().Text }
-	for u.heads(parser.Subscript) || u.heads(parser.Attribute) && slices.ContainsFunc(d.Edges, onChain) {
-		u = u.up()
-	}
-	if u.written() || !d.isKept(u, owner) {
-		return false
-	}
-	for owner.Kind == parser.Attribute || owner.Kind == parser.Subscript {
-		owner = owner.kid(0)
-	}
-	v := owner.scope.Lookup(owner.Text)
-	if owner.Kind != parser.Name || v == nil {
-		return true
-	}
-	// The variable lets go of the owner: it takes the next one, is deleted, or ends with its function.
-	if slices.ContainsFunc(d.usesOf(v), func(other use) bool {
-		return other.written() && (other.Start > u.Start || other.inside(parser.For, parser.While, parser.Clause))
-	}) {
-		return true
-	}
-	f := v.Scope.Func
-	if f == nil || f.Module() != d.module {
-		return false
-	}
-	if target, _ := assignment(u.parent()); target.Is(parser.Attribute) && isName(target.Kids[0], v.Name) {
-		return false
-	}
-	return u.parent().Kind == parser.Return || u.parent().Kind == parser.Call || u.parent().Kind == parser.Keyword || d.handsOut(f, u.Node)
-}
-
-// isKept reports whether the value of u goes somewhere, and is not only called or looked at.
-func (d *draft) isKept(u use, owner term) bool {
-	switch parent := u.parent(); parent.Kind {
-	case parser.Keyword, parser.Call:
-		call := u.up()
-		if parent.Kind == parser.Keyword {
-			call = call.up()
+	if f.Class == nil || d.Engine.Access(f).Kind != resolve.CachedProperty {
+		// Unknown code, such as an event loop, may be all that keeps the object until it calls.
+		if callback.Has(graph.Escaped) || !leaves(d.Subject) && slices.ContainsFunc(d.Edges, func(e *graph.Edge) bool { return onChain(e.To) && leaves(e.To) }) {
+			return true
 		}
-		// A part goes to all sorts of functions, and a callback mostly to one that calls it later.
-		callback := d.Edges[0].To.IsCallback() || !isReceiver(owner) && call.Kids[0].Text == "append"
-		return !u.heads(parser.Call) && callback && !strings.HasPrefix(d.external(term{call.Kids[0], owner.scope}), "builtins.")
-	case parser.IfExp:
-		return parent.Kids[0] != u.Node
-	case parser.Assign, parser.AnnAssign, parser.NamedExpr, parser.Return, parser.Yield, parser.Tuple, parser.List, parser.Set, parser.Pair, parser.BoolOp,
-		parser.ListComp, parser.SetComp, parser.Generator, parser.Lambda:
-		return true
 	}
-	return false
+	return slices.ContainsFunc(d.Graph.Edges, func(e *graph.Edge) bool {
+		holder := e.From.Base()
+		return onChain(e.To) && e.Holds() && !slices.Contains(d.Edges, e) && holder != d.Subject && (holder.Rooted() || holder.Origin == graph.Param)
+	}) || slices.ContainsFunc(d.reads(), func(r read) bool { return slices.ContainsFunc(d.onward(r, farthest), d.leavesOwner) })
 }
 
 // handsOut reports whether what f leaves behind can be or hold the very value of the node.
@@ -210,7 +153,9 @@ func (d *draft) standsInForMethod() bool {
 		return false
 	}
 	class, label := classOf(d.Subject), d.Store.Label
-	return strings.HasSuffix(label, "__") || class != nil && slices.ContainsFunc(class.MRO, func(def *lower.Class) bool { return method(def, label) != nil })
+	return strings.HasSuffix(label, "__") || class != nil && hasMethod(class, func(f *lower.Func) bool {
+		return f.Name == label && d.Engine.Access(f).Kind != resolve.CachedProperty
+	})
 }
 
 // introspected reports whether the file looks inside the stored callback, where a stand-in would show.

@@ -41,7 +41,7 @@ func clearLocal(d *draft) bool {
 	}) {
 		run, cleanup = run[1:], "del "+strings.Join(names, ", ")
 	}
-	if d.readsFrame(f) {
+	if d.freeCallers(f); d.readsFrame(f) {
 		d.unproven = cmp.Or(d.unproven, readByName)
 	}
 	// Nobody would merge a page of indentation, or a list of variables, for this.
@@ -54,7 +54,6 @@ func clearLocal(d *draft) bool {
 // lifeOf returns the smallest run of statements with every use, after which the function calls nothing more.
 // So no callee can miss the variables, and what they hold lasts as long as anything could notice.
 func lifeOf(uses []use) []*parser.Node {
-	never := func(*parser.Node) bool { return false }
 	for u := uses[0].statement(); ; u = u.up().statement() {
 		block := u.parent()
 		if slices.ContainsFunc(uses, func(other use) bool { return !slices.Contains(other.around, block) }) {
@@ -66,7 +65,7 @@ func lifeOf(uses []use) []*parser.Node {
 			first, last = min(first, i), max(last, i)
 		}
 		for ; last < len(block.Kids) && !u.inside(parser.For, parser.While); last++ {
-			if !runsOtherCode(later(use{block.Kids[last], u.around}), never) {
+			if !runsAny(later(use{block.Kids[last], u.around}), handsOver) {
 				return block.Kids[first : last+1]
 			}
 		}

@@ -87,7 +87,7 @@ type Planner struct {
 
 // NewPlanner returns a Planner for the findings that lie in the module.
 func NewPlanner(module *lower.Module, options Options) *Planner {
-	return &Planner{source: source{Options: options, module: module, uses: map[string][]use{}, laidOut: map[string]string{}, givens: map[*lower.Var][]term{}}}
+	return &Planner{source: newSource(module, options)}
 }
 
 // Plan returns the fixes for a chain that the rule with the code has matched, the preferred one first.

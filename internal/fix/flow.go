@@ -1,7 +1,9 @@
 package fix
 
 import (
+	"cmp"
 	"slices"
+	"strings"
 
 	"unleak/internal/lower"
 	"unleak/internal/resolve"
@@ -22,6 +24,13 @@ func (d *draft) term(u use) term { return term{u.Node, u.scope(d.module, d.modul
 
 func (t term) kid(i int) term { return term{t.Kids[i], t.scope} }
 
+func (t term) arguments() (arguments []term) {
+	for i := 1; i < len(t.Kids); i++ {
+		arguments = append(arguments, t.kid(i))
+	}
+	return arguments
+}
+
 func (d *draft) value(t term) *resolve.Value { return d.Engine.Expr(t.Node, t.scope) }
 
 // external returns the qualified name that a term has outside the project, or "".
@@ -33,23 +42,32 @@ func (d *draft) external(t term) string {
 }
 
 // operands returns the first arguments of the file's calls of the functions with these names, however they are
-// imported. In map(function, items) that is the items.
-func (d *draft) operands(names ...string) (operands []term) {
-	spellings := slices.Clone(names)
-	for _, v := range d.module.Scope.Vars {
-		if slices.Contains(names, v.Bindings[0].Member) && !slices.Contains(names, v.Name) {
-			spellings = append(spellings, v.Name)
+// imported. In map(function, items) that is the items, and for a function of another file that calls one, all arguments.
+func (d *draft) operands(names ...string) []term {
+	key := strings.Join(names, " ")
+	operands, ok := d.passedTo[key]
+	if ok {
+		return operands
+	}
+	named := func(t term) bool {
+		name := d.external(t)
+		return slices.Contains(names, cmp.Or(name[strings.LastIndex(name, ".")+1:], t.Text))
+	}
+	passesOn := func(f *lower.Func) bool {
+		return f != nil && f.Module() != d.module && len(find(f.Node, func(n *parser.Node) bool {
+			return n.Kind == parser.Call && len(n.Kids) > 1 && slices.Contains(names, n.Kids[0].Text) && n.Kids[1].Kind == parser.Name &&
+				slices.Contains(f.Params, f.Scope.Own(n.Kids[1].Text))
+		})) > 0
+	}
+	for _, u := range find(d.module.File.Root, func(n *parser.Node) bool { return n.Kind == parser.Call && len(n.Kids) > 1 }) {
+		switch call := d.term(u); {
+		case named(call.kid(0)):
+			operands = append(operands, call.kid(1))
+		case isName(call.Kids[0], "map") && named(call.kid(1)), passesOn(d.value(call.kid(0)).Func):
+			operands = append(operands, call.arguments()...)
 		}
 	}
-	for _, spelling := range spellings {
-		for _, u := range d.named(spelling) {
-			if call := u.parent(); call.Kind == parser.Call {
-				if i := slices.Index(call.Kids, u.Node) + 1; i < len(call.Kids) && (i == 1 || isName(call.Kids[0], "map")) {
-					operands = append(operands, d.term(u.up()).kid(i))
-				}
-			}
-		}
-	}
+	d.passedTo[key] = operands
 	return operands
 }
 
@@ -83,6 +101,9 @@ func (d *draft) sources(t term) (sources []term) {
 			for _, v := range scope.Func.Free {
 				sources = append(sources, d.given(v)...)
 			}
+			for _, param := range scope.Func.ParamNodes() {
+				sources = append(sources, term{param.Kids[1], t.scope})
+			}
 		}
 		return sources
 	case parser.Compare, parser.ClassDef:
@@ -109,23 +130,26 @@ func (d *draft) follows(call term, callee *lower.Func) bool {
 
 func (d *draft) callSources(call term) (sources []term) {
 	callee := call.kid(0)
-	value := d.value(callee)
-	if f := value.Func; f != nil && !suspends(f) && d.follows(call, f) {
-		for _, result := range f.Returns {
-			sources = append(sources, term{result, f.Scope})
+	if isName(callee.Node, "getattr") {
+		return call.arguments()[min(1, len(call.Kids)-1):] // As with a dot, the object is not taken to be its attribute.
+	}
+	local := false
+	for _, f := range d.callees(callee) {
+		if !suspends(f) && d.follows(call, f) {
+			for _, result := range f.Returns {
+				sources = append(sources, term{result, f.Scope})
+			}
+			local = f.Module() == d.module
 		}
-		if f.Module() == d.module {
-			return sources
-		}
+	}
+	if local {
+		return sources
 	}
 	// items.pop() gives an item, but a method of a known class is not taken to give its object.
-	if callee.Kind == parser.Attribute && value.Kind == resolve.Unknown && d.value(callee.kid(0)).Class == nil {
+	if callee.Kind == parser.Attribute && d.value(callee).Kind == resolve.Unknown && d.value(callee.kid(0)).Class == nil {
 		sources = append(sources, callee.kid(0))
 	}
-	for i := 1; i < len(call.Kids); i++ {
-		sources = append(sources, call.kid(i))
-	}
-	return sources
+	return append(sources, call.arguments()...)
 }
 
 // given returns what a variable is bound to, and what the file puts into it.
@@ -151,6 +175,9 @@ func (d *draft) given(v *lower.Var) (sources []term) {
 
 // usesOf returns the places in the file that name the variable.
 func (d *draft) usesOf(v *lower.Var) []use {
+	if v == nil {
+		return nil
+	}
 	part := d.module.File.Root
 	if f := v.Scope.Func; f != nil {
 		part = f.Node
@@ -197,7 +224,7 @@ func (d *draft) passed(v *lower.Var) (arguments []term) {
 		return nil
 	}
 	index, callee := slices.Index(f.Params, v), f.Name
-	collects, position := f.ParamNodes()[index].Has(parser.VarArgs|parser.VarKeywords), index+1
+	collects, position := f.ParamNodes()[index].Has(parser.VarArgs|parser.VarKeywords), index
 	if f.Class != nil && d.Engine.Access(f).Kind != resolve.StaticMethod {
 		position--
 	}
@@ -208,9 +235,7 @@ func (d *draft) passed(v *lower.Var) (arguments []term) {
 		if !u.heads(parser.Call) {
 			continue
 		}
-		call := d.term(u.up())
-		for i := 1; i < len(call.Kids); i++ {
-			argument := call.kid(i)
+		for i, argument := range d.term(u.up()).arguments() {
 			if keyword := argument.Kind == parser.Keyword; collects || argument.Kind == parser.Starred || keyword && argument.Text == v.Name || !keyword && i == position {
 				arguments = append(arguments, argument)
 			}
@@ -222,6 +247,9 @@ func (d *draft) passed(v *lower.Var) (arguments []term) {
 // results returns what f leaves to the code that runs after it: what it returns,
 // yields, and puts into its arguments and into outer variables.
 func (d *draft) results(f *lower.Func) (results []term) {
+	if f.Node.Kind == parser.Lambda {
+		results = append(results, term{f.Node.Kids[3], f.Scope})
+	}
 	for _, u := range find(f.Node, func(n *parser.Node) bool {
 		return n.Kind == parser.Return || n.Kind == parser.Yield || n.Kind == parser.Name
 	}) {

@@ -14,18 +14,19 @@ import (
 
 const readByName = "code that reads the function's variables through its frame no longer finds the one that is cleared"
 
-// readsFrame reports whether f, its file or a function that it calls can get at variables without naming them.
+// readsFrame reports whether f, its file or a function that it uses can get at variables without naming them.
 func (d *draft) readsFrame(f *lower.Func) bool {
-	inspects := func(source string) bool {
-		return slices.ContainsFunc([]string{"f_locals", "getargvalues", "capture_locals"}, func(word string) bool { return strings.Contains(source, word) })
-	}
-	return inspects(d.module.File.Source) || len(find(f.Node, func(n *parser.Node) bool {
-		if n.Kind != parser.Call {
-			return isName(n, "locals") || isName(n, "eval") || isName(n, "exec")
-		}
-		callee := d.Engine.Expr(n.Kids[0], f.Scope).Func
-		return len(n.Kids) == 1 && (isName(n.Kids[0], "vars") || isName(n.Kids[0], "dir")) || callee != nil && inspects(callee.Module().Text(callee.Node))
-	})) > 0
+	return d.isNear(f, inspectsFrames) ||
+		len(find(f.Node, func(n *parser.Node) bool {
+			builtin := func(n *parser.Node, names ...string) bool {
+				return n.Kind == parser.Name && slices.Contains(names, strings.TrimPrefix(d.external(term{n, f.Scope}), "builtins."))
+			}
+			return builtin(n, "locals", "eval", "exec") || n.Kind == parser.Call && len(n.Kids) == 1 && builtin(n.Kids[0], "vars", "dir")
+		})) > 0
+}
+
+func inspectsFrames(module *lower.Module, n *parser.Node) bool {
+	return says(module.Text(n), "f_locals", "getargvalues", "capture_locals")
 }
 
 // later returns the code of its function that can run once the statement is done.
@@ -42,22 +43,29 @@ func later(statement use) (code []*parser.Node) {
 	return code
 }
 
-// runsOtherCode reports whether the statements hand control to anything but the calls that are excused.
-func runsOtherCode(statements []*parser.Node, excused func(call *parser.Node) bool) bool {
-	return slices.ContainsFunc(statements, func(statement *parser.Node) bool {
-		return len(find(statement, func(n *parser.Node) bool {
-			return n.Kind == parser.Call && !excused(n) || slices.Contains([]parser.Kind{parser.Await, parser.Yield, parser.YieldFrom, parser.With}, n.Kind)
-		})) > 0
-	})
+// runsAny reports whether the statements run a node that matches. A nested function has a frame of its own.
+func runsAny(statements []*parser.Node, match func(*parser.Node) bool) (runs bool) {
+	for _, statement := range statements {
+		statement.Walk(func(n *parser.Node) bool {
+			runs = runs || match(n)
+			return !runs && n.Kind != parser.FunctionDef
+		})
+	}
+	return runs
 }
 
-// mayReadFrames reports whether the call is of anything but a builtin, a method of a builtin
-// container, or a function of this file, which readsFrame has looked at.
+// handsOver reports whether the node gives control to other code.
+func handsOver(n *parser.Node) bool {
+	return slices.Contains([]parser.Kind{parser.Call, parser.Await, parser.Yield, parser.YieldFrom, parser.With}, n.Kind)
+}
+
+// mayReadFrames reports whether the call is of anything but a builtin, a modelled function, a method of a
+// builtin container, or a function of the file, which readsFrame has looked at.
 func (d *draft) mayReadFrames(call term) bool {
 	callee := call.kid(0)
 	if callee.Kind == parser.Attribute && (d.value(callee.kid(0)).Kind == resolve.Plain || d.value(callee.kid(0)).Is(model.Container)) {
 		return false
 	}
 	f := d.value(callee).Func
-	return !strings.HasPrefix(d.external(callee), "builtins.") && (f == nil || f.Module() != d.module)
+	return !d.isKnown(d.external(callee)) && (f == nil || f.Module() != d.module)
 }

@@ -17,6 +17,9 @@ var consumers = []string{"list", "tuple", "set", "frozenset", "dict", "sorted", 
 // Methods of these names usually are, but the name does not prove it.
 var likelyConsumers = []string{"join", "extend", "update", "sort", "sub", "run", "run_until_complete", "writelines"}
 
+// These call their `key`, where others would store it.
+var sorters = []string{"sorted", "sort", "min", "max"}
+
 const calledLater = "if the function is kept and called after this call has returned, it raises `TypeError`"
 
 // confinement decides whether the nested functions of one call can run only while a block does.
@@ -85,7 +88,7 @@ func (c *confinement) confined(name string) bool {
 		switch {
 		case !within(u.Node, c.block) || runsOnClose(u):
 			return true
-		case u.written() || u.parent().Kind == parser.Compare:
+		case u.written() || u.parent().Kind == parser.Compare && (table || strings.HasPrefix(u.parent().Text, "is")):
 			return !c.runsInBlock(u)
 		case table && !u.heads(parser.Subscript):
 			return true
@@ -105,7 +108,7 @@ func (c *confinement) onlyCalled(u use, lazy bool) bool {
 	case lazy:
 		return false
 	case parent.Kind == parser.Keyword:
-		return parent.Text == "key" && u.up().parent().Kind == parser.Call && !isName(u.up().parent().Kids[0], "dict") && c.consumes(u.up().up())
+		return parent.Text == "key" && u.up().parent().Kind == parser.Call && slices.Contains(sorters, u.up().parent().Kids[0].Text) && c.consumes(u.up().up())
 	case parent.Kind == parser.Call && parent.Kids[1] == u.Node && parent.Kids[0].Text == "sub":
 		return c.consumes(u.up())
 	case parent.Kind == parser.Call:
@@ -136,15 +139,15 @@ func (c *confinement) runsInBlock(u use) bool {
 	return true
 }
 
-// runsOnClose reports whether u is in a handler or a finally block of a nested generator. The event loop
-// runs those of an abandoned asynchronous generator when it gets to it.
+// runsOnClose reports whether u can run when a nested generator is closed half way. That of an
+// abandoned asynchronous one is done by the event loop, when it gets to it.
 func runsOnClose(u use) bool {
 	cleaning := false
 	for ; len(u.around) > 1; u = u.up() {
 		parent := u.parent()
 		cleaning = cleaning || parent.Kind == parser.Handler || parent.Kind == parser.Try && parent.Last() == u.Node
 		if parent.Kind == parser.FunctionDef {
-			return cleaning && contains(parent, parser.Yield, parser.YieldFrom)
+			return (cleaning || parent.Has(parser.Async) && contains(parent, parser.Try, parser.With)) && contains(parent, parser.Yield, parser.YieldFrom)
 		}
 	}
 	return false
@@ -208,10 +211,11 @@ func clearCell(d *draft) bool {
 	if len(rest) == 0 {
 		return false
 	}
-	// In a loop, a call above the definition is one of the function of the turn before.
+	// In a loop, a use above the definition is one of the function of the turn before.
 	for v := range c.seen {
 		if slices.ContainsFunc(mentions(outer, v), func(u use) bool {
-			return u.Start < rest[0].Start && u.inside(parser.For, parser.While) && u.heads(parser.Call) && u.scope(d.module, outer.Scope).Func == outer
+			early := u.heads(parser.Call) && u.Start < rest[0].Start || !u.written() && u.End < v.Bindings[0].Value.Start
+			return early && u.inside(parser.For, parser.While) && u.scope(d.module, outer.Scope).Func == outer
 		}) {
 			return false
 		}
@@ -224,7 +228,7 @@ func clearCell(d *draft) bool {
 		return false
 	}
 	end, _ := locate(outer.Node, rest[len(rest)-1])
-	if d.readsFrame(outer) || runsOtherCode(later(end), func(call *parser.Node) bool { return !d.mayReadFrames(term{call, outer.Scope}) }) {
+	if d.readsFrame(outer) || runsAny(later(end), func(n *parser.Node) bool { return n.Kind == parser.Call && d.mayReadFrames(term{n, outer.Scope}) }) {
 		d.unproven = cmp.Or(d.unproven, readByName)
 	}
 	d.finally(rest, d.toNone(outer, names))

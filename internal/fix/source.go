@@ -19,6 +19,18 @@ type source struct {
 	uses    map[string][]use
 	givens  map[*lower.Var][]term
 	laidOut map[string]string
+	used    map[*lower.Func][]*lower.Func
+	// passedTo has the operands of functions, by their names.
+	passedTo map[string][]term
+	// inherited has the chains that methods in other files make.
+	inherited map[*lower.Func][]*leak
+}
+
+func newSource(module *lower.Module, options Options) source {
+	return source{
+		Options: options, module: module, uses: map[string][]use{}, givens: map[*lower.Var][]term{}, laidOut: map[string]string{},
+		used: map[*lower.Func][]*lower.Func{}, passedTo: map[string][]term{}, inherited: map[*lower.Func][]*leak{},
+	}
 }
 
 // place is a node, with the index of the one around it.

@@ -124,6 +124,16 @@ func (u use) inside(kinds ...parser.Kind) bool {
 	return len(u.around) > 0 && slices.ContainsFunc(u.around[1:], func(n *parser.Node) bool { return slices.Contains(kinds, n.Kind) })
 }
 
+// repeats reports whether u is in a loop of its function, or in a comprehension.
+func (u use) repeats() bool {
+	for ; len(u.around) > 0 && u.Kind != parser.FunctionDef; u = u.up() {
+		if slices.Contains([]parser.Kind{parser.For, parser.While, parser.Clause}, u.parent().Kind) {
+			return true
+		}
+	}
+	return false
+}
+
 func within(n, outer *parser.Node) bool { return outer.Start <= n.Start && n.End <= outer.End }
 
 func isName(n *parser.Node, name string) bool { return n.Is(parser.Name) && n.Text == name }
