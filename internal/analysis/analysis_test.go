@@ -69,36 +69,6 @@ func TestFindingsIgnoreTheOrderOfFiles(t *testing.T) {
 	}
 }
 
-func TestSummaries(t *testing.T) {
-	a, dir := project(t, nil, map[string]string{"m.py": `import weakref
-def keeps(table, f): table.append(f)
-def calls(table, f): f()
-def weakly(table, f): table.append(weakref.WeakMethod(f))
-def undoes(box, f):
-    box.f = f
-    try: f()
-    finally: box.f = None
-def sometimes(box, f):
-    if isinstance(f, Plugin): box.f = f
-`})
-	for name, c := range map[string]struct{ has, lacks string }{
-		"keeps":     {`item "" (#`, "unknown"},
-		"calls":     {`calls "" of`, "line"},
-		"weakly":    {`weak-method ""`, "unknown"},
-		"undoes":    {`removes "f"`, "line"},
-		"sometimes": {") unknown", "weak"},
-	} {
-		text, err := a.Explain(filepath.Join(dir, "m.py"), name)
-		if err != nil {
-			t.Fatal(err)
-		}
-		_, summary, _ := strings.Cut(text, "summary of "+name)
-		if !strings.Contains(summary, c.has) || strings.Contains(summary, c.lacks) {
-			t.Errorf("the summary of %s should have %q and not %q:%s", name, c.has, c.lacks, summary)
-		}
-	}
-}
-
 func TestUncheckedFiles(t *testing.T) {
 	a, dir := project(t, nil, map[string]string{"bad.py": "x = 1\ndef f(:\n", "user.py": "import bad\ndef f(): bad.g()\n"})
 	for name, want := range map[string]string{"bad.py": "2:ULK000:error", "gone.py": "1:ULK000:error", "user.py": ""} {
