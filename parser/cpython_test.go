@@ -2,16 +2,16 @@ package parser
 
 import (
 	"bufio"
-	"cmp"
 	"flag"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
 	"path/filepath"
 	"strconv"
 	"strings"
 	"testing"
+
+	"unleak/internal/specimen"
 )
 
 var update = flag.Bool("update", false, "rewrite the golden trees from CPython's ast")
@@ -24,13 +24,11 @@ const (
 	oldestPython = 10
 )
 
-func python() string { return cmp.Or(os.Getenv("UNLEAK_TEST_PYTHON"), "python3") }
-
 func pythonMinor(t *testing.T) int {
 	t.Helper()
-	out, err := exec.CommandContext(t.Context(), python(), "-c", "import sys; print(sys.version_info[1], end='')").Output()
+	out, err := exec.CommandContext(t.Context(), specimen.Interpreter(), "-c", "import sys; print(sys.version_info[1], end='')").Output()
 	if err != nil {
-		t.Fatalf("running %s: %v", python(), err)
+		t.Fatalf("running %s: %v", specimen.Interpreter(), err)
 	}
 	minor, err := strconv.Atoi(string(out))
 	if err != nil {
@@ -42,7 +40,7 @@ func pythonMinor(t *testing.T) int {
 // askCPython calls use with what dump_ast.py prints for each path.
 func askCPython(t *testing.T, paths []string, use func(path, tree string)) {
 	t.Helper()
-	cmd := exec.CommandContext(t.Context(), python(), "dump_ast.py")
+	cmd := exec.CommandContext(t.Context(), specimen.Interpreter(), "dump_ast.py")
 	cmd.Stdin, cmd.Stderr = strings.NewReader(strings.Join(paths, "\n")), os.Stderr
 	pipe, err := cmd.StdoutPipe()
 	if err != nil {
@@ -136,25 +134,10 @@ func expectTree(t *testing.T, name string, data []byte, want string) {
 	}
 }
 
-// pythonFiles lists the files in a folder and below.
-func pythonFiles(tb testing.TB, folder string) (paths []string) {
-	tb.Helper()
-	err := filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-		if ext := filepath.Ext(path); err == nil && !entry.IsDir() && (ext == ".py" || ext == ".pyi") {
-			paths = append(paths, path)
-		}
-		return err
-	})
-	if err != nil || len(paths) == 0 {
-		tb.Fatalf("found %d Python files in %s: %v", len(paths), folder, err)
-	}
-	return paths
-}
-
 // A sample's name starts with the version of Python that it needs.
 func TestSamplesMatchCPython(t *testing.T) {
 	available := pythonMinor(t)
-	for _, path := range pythonFiles(t, samples) {
+	for _, path := range specimen.Files(t, samples) {
 		t.Run(filepath.Base(path), func(t *testing.T) {
 			var needed int
 			if _, err := fmt.Sscanf(filepath.Base(path), "3.%d-", &needed); err != nil {
@@ -189,13 +172,11 @@ func TestSamplesMatchCPython(t *testing.T) {
 	}
 }
 
-// Places within f-strings need UNLEAK_TEST_PYTHON to be 3.12 or later.
 func TestCorpusMatchesCPython(t *testing.T) {
-	folder := os.Getenv("UNLEAK_PARSER_CORPUS")
-	if folder == "" {
-		t.Skip("UNLEAK_PARSER_CORPUS names no folder")
+	if pythonMinor(t) < 12 {
+		t.Skip("places within f-strings need UNLEAK_TEST_PYTHON to be 3.12 or later")
 	}
-	paths, invalid, nodes := pythonFiles(t, folder), 0, 0
+	paths, invalid, nodes := append(specimen.Corpus(t), specimen.Files(t, "../testdata/specimens")...), 0, 0
 	askCPython(t, paths, func(path, tree string) {
 		if tree == refused {
 			invalid++

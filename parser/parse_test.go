@@ -10,6 +10,8 @@ import (
 	"strings"
 	"sync"
 	"testing"
+
+	"unleak/internal/specimen"
 )
 
 var invalid = []struct{ source, want string }{
@@ -225,7 +227,7 @@ func TestLines(t *testing.T) {
 
 func TestConcurrentUse(t *testing.T) {
 	var group sync.WaitGroup
-	for _, path := range pythonFiles(t, samples) {
+	for _, path := range specimen.Files(t, samples) {
 		source := string(read(t, path))
 		want := dump(mustParse(t, source))
 		group.Go(func() {
@@ -269,7 +271,7 @@ func checkInvariants(t *testing.T, data []byte) {
 
 func TestDamagedSamples(t *testing.T) {
 	random := rand.New(rand.NewPCG(1, 2))
-	for _, path := range pythonFiles(t, samples) {
+	for _, path := range specimen.Files(t, samples) {
 		source := string(read(t, path))
 		for range 200 {
 			at, from := random.IntN(len(source)-3), random.IntN(len(source)-3)
@@ -279,7 +281,7 @@ func TestDamagedSamples(t *testing.T) {
 }
 
 func FuzzParse(f *testing.F) {
-	for _, path := range pythonFiles(f, samples) {
+	for _, path := range specimen.Files(f, samples) {
 		f.Add(read(f, path))
 	}
 	for _, c := range invalid {
@@ -296,7 +298,7 @@ func BenchmarkParse(b *testing.B) {
 	}
 	var files [][]byte
 	var size int64
-	for _, path := range pythonFiles(b, folder) {
+	for _, path := range specimen.Files(b, folder) {
 		files = append(files, read(b, path))
 		size += int64(len(files[len(files)-1]))
 	}

@@ -3,11 +3,13 @@ package parser
 import (
 	"strings"
 	"testing"
+
+	"unleak/internal/specimen"
 )
 
 func TestReleaseLeavesOtherTreesAlone(t *testing.T) {
 	sources := []string{"[" + strings.Repeat("a, ", 1000) + "]\n"}
-	for _, path := range pythonFiles(t, samples) {
+	for _, path := range specimen.Files(t, samples) {
 		sources = append(sources, string(read(t, path)))
 	}
 	kept, trees := map[string]*File{}, map[string]string{}

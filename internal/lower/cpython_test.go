@@ -1,16 +1,14 @@
 package lower
 
 import (
-	"cmp"
 	"fmt"
-	"io/fs"
 	"os"
 	"os/exec"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
+	"unleak/internal/specimen"
 	"unleak/parser"
 )
 
@@ -70,20 +68,10 @@ func dump(m *Module) (lines []string) {
 	return lines
 }
 
-// compare checks every file in the folder that CPython accepts, and returns the others.
-func compare(t *testing.T, folder string) (refused []string) {
+// compare checks every file that CPython accepts, and returns the others.
+func compare(t *testing.T, paths []string) (refused []string) {
 	t.Helper()
-	var paths []string
-	err := filepath.WalkDir(folder, func(path string, entry fs.DirEntry, err error) error {
-		if ext := filepath.Ext(path); err == nil && !entry.IsDir() && (ext == ".py" || ext == ".pyi") {
-			paths = append(paths, path)
-		}
-		return err
-	})
-	if err != nil || len(paths) == 0 {
-		t.Fatalf("found %d Python files in %s: %v", len(paths), folder, err)
-	}
-	cmd := exec.CommandContext(t.Context(), cmp.Or(os.Getenv("UNLEAK_TEST_PYTHON"), "python3"), "dump_scopes.py")
+	cmd := exec.CommandContext(t.Context(), specimen.Interpreter(), "dump_scopes.py")
 	cmd.Stdin, cmd.Stderr = strings.NewReader(strings.Join(paths, "\n")), os.Stderr
 	out, err := cmd.Output()
 	if err != nil {
@@ -121,24 +109,20 @@ func compare(t *testing.T, folder string) (refused []string) {
 			}
 		}
 	}
-	t.Logf("%s: compared %d definitions and %d scopes in %d files; CPython refuses %d more", folder, definitions, scopes, len(paths)-len(refused), len(refused))
+	t.Logf("compared %d definitions and %d scopes in %d files; CPython refuses %d more", definitions, scopes, len(paths)-len(refused), len(refused))
 	return refused
 }
 
 func TestSamplesMatchCPython(t *testing.T) {
-	if refused := compare(t, "testdata/scopes"); len(refused) > 0 {
+	if refused := compare(t, specimen.Files(t, "testdata/scopes")); len(refused) > 0 {
 		t.Errorf("CPython refuses %v", refused)
 	}
 	// Some of these need a newer Python than the one at hand.
-	compare(t, "testdata/generics")
-	compare(t, "../../parser/testdata/syntax")
-	compare(t, "../../testdata/specimens")
+	compare(t, specimen.Files(t, "testdata/generics"))
+	compare(t, specimen.Files(t, "../../parser/testdata/syntax"))
+	compare(t, specimen.Files(t, "../../testdata/specimens"))
 }
 
 func TestCorpusMatchesCPython(t *testing.T) {
-	folder := os.Getenv("UNLEAK_PARSER_CORPUS")
-	if folder == "" {
-		t.Skip("UNLEAK_PARSER_CORPUS names no folder")
-	}
-	compare(t, folder)
+	compare(t, specimen.Corpus(t))
 }

@@ -31,14 +31,17 @@ type Observation struct {
 	Error string `json:"error"`
 }
 
-// StartPython starts $UNLEAK_TEST_PYTHON, or else python3, until the test ends.
+// Interpreter returns the Python that tests run: $UNLEAK_TEST_PYTHON, or else python3.
+func Interpreter() string { return cmp.Or(os.Getenv("UNLEAK_TEST_PYTHON"), "python3") }
+
+// StartPython starts the Interpreter until the test ends.
 // Under -short it skips the test.
 func StartPython(t testing.TB) *Python {
 	t.Helper()
 	if testing.Short() {
 		t.Skip("it runs Python")
 	}
-	program := cmp.Or(os.Getenv("UNLEAK_TEST_PYTHON"), "python3")
+	program := Interpreter()
 	// The test's own context ends before its cleanups, which would kill Python.
 	// -I keeps PYTHONOPTIMIZE from removing the specimens' assertions.
 	command := exec.CommandContext(context.WithoutCancel(t.Context()), program, "-I", "-B", "-c", observer)
