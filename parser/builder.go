@@ -2,7 +2,6 @@ package parser
 
 import (
 	"strings"
-	"unicode/utf8"
 
 	"golang.org/x/text/unicode/norm"
 )
@@ -26,6 +25,13 @@ type builder struct {
 }
 
 func (b *builder) module() *Node {
+	// The builder's own count of depth misses dotted names and blocks. A path gains
+	// at most two nodes for each piece on it, and for each byte of the last.
+	longest := int32(0)
+	for i := range b.pieces {
+		longest = max(longest, b.tokens[b.pieces[i].end].start-b.tokens[b.pieces[i].first].start)
+	}
+	mayBeDeep := len(b.pieces)+int(longest) > MaxDepth/2
 	for len(b.pieces) > 0 {
 		b.push(b.statement())
 	}
@@ -35,8 +41,7 @@ func (b *builder) module() *Node {
 			b.unexpected(int32(i))
 		}
 	}
-	// The builder's own count misses dotted names and blocks.
-	if len(b.source) > MaxDepth/2 {
+	if mayBeDeep {
 		checkDepth(root, 1)
 	}
 	return root
@@ -168,13 +173,10 @@ func (n *Node) withFlags(flags Flags) *Node {
 
 // identifier returns token i in NFKC form, as Python compares names.
 func (b *builder) identifier(i int32) string {
-	text := b.spelling(i)
-	for j := range len(text) {
-		if text[j] >= utf8.RuneSelf {
-			return norm.NFKC.String(text)
-		}
+	if b.tokens[i].beyondASCII {
+		return norm.NFKC.String(b.spelling(i))
 	}
-	return text
+	return b.spelling(i)
 }
 
 func (b *builder) nameAt(i int32) *Node {

@@ -18,10 +18,15 @@ var declaration = regexp.MustCompile(`\A(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??
 
 // findDeclaration spares most files the regular expression, which is slow on a long comment.
 func findDeclaration(source string) []int {
-	if !strings.Contains(source, "coding") {
+	end := 0
+	for range 2 {
+		line, _, _ := strings.Cut(source[end:], "\n")
+		end = min(end+len(line)+1, len(source))
+	}
+	if !strings.Contains(source[:end], "coding") {
 		return nil
 	}
-	return declaration.FindStringSubmatchIndex(source)
+	return declaration.FindStringSubmatchIndex(source[:end])
 }
 
 // registeredNames turn Python's spellings of an encoding into IANA's.

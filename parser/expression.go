@@ -167,16 +167,21 @@ func (b *builder) attributes(object *Node, start, i int32) *Node {
 	if t.kind != tokDotted {
 		b.unexpected(i)
 	}
-	end, count := t.start-1, 0
-	for name := range strings.SplitSeq(b.spelling(i), ".") {
-		if count++; count > MaxDepth {
+	for from, count := t.start, 1; from < t.end; count++ {
+		if count > MaxDepth {
 			refuseDepth(start)
 		}
-		if end += int32(len(name)) + 1; object == nil {
+		name := b.source[from:t.end]
+		if dot := strings.IndexByte(name, '.'); dot >= 0 {
+			name = name[:dot]
+		}
+		end := from + int32(len(name))
+		if object == nil {
 			object = b.node(Name, start, end).withText(name)
 		} else {
 			object = b.node(Attribute, start, end, object).withText(name)
 		}
+		from = end + 1
 	}
 	return object
 }

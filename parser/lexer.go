@@ -38,10 +38,46 @@ func tokenize(source string, tokens []token, comments *[]Span) []token {
 
 // at returns the byte at offset i, or 0 past the end. Source holds no null byte.
 func (l *lexer) at(i int32) byte {
-	if int(i) < len(l.source) {
+	if uint(i) < uint(len(l.source)) {
 		return l.source[i]
 	}
 	return 0
+}
+
+// A byteClass is a set of bytes that the lexer moves over without a closer look.
+type byteClass uint8
+
+const (
+	inWord    byteClass = 1 << iota // ASCII letters, digits and "_"
+	inSpaces                        // the space alone
+	inComment                       // all but line ends
+	inString                        // what means the same in every kind of string literal
+)
+
+var byteClasses = func() (table [256]byteClass) {
+	for i := range table {
+		c := byte(i)
+		if isLetter(c) || isDigit(c) {
+			table[c] |= inWord
+		}
+		if c != '\n' && c != '\r' && c != 0 {
+			table[c] |= inComment
+			if c < utf8.RuneSelf && strings.IndexByte(`"'\{}`, c) < 0 {
+				table[c] |= inString
+			}
+		}
+	}
+	table[' '] |= inSpaces
+	return table
+}()
+
+// runEnd returns the end of the bytes of a class that start at i.
+func (l *lexer) runEnd(i int32, class byteClass) int32 {
+	source, end := l.source, uint(i)
+	for end < uint(len(source)) && byteClasses[source[end]]&class != 0 {
+		end++
+	}
+	return int32(end)
 }
 
 func (l *lexer) atLineEnd() bool {
@@ -54,7 +90,9 @@ func (l *lexer) emit(kind tokenKind, start int32) {
 	if len(l.tokens) > MaxTokens {
 		refuse(start, "the file has more than the limit of %d tokens", MaxTokens)
 	}
-	l.tokens = append(l.tokens, token{kind: kind, start: start, end: l.pos})
+	l.tokens = append(l.tokens, token{})
+	t := &l.tokens[len(l.tokens)-1] // filled in place, which is faster than a copy
+	t.kind, t.start, t.end = kind, start, l.pos
 }
 
 // startLine ends a logical line and moves to the next, if there is one.
@@ -113,8 +151,11 @@ func (l *lexer) skipBlankLines() indentation {
 	for {
 		switch l.at(l.pos) {
 		case ' ':
-			indent.wide++
-			indent.narrow++
+			count := l.runEnd(l.pos, inSpaces) - l.pos
+			indent.wide += int(count)
+			indent.narrow += int(count)
+			l.pos += count
+			continue
 		case '\t':
 			indent.wide += 8 - indent.wide%8
 			indent.narrow++
@@ -145,8 +186,9 @@ func (l *lexer) skipBlankLines() indentation {
 // skipSpace moves to the next token or the end of the logical line.
 func (l *lexer) skipSpace() {
 	for {
+		l.pos = l.runEnd(l.pos, inSpaces)
 		switch l.at(l.pos) {
-		case ' ', '\t', '\f':
+		case '\t', '\f':
 			l.pos++
 		case '\n', '\r':
 			if len(l.brackets) == 0 {
@@ -165,9 +207,7 @@ func (l *lexer) skipSpace() {
 
 func (l *lexer) skipComment() {
 	start := l.pos
-	for !l.atLineEnd() {
-		l.pos++
-	}
+	l.pos = l.runEnd(start, inComment)
 	if l.comments != nil {
 		*l.comments = append(*l.comments, Span{start, l.pos})
 	}
@@ -195,14 +235,15 @@ func (l *lexer) skipCharacter() {
 }
 
 func isDigit(c byte) bool  { return '0' <= c && c <= '9' }
+func isQuote(c byte) bool  { return c == '"' || c == '\'' }
 func isLetter(c byte) bool { return 'a' <= c|0x20 && c|0x20 <= 'z' || c == '_' }
 
 func (l *lexer) token() {
 	switch c := l.at(l.pos); {
-	case l.atString():
-		l.literals()
 	case isLetter(c) || c >= utf8.RuneSelf:
 		l.word()
+	case isQuote(c):
+		l.literals()
 	case isDigit(c) || c == '.' && isDigit(l.at(l.pos+1)):
 		l.number()
 	default:
@@ -211,17 +252,16 @@ func (l *lexer) token() {
 	}
 }
 
-// wordEnd returns the end of the ASCII letters and digits that start at i.
-func (l *lexer) wordEnd(i int32) int32 {
-	for c := l.at(i); isLetter(c) || isDigit(c); c = l.at(i) {
-		i++
-	}
-	return i
-}
+func (l *lexer) wordEnd(i int32) int32 { return l.runEnd(i, inWord) }
 
+// word reads a name, a dotted name, a keyword, or a string literal with a prefix.
 func (l *lexer) word() {
-	start := l.pos
-	if l.pos = l.wordEnd(start); l.at(l.pos) >= utf8.RuneSelf {
+	start, end := l.pos, l.wordEnd(l.pos)
+	if isQuote(l.at(end)) && l.atString() {
+		l.literals()
+		return
+	}
+	if l.pos = end; l.at(end) >= utf8.RuneSelf {
 		for l.at(l.pos) >= utf8.RuneSelf {
 			r, size := utf8.DecodeRuneInString(l.source[l.pos:])
 			if !inIdentifier(r, l.pos == start) {
@@ -230,11 +270,12 @@ func (l *lexer) word() {
 			l.pos = l.wordEnd(l.pos + int32(size))
 		}
 		l.emit(tokName, start)
+		l.tokens[len(l.tokens)-1].beyondASCII = true
 		return
 	}
 	kind := wordKind(l.source[start:l.pos])
 	for (kind == tokName || kind == tokDotted) && l.at(l.pos) == '.' && isLetter(l.at(l.pos+1)) {
-		end := l.wordEnd(l.pos + 1)
+		end = l.wordEnd(l.pos + 1)
 		if l.at(end) >= utf8.RuneSelf || wordKind(l.source[l.pos+1:end]) != tokName {
 			break
 		}

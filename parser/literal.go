@@ -18,7 +18,7 @@ type literal struct {
 func (l *lexer) atString() bool {
 	for n := range int32(3) {
 		c := l.at(l.pos + n)
-		if c == '"' || c == '\'' {
+		if isQuote(c) {
 			switch strings.ToLower(l.source[l.pos : l.pos+n]) {
 			case "", "r", "u", "b", "f", "t", "br", "rb", "fr", "rf", "tr", "rt":
 				return true
@@ -88,7 +88,9 @@ func openingQuote(text string) string {
 
 // unquote returns what stands between the quotes of one literal.
 func unquote(text string) string {
-	text = text[strings.IndexAny(text, `"'`):]
+	for !isQuote(text[0]) {
+		text = text[1:]
+	}
 	n := len(openingQuote(text))
 	return text[n : len(text)-n]
 }
@@ -96,6 +98,7 @@ func unquote(text string) string {
 // text moves to the closing quote or, in a format specification, the closing brace.
 func (l *lexer) text(s *literal, inSpec bool) {
 	for {
+		l.pos = l.runEnd(l.pos, inString)
 		switch c := l.at(l.pos); c {
 		case '"', '\'':
 			if strings.HasPrefix(l.source[l.pos:], s.quote) {

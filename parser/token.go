@@ -58,12 +58,13 @@ const (
 )
 
 type token struct {
-	kind      tokenKind
-	formatted bool  // a string token holds an f-string or a t-string
-	withheld  bool  // tree-sitter does not see the token, and the builder has yet to claim it
-	indent    uint8 // for tokNewline, the block depth of the next line
-	start     int32
-	end       int32
+	kind        tokenKind
+	formatted   bool  // a string token holds an f-string or a t-string
+	beyondASCII bool  // a name holds other characters, and may not be in NFKC form
+	withheld    bool  // tree-sitter does not see the token, and the builder has yet to claim it
+	indent      uint8 // for tokNewline, the block depth of the next line
+	start       int32
+	end         int32
 }
 
 func (k tokenKind) endsOperand() bool { return tokName <= k && k <= tokClose }
