@@ -41,6 +41,10 @@ func TestVersionRangeSelectsRows(t *testing.T) {
 class M(torch.nn.Module):
     def __init__(self, hook):
         self._register_load_state_dict_pre_hook(hook, True)
+    def without_the_module(self, hook, wanted):
+        self._register_load_state_dict_pre_hook(hook)
+        self._register_load_state_dict_pre_hook(hook, False)
+        self._register_load_state_dict_pre_hook(hook, wanted)
 `}
 	for versions, want := range map[string]string{">=1.8.*": "4:ULK001:warning", ">=2.0": "", "": ""} {
 		a, dir := project(t, map[string]string{"torch": versions}, files)
