@@ -13,7 +13,7 @@ import (
 // try: ... finally: del frame
 func clearLocal(d *draft) bool {
 	frame, f := d.Object(graph.Frame), d.Graph.Func
-	if frame == nil || frame.Func != f || f.Node.Kind != parser.FunctionDef || f.Module() != d.module {
+	if frame == nil || frame.Func != f || f.Node.Kind != parser.FunctionDef {
 		return false
 	}
 	var names []string

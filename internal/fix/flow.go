@@ -104,6 +104,12 @@ func (d *draft) sources(t term) (sources []term) {
 			for _, param := range scope.Func.ParamNodes() {
 				sources = append(sources, term{param.Kids[1], t.scope})
 			}
+			// A decorator may cache the results.
+			for _, result := range scope.Func.Returns {
+				if len(scope.Func.Decorators()) > 0 {
+					sources = append(sources, term{result, scope})
+				}
+			}
 		}
 		return sources
 	case parser.Compare, parser.ClassDef:
@@ -175,9 +181,6 @@ func (d *draft) given(v *lower.Var) (sources []term) {
 
 // usesOf returns the places in the file that name the variable.
 func (d *draft) usesOf(v *lower.Var) []use {
-	if v == nil {
-		return nil
-	}
 	part := d.module.File.Root
 	if f := v.Scope.Func; f != nil {
 		part = f.Node

@@ -72,8 +72,11 @@ func (d *draft) onward(r read, variables int) []read {
 	if r.parent().Kind == parser.For {
 		target = r.parent().Kids[0]
 	}
-	if target.Is(parser.Name) && variables > 0 {
-		for _, next.use = range d.usesOf(d.term(r.use).scope.Lookup(target.Text)) {
+	if !target.Is(parser.Name) || variables == 0 {
+		return reads
+	}
+	if v := d.term(r.use).scope.Lookup(target.Text); v != nil {
+		for _, next.use = range d.usesOf(v) {
 			if !next.written() {
 				reads = append(reads, d.onward(next, variables-1)...)
 			}

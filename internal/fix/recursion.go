@@ -169,7 +169,7 @@ func (c *confinement) mayKeep(decorator term) bool {
 // try: return visit(tree) / finally: visit = None
 func clearCell(d *draft) bool {
 	outer := d.Graph.Func
-	if outer.Node.Kind != parser.FunctionDef || outer.Module() != d.module {
+	if outer.Node.Kind != parser.FunctionDef {
 		return false
 	}
 	var names []string
