@@ -105,8 +105,10 @@ func (d *draft) sources(t term) (sources []term) {
 				sources = append(sources, term{param.Kids[1], t.scope})
 			}
 			// A decorator may cache the results.
-			for _, result := range scope.Func.Returns {
-				if len(scope.Func.Decorators()) > 0 {
+			if slices.ContainsFunc(scope.Func.Decorators(), func(n *parser.Node) bool {
+				return n.Kind != parser.Call || d.external(term{n.Kids[0], t.scope}) != "functools.wraps"
+			}) {
+				for _, result := range scope.Func.Returns {
 					sources = append(sources, term{result, scope})
 				}
 			}
