@@ -16,12 +16,14 @@ import (
 
 // environment makes a virtual environment, and returns a function that runs pip for it.
 func environment(s shell) func(s shell, code int, arguments ...string) string {
-	pip := need(s.t, "pip")
-	s.run(0, need(s.t, "python3"), "-m", "venv", "--without-pip", "venv")
+	need(s.t, "pip")
+	// The interpreter itself, since a version manager's shim needs a shell on PATH, which some tests empty.
+	host := strings.TrimSpace(s.run(0, need(s.t, "python3"), "-c", "import sys; print(sys.executable)"))
+	s.run(0, host, "-m", "venv", "--without-pip", "venv")
 	python := s.path("venv/bin/python")
 	return func(s shell, code int, arguments ...string) string {
 		s.t.Helper()
-		return s.run(code, pip, append([]string{"--python", python}, arguments...)...)
+		return s.run(code, host, append([]string{"-m", "pip", "--python", python}, arguments...)...)
 	}
 }
 
