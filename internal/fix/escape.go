@@ -124,10 +124,31 @@ func (d *draft) escapes(callback *graph.Object) bool {
 			return true
 		}
 	}
-	return slices.ContainsFunc(d.Graph.Edges, func(e *graph.Edge) bool {
+	return d.sharedByCallee() || slices.ContainsFunc(d.Graph.Edges, func(e *graph.Edge) bool {
 		holder := e.From.Base()
-		return onChain(e.To) && e.Holds() && !slices.Contains(d.Edges, e) && holder != d.Subject && (holder.Rooted() || holder.Origin == graph.Param)
+		// The slot of an event loop's handle is called whether or not the program keeps the handle.
+		return onChain(e.To) && e.Holds() && !slices.Contains(d.Edges, e) && holder != d.Subject &&
+			(holder.Rooted() || holder.Origin == graph.Param || e.Role == graph.Slot && !onChain(holder))
 	}) || slices.ContainsFunc(d.reads(), func(r read) bool { return slices.ContainsFunc(d.onward(r, farthest), d.leavesOwner) })
+}
+
+// sharedByCallee reports whether a callee that makes the store also gives what it stores to a library's method, such as
+// an event loop's. Its summary leaves out a holder that the caller cannot reach.
+func (d *draft) sharedByCallee() bool {
+	for site := d.Store.Site.Inner; site != nil; site = site.Inner {
+		for _, param := range site.Func.Params {
+			stored, given := false, false
+			for _, u := range mentions(site.Func, param) {
+				call, here := u.parent(), within(u.Node, site.Statement)
+				stored = stored || here && !u.heads(parser.Attribute) && call.Kind != parser.Subscript
+				given = given || !here && call.Kind == parser.Call && !u.heads(parser.Call) && len(d.Engine.Models.Guesses(call.Kids[0].Text)) > 0
+			}
+			if stored && given {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // handsOut reports whether what f leaves behind can be or hold the very value of the node.
