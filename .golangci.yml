@@ -35,201 +35,135 @@ linters:
           files: ["**/internal/finding/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/parser
         notebook:
           files: ["**/internal/notebook/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/parser
-            - unleak/internal/finding
+          allow: [unleak/parser, unleak/internal/finding]
         model:
           files: ["**/internal/model/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/parser
-            - unleak/internal/finding
+        overlay:
+          files: ["**/internal/overlay/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow: [unleak/parser]
+        ir:
+          files: ["**/internal/ir/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow: [unleak/parser]
         lower:
           files: ["**/internal/lower/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/parser
-            - unleak/internal/finding
-            - unleak/internal/model
+          allow: [unleak/parser, unleak/internal/ir]
+        outline:
+          files: ["**/internal/outline/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow: [unleak/internal/ir]
+        query:
+          files: ["**/internal/query/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow: [unleak/internal/finding, unleak/internal/overlay]
         resolve:
           files: ["**/internal/resolve/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/parser
-            - unleak/internal/finding
-            - unleak/internal/model
-            - unleak/internal/lower
+          allow: [unleak/parser, unleak/internal/model, unleak/internal/overlay, unleak/internal/ir, unleak/internal/lower, unleak/internal/outline, unleak/internal/query]
         graph:
           files: ["**/internal/graph/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/parser
-            - unleak/internal/finding
-            - unleak/internal/model
-            - unleak/internal/lower
-            - unleak/internal/resolve
+          allow: [unleak/internal/model, unleak/internal/ir, unleak/internal/resolve]
         summary:
           files: ["**/internal/summary/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/parser
-            - unleak/internal/finding
-            - unleak/internal/model
-            - unleak/internal/lower
-            - unleak/internal/resolve
-            - unleak/internal/graph
+          allow: [unleak/internal/model, unleak/internal/ir, unleak/internal/query, unleak/internal/resolve, unleak/internal/graph]
+        shape:
+          files: ["**/internal/shape/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow: [unleak/internal/ir, unleak/internal/resolve, unleak/internal/graph, unleak/internal/summary]
         retention:
           files: ["**/internal/retention/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/parser
-            - unleak/internal/finding
-            - unleak/internal/model
-            - unleak/internal/lower
-            - unleak/internal/resolve
-            - unleak/internal/graph
-            - unleak/internal/summary
-        reflow:
-          files: ["**/internal/reflow/*.go", "!$test"]
-          list-mode: lax
-          deny: *project
-          allow:
-            - unleak/parser
+          allow: [unleak/internal/finding, unleak/internal/model, unleak/internal/ir, unleak/internal/resolve, unleak/internal/graph, unleak/internal/summary, unleak/internal/shape]
         rules:
           files: ["**/rules/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/internal/finding
-            - unleak/internal/model
-            - unleak/internal/lower
-            - unleak/internal/resolve
-            - unleak/internal/graph
-            - unleak/internal/summary
-            - unleak/internal/retention
+          allow: [unleak/internal/finding, unleak/internal/model, unleak/internal/overlay, unleak/internal/ir, unleak/internal/resolve, unleak/internal/graph, unleak/internal/summary, unleak/internal/retention]
+        reflow:
+          files: ["**/internal/reflow/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow: [unleak/parser]
+        usage:
+          files: ["**/internal/usage/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow: [unleak/internal/model, unleak/internal/ir, unleak/internal/resolve, unleak/internal/graph, unleak/internal/summary, unleak/internal/retention]
         fix:
           files: ["**/internal/fix/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/parser
-            - unleak/internal/finding
-            - unleak/internal/model
-            - unleak/internal/lower
-            - unleak/internal/resolve
-            - unleak/internal/graph
-            - unleak/internal/summary
-            - unleak/internal/retention
-            - unleak/internal/reflow
-            - unleak/rules
+          allow: [unleak/parser, unleak/internal/finding, unleak/internal/model, unleak/internal/ir, unleak/internal/lower, unleak/internal/resolve, unleak/internal/graph, unleak/internal/summary, unleak/internal/retention, unleak/rules, unleak/internal/reflow, unleak/internal/usage]
         suppress:
           files: ["**/internal/suppress/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/parser
-            - unleak/internal/finding
-            - unleak/rules
+          allow: [unleak/parser, unleak/internal/finding, unleak/rules]
         analysis:
           files: ["**/internal/analysis/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/parser
-            - unleak/internal/finding
-            - unleak/internal/model
-            - unleak/internal/lower
-            - unleak/internal/resolve
-            - unleak/internal/graph
-            - unleak/internal/summary
-            - unleak/internal/retention
-            - unleak/rules
-            - unleak/internal/reflow
-            - unleak/internal/fix
-            - unleak/internal/suppress
-            - unleak/internal/notebook
+          allow: [unleak/parser, unleak/internal/finding, unleak/internal/notebook, unleak/internal/model, unleak/internal/overlay, unleak/internal/query, unleak/internal/resolve, unleak/internal/graph, unleak/internal/summary, unleak/rules, unleak/internal/reflow, unleak/internal/fix, unleak/internal/suppress]
         settings:
           files: ["**/internal/settings/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/internal/finding
-            - unleak/internal/model
-            - unleak/rules
+          allow: [unleak/internal/finding, unleak/internal/model, unleak/rules]
         project:
           files: ["**/internal/project/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/internal/model
-            - unleak/internal/reflow
-            - unleak/internal/analysis
-            - unleak/internal/settings
+          allow: [unleak/internal/model, unleak/internal/reflow, unleak/internal/analysis, unleak/internal/settings]
         baseline:
           files: ["**/internal/baseline/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/parser
-            - unleak/internal/finding
-            - unleak/rules
+          allow: [unleak/parser, unleak/internal/finding, unleak/rules]
         report:
           files: ["**/internal/report/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/internal/finding
+          allow: [unleak/internal/finding]
         confirm:
           files: ["**/internal/confirm/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/parser
-            - unleak/internal/finding
-            - unleak/internal/report
+          allow: [unleak/internal/finding, unleak/internal/report]
         apply:
           files: ["**/internal/apply/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/parser
-            - unleak/internal/finding
+          allow: [unleak/parser, unleak/internal/finding]
         cache:
           files: ["**/internal/cache/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/internal/finding
-            - unleak/internal/resolve
-            - unleak/internal/analysis
+          allow: [unleak/internal/overlay, unleak/internal/query, unleak/internal/analysis]
         driver:
           files: ["**/internal/driver/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow:
-            - unleak/internal/finding
-            - unleak/rules
-            - unleak/internal/fix
-            - unleak/internal/resolve
-            - unleak/internal/analysis
-            - unleak/internal/project
-            - unleak/internal/report
-            - unleak/internal/apply
-            - unleak/internal/settings
-            - unleak/internal/baseline
-            - unleak/internal/cache
+          allow: [unleak/internal/finding, unleak/internal/overlay, unleak/internal/query, unleak/rules, unleak/internal/analysis, unleak/internal/settings, unleak/internal/project, unleak/internal/baseline, unleak/internal/apply, unleak/internal/cache]
 
 formatters:
   enable: [gofmt]

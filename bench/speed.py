@@ -4,6 +4,7 @@
 from __future__ import annotations
 
 import argparse
+import ast
 import os
 import shutil
 import statistics
@@ -18,6 +19,7 @@ from pathlib import Path
 import corpus
 
 EDITED = "pytorch/torch/nn/modules/module.py"
+EDITED_METHOD = "_apply"
 RUFF = ["check", "--isolated", "--no-cache", "--select", "B019", "--exclude", "", "."]
 PYLINT = ["--disable=all", "--enable=W1518", "--persistent=n", "pytorch_lightning", "lightning_fabric"]
 
@@ -57,23 +59,41 @@ def lay_out(selected: list[corpus.Sources], folder: Path) -> Path:
     return folder
 
 
+def add_local(path: Path) -> None:
+    """Give a method of the file one more local variable, before its last statement."""
+    source = path.read_text()
+    classes = (node for node in ast.parse(source).body if isinstance(node, ast.ClassDef))
+    method = next(f for c in classes for f in c.body if isinstance(f, ast.FunctionDef) and f.name == EDITED_METHOD)
+    lines, last = source.splitlines(keepends=True), method.body[-1]
+    lines.insert(last.lineno - 1, f"{' ' * last.col_offset}spare_{len(lines)} = [self]\n")
+    path.write_text("".join(lines))
+
+
 def one_round(unleak: Path, ruff: str, tree: Path) -> dict[str, float]:
     check: list[str | Path] = [unleak, "check", "--strict"]
-    base = measure([ruff, *RUFF], tree)
+    torch = tree / "pytorch"
+    base, base_on_torch = measure([ruff, *RUFF], tree), measure([ruff, *RUFF], torch)
     cold = measure([*check, "--no-cache"], tree, cores=2)
     alone = measure([*check, "--no-cache"], tree, cores=1)
-    measure(check, tree)
+    for folder in tree.glob("**/.unleak_cache"):
+        shutil.rmtree(folder)
+    first = measure(check, tree, cores=2)
     warm = measure(check, tree)
     with (tree / EDITED).open("a") as source:
         source.write("# edited\n")
     edited = measure([*check, EDITED], tree)
+    add_local(tree / EDITED)
+    again = measure([*check, torch.name], tree)
     return {
         "ruff, CPU seconds": base.cpu,
         "Cold, times ruff": cold.cpu / base.cpu,
+        "Cold and writing the cache, times ruff": first.cpu / base.cpu,
         "Nothing changed, times ruff": warm.cpu / base.cpu,
         "One file edited and checked, times ruff": edited.cpu / base.cpu,
+        "All of torch after a local is added, times ruff on torch": again.cpu / base_on_torch.cpu,
         "Two cores against one, times faster": alone.wall / cold.wall,
         "Peak memory, MiB": cold.mebibytes,
+        "Peak memory when writing the cache, MiB": first.mebibytes,
     }
 
 

@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"strings"
 	"unicode/utf8"
+	"unsafe"
 
 	"golang.org/x/text/encoding"
 	"golang.org/x/text/encoding/ianaindex"
@@ -67,6 +68,7 @@ func lookUp(name string) (codec encoding.Encoding, known bool) {
 }
 
 // Decode reads data as Python does: as UTF-8, unless it declares otherwise. The File has no Root.
+// It shares data, which must not change afterwards.
 func Decode(data []byte) (*File, error) {
 	for _, mark := range []string{"\xff\xfe", "\xfe\xff", "\x00\x00\xfe\xff"} {
 		if bytes.HasPrefix(data, []byte(mark)) {
@@ -74,7 +76,7 @@ func Decode(data []byte) (*File, error) {
 		}
 	}
 	data, bom := bytes.CutPrefix(data, []byte(byteOrderMark))
-	f := &File{Source: string(data), bom: bom}
+	f := &File{Source: unsafe.String(unsafe.SliceData(data), len(data)), bom: bom}
 	if i := bytes.IndexByte(data, 0); i >= 0 {
 		return nil, f.errorAt(int32(i), "null byte: the file is binary data or UTF-16, not Python source")
 	}

@@ -71,14 +71,20 @@ func (f *File) LineStart(n int) int32 {
 	return starts[max(n, 1)-1]
 }
 
+// onlyLF ends every line in LF, and moves none.
+var onlyLF = strings.NewReplacer("\r\n", "\r\n", "\r", "\n")
+
 // lines builds its index on first use, since most files have nothing to report.
 func (f *File) lines() []int32 {
 	f.indexOnce.Do(func() {
-		f.lineStarts = []int32{0}
-		for i := range len(f.Source) {
-			if c := f.Source[i]; c == '\n' || c == '\r' && !strings.HasPrefix(f.Source[i+1:], "\n") {
-				f.lineStarts = append(f.lineStarts, int32(i+1))
-			}
+		text := f.Source
+		if strings.Contains(text, "\r") {
+			text = onlyLF.Replace(text)
+		}
+		f.lineStarts = make([]int32, 1, strings.Count(text, "\n")+1)
+		for i := 1; i < cap(f.lineStarts); i++ {
+			start := f.lineStarts[i-1]
+			f.lineStarts = append(f.lineStarts, start+int32(strings.IndexByte(text[start:], '\n'))+1)
 		}
 	})
 	return f.lineStarts

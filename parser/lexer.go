@@ -2,6 +2,7 @@ package parser
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 	"unicode"
 	"unicode/utf8"
@@ -22,8 +23,12 @@ type lexer struct {
 // file whose meaning depends on which is used.
 type indentation struct{ wide, narrow int }
 
+// usualTokenSize is the bytes of source for each token in dense code.
+const usualTokenSize = 6
+
 // tokenize appends the tokens of source, the first and last of which are tokNewline.
 func tokenize(source string, tokens []token, comments *[]Span) []token {
+	tokens = slices.Grow(tokens, min(len(source)/usualTokenSize, MaxTokens))
 	l := lexer{source: source, tokens: tokens, indents: []indentation{{}}, comments: comments}
 	for l.startLine() {
 		for l.skipSpace(); !l.atLineEnd(); l.skipSpace() {

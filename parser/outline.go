@@ -45,7 +45,8 @@ type hole struct {
 
 // assemble makes the shape of text from those of its parts, and leaves alone the
 // brackets of its setting. It returns nil if a part is invalid or has no setting.
-func assemble(text []byte, around setting) shape {
+// The shape may lie in the spare capacity of room, from where it can be appended to room node by node.
+func assemble(room shape, text []byte, around setting) shape {
 	o := outlineOf(text, around)
 	frame := known.get(o.text)
 	if frame == nil {
@@ -57,15 +58,19 @@ func assemble(text []byte, around setting) shape {
 	if len(o.holes) == 0 {
 		return frame
 	}
-	whole := o.graft(make(shape, 0, len(text)+2), frame, 0, text)
+	whole := o.graft(room[len(room):], frame, 0, text)
 	if whole != nil && len(text) <= longestAssembled {
 		known.add(text, whole)
 	}
 	return whole
 }
 
+// usualOutline is room for the text of most outlines, however long the whole is.
+const usualOutline = 32
+
 func outlineOf(text []byte, around setting) outline {
-	o := outline{text: make([]byte, 0, len(text)), origin: make([]int32, 0, len(text))}
+	size := min(len(text), usualOutline)
+	o := outline{text: make([]byte, 0, size), origin: make([]int32, 0, size)}
 	for i := int32(0); int(i) < len(text); i++ {
 		o.text, o.origin = append(o.text, text[i]), append(o.origin, i)
 		if c := text[i]; c != '(' && c != '[' && c != '{' || int(i) < len(around.before) {
@@ -157,7 +162,7 @@ func appendElement(whole shape, text []byte, element Span, around setting) shape
 	alone = append(append(alone, text[element.Start:element.End]...), around.after...)
 	nodes := known.get(alone)
 	if nodes == nil {
-		nodes = assemble(alone, around)
+		nodes = assemble(whole, alone, around)
 	}
 	shift := element.Start - int32(len(around.before))
 	for i, root := range nodes {

@@ -10,12 +10,17 @@ import (
 // expectSameShape reports whether text could be assembled from its parts.
 func expectSameShape(t *testing.T, text string) bool {
 	t.Helper()
-	got := assemble([]byte(text), setting{})
+	got := assemble(nil, []byte(text), setting{})
 	if got == nil {
 		return false
 	}
 	if want, _ := parseShape([]byte(text)); !slices.Equal(got, want) {
 		t.Errorf("%s: assembled %v, but tree-sitter gives %v", text, got, want)
+	}
+	// Room that runs out half way gives the same shape, and what it holds stays.
+	room := make(shape, 1, len(got)/2+1)
+	if again := assemble(room, []byte(text), setting{}); !slices.Equal(again, got) || room[0] != (flatNode{}) {
+		t.Errorf("%s: assembled %v after %v, want %v", text, again, room, got)
 	}
 	return true
 }

@@ -2,6 +2,7 @@ package parser
 
 import (
 	"fmt"
+	"slices"
 	"sync"
 )
 
@@ -24,7 +25,7 @@ const (
 var errTooLarge = &Error{1, 1, fmt.Sprintf("the file is larger than the limit of %d MiB", MaxFileSize>>20)}
 
 // Parse reads a file of Python 3.8 to 3.15. Any error is an *Error. It is safe
-// for concurrent use and does not keep data.
+// for concurrent use. The File shares data, which must not change afterwards.
 //
 // Like Python's ast.parse, it leaves alone what only the compiler refuses, such
 // as a return outside a function. It also accepts a few errors that leave the
@@ -47,7 +48,7 @@ func Parse(data []byte) (file *File, err error) {
 		return nil, err
 	}
 	w := workspaces.Get().(*workspace)
-	defer workspaces.Put(w)
+	defer w.release()
 	defer func() {
 		switch cause := recover().(type) {
 		case nil:
@@ -61,7 +62,7 @@ func Parse(data []byte) (file *File, err error) {
 	w.skeleton.write(f.Source, w.tokens)
 	b := builder{source: f.Source, tokens: w.tokens, pieces: w.skeleton.pieces, slabs: &f.slabs}
 	var stuck int32
-	if w.flat, stuck = w.skeleton.parse(w.flat[:0]); stuck >= 0 {
+	if w.flat, stuck = w.skeleton.parse(slices.Grow(w.flat[:0], len(w.tokens))); stuck >= 0 {
 		// The grammar reads a misplaced reserved word as a name, so in f(class=1)
 		// it gets as far as the "=".
 		if w.tokens[stuck].kind == tokEquals && w.tokens[stuck-1].kind.reserved() {
@@ -83,6 +84,15 @@ type workspace struct {
 }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
+
+// mostKeptTokens bounds a workspace that is used again, so that one huge file does not cost memory to the end.
+const mostKeptTokens = 1 << 17
+
+func (w *workspace) release() {
+	if cap(w.tokens) <= mostKeptTokens {
+		workspaces.Put(w)
+	}
+}
 
 // A refusal is the panic by which a stage gives up on a file. Parse recovers it.
 type refusal struct {

@@ -20,7 +20,7 @@ type shapeCache struct {
 const (
 	longestCachedText = 512
 	// longestAssembled is shorter, since such a shape is cheap to make again.
-	longestAssembled = 64
+	longestAssembled = 16
 	cacheBytes       = 2 << 20
 )
 
@@ -56,7 +56,7 @@ func (s *skeleton) parse(flat []flatNode) (nodes []flatNode, stuck int32) {
 		tokenAt := s.tokenAt[p.from:p.to]
 		if p.shape == nil {
 			var offset int32
-			if p.shape, offset = shapeOf(s.text[p.from:p.to]); p.shape == nil {
+			if p.shape, offset = shapeOf(flat, s.text[p.from:p.to]); p.shape == nil {
 				if int(offset) >= len(tokenAt) {
 					return flat, p.end
 				}
@@ -71,12 +71,12 @@ func (s *skeleton) parse(flat []flatNode) (nodes []flatNode, stuck int32) {
 	return flat, -1
 }
 
-// shapeOf gives what parseShape does, from known parts where it can.
-func shapeOf(text []byte) (nodes shape, stuck int32) {
+// shapeOf gives what parseShape does, from known parts where it can. It uses room as assemble does.
+func shapeOf(room shape, text []byte) (nodes shape, stuck int32) {
 	if nodes = known.get(text); nodes != nil {
 		return nodes, 0
 	}
-	if nodes = assemble(text, setting{}); nodes != nil {
+	if nodes = assemble(room, text, setting{}); nodes != nil {
 		return nodes, 0
 	}
 	if nodes, stuck = parseShape(text); nodes != nil {

@@ -1,5 +1,7 @@
 package parser
 
+import "slices"
+
 // A skeleton is the text that tree-sitter parses in place of the source. Each of
 // its bytes knows the token that it stands for, which keeps offsets true.
 //
@@ -52,9 +54,10 @@ const (
 )
 
 func (s *skeleton) write(source string, tokens []token) {
+	usualSize := len(tokens) * 3 / 2
 	*s = skeleton{
-		text: s.text[:0], tokenAt: s.tokenAt[:0], pieces: s.pieces[:0], frames: append(s.frames[:0], frame{}),
-		source: source, tokens: tokens,
+		text: slices.Grow(s.text[:0], usualSize), tokenAt: slices.Grow(s.tokenAt[:0], usualSize), pieces: s.pieces[:0],
+		frames: append(s.frames[:0], frame{}), source: source, tokens: tokens,
 	}
 	for i := int32(1); int(i) < len(tokens); {
 		i = s.line(i) + 1

@@ -1,22 +1,40 @@
 package rules
 
 import (
+	"unleak/internal/finding"
 	"unleak/internal/graph"
+	"unleak/internal/ir"
 	"unleak/internal/retention"
 )
 
-// except OSError as error: self.error = error
-var exceptionCycle = &Rule{
-	Code: "ULK014", Name: "exception-cycle",
-	Summary:   "An exception or frame is kept where its own traceback or locals reach it",
-	needsCost: true,
-	match: func(c *retention.Chain) bool {
-		return c.Kind == retention.Cycle && c.Edge(graph.Traceback, graph.Local) != nil
-	},
-	explain: func(c *retention.Chain) (string, string) {
-		if c.Edge(graph.Traceback) == nil {
-			return "the variables of `" + c.Graph.Func.Name + "` lead back to themselves", "holds the function's variables"
-		}
-		return "a kept exception holds the frame of `" + c.Graph.Func.Name + "`, which holds the exception", "its traceback holds this frame"
-	},
+// An exception holds the frame that caught it, and a frame holds its variables.
+//
+//	except OSError as error: self.error = error
+func init() {
+	register(&Rule{
+		Code: "ULK014", Name: "exception-cycle",
+		Summary:   "An exception or frame is kept where its own traceback or locals reach it",
+		rank:      80,
+		needsCost: true,
+		cause:     caughtInCallee,
+		search: func(s *retention.Search) []*retention.Chain {
+			return where(s.Cycles(), func(c *retention.Chain) bool { return c.Edge(graph.Traceback, graph.Local) != nil })
+		},
+		weigh: (*retention.Chain).Stays,
+		explain: func(c *retention.Chain, f *finding.Finding) {
+			if function := c.Graph.Func.Name; c.Edge(graph.Traceback) == nil {
+				f.Message, f.Label = "the variables of `"+function+"` lead back to themselves", "holds the function's variables"
+			} else {
+				f.Message, f.Label = "a kept exception holds the frame of `"+function+"`, which holds the exception", "its traceback holds this frame"
+			}
+		},
+	})
+}
+
+// caughtInCallee returns the handler, which is one cause however often the function calls it.
+func caughtInCallee(c *retention.Chain) (handler ir.Op, ok bool) {
+	if traceback := retention.CalleeTraceback(c.Edges); traceback != nil {
+		return traceback.Site.Innermost().Op, true
+	}
+	return handler, false
 }

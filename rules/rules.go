@@ -1,5 +1,5 @@
-// Package rules says which retention chains are leaks, and in what words. A
-// rule is a query on a chain: it sees no syntax and names no library.
+// Package rules says what a leak is. Each rule has a file with its search, its doubts and its
+// wording, over the queries of package retention. It sees no syntax and names no library.
 package rules
 
 import (
@@ -8,6 +8,8 @@ import (
 	"strings"
 
 	"unleak/internal/finding"
+	"unleak/internal/graph"
+	"unleak/internal/ir"
 	"unleak/internal/retention"
 )
 
@@ -20,13 +22,28 @@ type Rule struct {
 	// Summary is one sentence without a full stop.
 	Summary string
 
-	// match reports whether the chain is of this kind. It may assume that no
-	// rule before it in byPrecedence has matched.
-	match func(*retention.Chain) bool
-	// explain returns the message, and a label for the marked span.
-	explain func(*retention.Chain) (message, label string)
+	// rank is the one precedence among rules, and goes from the particular to the general. A store belongs
+	// to the rule of the lowest rank whose search blames it, even if that rule's weighing then drops it.
+	rank int
+	// search returns the candidates in a graph. It runs on every graph, also while summaries are made.
+	search func(*retention.Search) []*retention.Chain
+	// weigh looks beyond the graph. It adds doubts, and reports whether the chain is still a finding.
+	weigh func(*retention.Chain) bool
 	// needsCost makes a finding a note unless it holds something costly.
 	needsCost bool
+	// explain sets the finding's Message and Label, and may change what else has been derived from the chain.
+	explain func(*retention.Chain, *finding.Finding)
+	// cause, if it is set and returns one, names the place that makes several chains one finding.
+	cause func(*retention.Chain) (ir.Op, bool)
+}
+
+// byRank has the rules that search.
+var byRank []*Rule
+
+// register is called by each rule's file.
+func register(r *Rule) {
+	byRank = append(byRank, r)
+	slices.SortFunc(byRank, func(a, b *Rule) int { return a.rank - b.rank })
 }
 
 // Page returns the rule's documentation, in Markdown.
@@ -35,22 +52,12 @@ func (r *Rule) Page() string {
 	return string(text)
 }
 
-// Unchecked is the rule for a file that could not be checked.
-var Unchecked = &Rule{Code: "ULK000", Name: "unchecked-file", Summary: "A file could not be read, parsed or analysed"}
-
 // UnusedSuppression is the rule for a suppression comment that has no effect.
 var UnusedSuppression = &Rule{Code: "ULK017", Name: "unused-suppression", Summary: "A suppression comment silences nothing"}
 
-// byPrecedence goes from the particular to the general, so that one cause gives one finding.
-var byPrecedence = []*Rule{
-	deadWeakref, finalizerHoldsObject, weakContainer, graphAccumulation, localClass, autogradCtx,
-	classKeyCache, instanceCache, tensorHook, exceptionCycle, recursiveClosure, closureCycle,
-	boundMethodAttr, boundMethodHook, globalRegistry, backReference,
-}
-
 // All returns the rules in the order of their codes.
 func All() []*Rule {
-	return slices.SortedFunc(slices.Values(append([]*Rule{Unchecked, UnusedSuppression}, byPrecedence...)), func(a, b *Rule) int {
+	return slices.SortedFunc(slices.Values(append([]*Rule{Unchecked, UnusedSuppression}, byRank...)), func(a, b *Rule) int {
 		return strings.Compare(a.Code, b.Code)
 	})
 }
@@ -65,19 +72,22 @@ func Lookup(codeOrName string) (*Rule, bool) {
 	return nil, false
 }
 
-// Judge returns the finding for a chain, without suggestions.
-func Judge(c *retention.Chain) (f finding.Finding, leaks bool) {
-	i := slices.IndexFunc(byPrecedence, func(r *Rule) bool { return r.match(c) })
-	if i < 0 {
-		return f, false
+// where returns the chains that match.
+func where(chains []*retention.Chain, match func(*retention.Chain) bool) (matching []*retention.Chain) {
+	for _, c := range chains {
+		if match(c) {
+			matching = append(matching, c)
+		}
 	}
-	r := byPrecedence[i]
-	f = finding.Finding{
-		Code: r.Code, Rule: r.Name, Location: c.Location(), Scope: c.Scope(),
-		Origin: retention.Name(c.Origin()), Chain: c.Links(), Until: until(c), Costly: c.Costly,
-		Signature: c.Signature(),
+	return matching
+}
+
+// each returns the chains that the edges start. For most, chain returns nil.
+func each(s *retention.Search, edges []*graph.Edge, chain func(*retention.Search, *graph.Edge) *retention.Chain) (chains []*retention.Chain) {
+	for _, e := range edges {
+		if c := chain(s, e); c != nil {
+			chains = append(chains, c)
+		}
 	}
-	f.Severity, f.Doubt = severity(r, c)
-	f.Message, f.Label = r.explain(c)
-	return f, true
+	return chains
 }

@@ -149,7 +149,7 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) (inputs []string,
 	}
 
 	line := newProgress(os.Stderr)
-	options.Progress = line.update
+	options.Progress, options.Pause = line.update, pacing(options.Cache)
 	result, err := driver.Run(options)
 	line.erase()
 	if err != nil {

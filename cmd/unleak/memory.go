@@ -5,32 +5,81 @@ import (
 	"runtime"
 	"runtime/debug"
 	"runtime/metrics"
+	"sync"
 )
 
-// Syntax trees are most of the heap and live long, so the default pace collects
-// a small heap too often and lets a large one double. Instead the heap may grow
-// freely up to comfortableHeap, and past that by half of what is live.
+// The IR and the summaries are most of the heap and live long. Go's own pace collects a small heap too often and
+// lets a large one double, and under a memory limit it starts early and slows the work that goes on meanwhile. So
+// the workers collect when they come to a file, and wait for that.
 const (
-	comfortableHeap = 800 << 20
-	growthPercent   = 400
-	// firstPercent puts the first collection at 128 MiB, which a run on a few files does not reach.
-	firstPercent = 3200
+	// firstHeap is when the first collection comes, which a run on a few files does not reach.
+	firstHeap = 128 << 20
+	// Up to comfortableHeap the heap may grow to four times what is live. A run that keeps track of what each result
+	// has read gets cacheShare more.
+	comfortableHeap, cacheShare = 308 << 20, 150 << 20
+	// Past that it may grow by leastRoom, and in a far larger project by up to half.
+	leastRoom = 28 << 20
 )
+
+// collector has the size of the heap at which it is next collected, or 0 if the user has chosen a policy.
+var collector struct {
+	sync.Mutex
+	due uint64
+	// extra is cacheShare in a run that uses the cache.
+	extra uint64
+}
 
 // paceCollector sets that policy, unless the user has chosen one.
 func paceCollector() {
-	if os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" {
-		return
+	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+		debug.SetGCPercent(-1)
+		askForHugePages()
+		afterCollection(struct{}{})
 	}
-	debug.SetGCPercent(firstPercent)
-	runtime.AddCleanup(new(*byte), func(percent int) { debug.SetGCPercent(percent) }, growthPercent)
-	limitHeap(struct{}{})
 }
 
-// limitHeap sets the limit from the live heap, now and after each collection.
-func limitHeap(struct{}) {
-	live := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(live)
-	debug.SetMemoryLimit(max(comfortableHeap, int64(live[0].Value.Uint64()/2*3)))
-	runtime.AddCleanup(new(*byte), limitHeap, struct{}{})
+// afterCollection is called after each, also one of Go's own.
+func afterCollection(struct{}) {
+	collector.Lock()
+	defer collector.Unlock()
+	schedule()
+	runtime.AddCleanup(new(*byte), afterCollection, struct{}{})
+}
+
+// schedule also sets a limit at which Go collects by itself, for what is allocated for one file or outside a check.
+func schedule() {
+	live := metric("/gc/heap/live:bytes")
+	collector.due = max(firstHeap, min(4*live, comfortableHeap+collector.extra), live+leastRoom, (max(live, comfortableHeap)-comfortableHeap)/2+live)
+	debug.SetMemoryLimit(int64(collector.due/2*3 + firstHeap))
+}
+
+// pacing returns what each worker of a run calls when it comes to a file.
+func pacing(cached bool) func() {
+	collector.Lock()
+	defer collector.Unlock()
+	if collector.extra = 0; cached {
+		collector.extra = cacheShare
+	}
+	return collectIfDue
+}
+
+func collectIfDue() {
+	collector.Lock()
+	defer collector.Unlock()
+	if collector.due == 0 || metric("/memory/classes/heap/objects:bytes") <= collector.due {
+		return
+	}
+	// In a full heap, the gaps that are too small to use add up.
+	if metric("/gc/heap/live:bytes") > collector.due/2 {
+		debug.FreeOSMemory()
+	} else {
+		runtime.GC()
+	}
+	schedule()
+}
+
+func metric(name string) uint64 {
+	sample := []metrics.Sample{{Name: name}}
+	metrics.Read(sample)
+	return sample[0].Value.Uint64()
 }

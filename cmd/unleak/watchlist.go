@@ -51,7 +51,7 @@ func (f *checkFlags) watchList(cmd *cobra.Command) (watchList, error) {
 	add := func(options driver.Options) (driver.Result, error) {
 		line := newProgress(os.Stderr)
 		defer line.erase()
-		options.Progress = line.update
+		options.Progress, options.Pause = line.update, pacing(options.Cache)
 		result, err := driver.Run(options)
 		for _, found := range result.Findings {
 			if id := (identity{found.Location.Path, found.Code, found.Message, found.Location.Start}); !seen[id] {

@@ -3,21 +3,20 @@
 package analysis
 
 import (
+	"context"
 	"crypto/sha256"
 	"errors"
-	"fmt"
 	"io/fs"
 	"slices"
 	"sync"
 
 	"unleak/internal/finding"
 	"unleak/internal/fix"
-	"unleak/internal/graph"
-	"unleak/internal/lower"
 	"unleak/internal/model"
+	"unleak/internal/overlay"
+	"unleak/internal/query"
 	"unleak/internal/reflow"
 	"unleak/internal/resolve"
-	"unleak/internal/retention"
 	"unleak/internal/summary"
 	"unleak/internal/suppress"
 	"unleak/parser"
@@ -44,69 +43,119 @@ type Project struct {
 	Style reflow.Style
 }
 
-// Analyzer checks the files of one project. It is safe for concurrent use.
+// Analyzer checks the files of one project, as they are when it first looks at each. It is safe for concurrent use.
 type Analyzer struct {
 	loader *resolve.Loader
 	engine *summary.Engine
+	store  *query.Store
 	books  *notebooks
 
 	fixing fix.Options
 }
 
-// New returns an Analyzer for the project.
-func New(project Project) (*Analyzer, error) { return NewReading(project, parser.ReadFile) }
+// New returns an Analyzer for the project's files on disk.
+func New(project Project) (*Analyzer, error) { return NewOver(project, overlay.New(nil), nil) }
 
-// NewReading returns an Analyzer that gets each file's bytes from readFile, which
-// is called concurrently. What it has read it keeps, so an edit needs a new Analyzer.
-func NewReading(project Project, readFile func(path string) ([]byte, error)) (*Analyzer, error) {
+// NewOver returns an Analyzer for the files of a view. If there is a store, which is over
+// the same view, it computes only what that cannot recall, and keeps its results there.
+func NewOver(project Project, view *overlay.View, store *query.Store) (*Analyzer, error) {
 	models, err := model.Load(project.Requires, project.Models...)
 	if err != nil {
 		return nil, err
 	}
-	loader := resolve.NewLoader(project.Roots)
-	books := &notebooks{readFile: readFile}
-	loader.ReadFile = books.read
+	loader, books := resolve.NewLoader(project.Roots), &notebooks{}
+	loader.View, loader.Python, loader.Marks, loader.Traces = view, books.python, suppress.Addressed, store != nil
 	resolver := resolve.New(loader, models)
 	resolver.LongLived = project.LongLived
-	return &Analyzer{loader: loader, engine: summary.New(resolver), books: books, fixing: fix.Options{HelperModule: project.HelperModule, Style: project.Style}}, nil
+	a := &Analyzer{loader: loader, engine: summary.New(resolver), store: store, books: books, fixing: fix.Options{HelperModule: project.HelperModule, Style: project.Style}}
+	a.engine.Notable = rules.Notable
+	if store != nil {
+		a.engine.Store, store.Digest = store, loader.Digest
+	}
+	return a, nil
 }
 
-// Observe tells o what each module's imports rest on. It is called before the first Check.
-func (a *Analyzer) Observe(o resolve.Observer) { a.loader.Observer = o }
+// Check is the findings of Report, for a caller that does not cancel.
+func (a *Analyzer) Check(path string) []finding.Finding {
+	report, _ := a.Report(context.Background(), path, true)
+	return report.Findings
+}
 
-// Expect has imports find the files for which unsaved holds, although they are not on disk. It is called before the first Check.
-func (a *Analyzer) Expect(unsaved func(path string) bool) { a.loader.Unsaved = unsaved }
+// Report returns the findings of every rule and severity that lie in the file at the absolute path, in no
+// set order, but for those that its comments suppress. They have their Source only if that is asked for. A
+// file that cannot be read, parsed or analysed gives a ULK000 finding. The only error is that of ctx.
+func (a *Analyzer) Report(ctx context.Context, path string, withSource bool) (report query.Report, err error) {
+	engine := a.engine.Fork(ctx)
+	if stored := a.verified(engine, path); stored != nil {
+		return Restore(a.loader.View, path, stored, withSource), nil
+	}
+	report.Findings = a.findings(engine, path)
+	// A check that was cut short has taken that for an internal error.
+	if err := ctx.Err(); err != nil {
+		return query.Report{}, err
+	}
+	for _, unread := range engine.Unread() {
+		engine.ReadsFile(unread) // A summary has only its path, and the report says why.
+		_, cause := a.loader.Load(unread)
+		report.Unread = append(report.Unread, query.Failure{Path: unread, Cause: overlay.Cause(cause).Error()})
+	}
+	bare := report
+	bare.Findings = slices.Clone(report.Findings)
+	for i := range bare.Findings {
+		bare.Sourced, bare.Findings[i].Source = bare.Sourced || bare.Findings[i].Source != "", ""
+	}
+	if a.store != nil {
+		a.store.KeepReport(path, &bare, &engine.Trace, engine.Uses())
+	}
+	if !withSource {
+		return bare, nil
+	}
+	return report, nil
+}
 
-// Imports returns what the checks have read for which file. It outlives the Analyzer.
-func (a *Analyzer) Imports() *resolve.ImportGraph { return a.loader.Imports }
-
-// Check returns the findings of every rule and severity that lie in the file
-// at the absolute path, in no set order, but for those that its comments
-// suppress. A file that cannot be read, parsed or analysed gives a ULK000 finding.
-func (a *Analyzer) Check(path string) (findings []finding.Finding) {
-	defer func() { a.books.place(path, findings) }()
+// findings is the check of one file.
+func (a *Analyzer) findings(engine *summary.Engine, path string) (findings []finding.Finding) {
+	var loaded resolve.Loaded
 	defer func() {
 		if cause := recover(); cause != nil {
-			findings = append(findings, unchecked(start(path), fmt.Sprintf("internal error: %v", cause)))
+			findings = append(findings, rules.Interrupted(start(path), cause, ""))
 		}
+		a.books.place(path, findings)
+		readLocations(engine, path, findings)
+		a.unload(loaded)
 	}()
-	module, err := a.loader.Load(path)
+	loaded, err := a.loader.Load(path)
 	if err != nil {
 		return []finding.Finding{unreadable(path, err)}
 	}
-	findings = a.books.brokenCells(path)
-	finder, planner := retention.NewFinder(a.engine, module), fix.NewPlanner(module, a.fixing)
-	for _, f := range module.Funcs {
-		if finder.Exhausted() {
-			findings = append(findings, unchecked(retention.Locate(module, f.Node), "the rest of the file, since "+graph.ErrWork.Error()))
-			break
+	module := loaded.Module
+	// Most files have no finding and no comment for us, and need no tree.
+	tree := func() *parser.File {
+		if loaded.Tree == nil {
+			loaded.Tree = a.loader.Parse(module)
 		}
-		findings = checkFunction(finder, planner, f, findings)
+		return loaded.Tree
 	}
-	findings = suppress.Apply(path, module.File, findings)
+	planner := fix.NewPlanner(module, tree, a.fixing)
+	findings = append(a.books.brokenCells(path), rules.Check(engine, module, planner.Add)...)
+	if len(findings) == 0 && !loaded.Marked {
+		return nil
+	}
+	findings = suppress.Apply(path, tree(), findings)
 	planner.Suggest(findings)
-	stamp(findings, module.File)
+	stamp(findings, tree())
 	return findings
+}
+
+func (a *Analyzer) unload(loaded resolve.Loaded) {
+	if loaded.Tree != nil {
+		loaded.Tree.Release()
+	}
+	if loaded.Module != nil {
+		for _, module := range a.loader.Unload(loaded.Module) {
+			a.engine.Forget(module)
+		}
+	}
 }
 
 // stamp ties the findings to the text that they were found in, and those that
@@ -124,46 +173,6 @@ func stamp(findings []finding.Finding, file *parser.File) {
 	}
 }
 
-// checkFunction adds the findings of f. A panic costs only that function.
-func checkFunction(finder *retention.Finder, planner *fix.Planner, f *lower.Func, before []finding.Finding) (findings []finding.Finding) {
-	findings = before
-	defer func() {
-		if cause := recover(); cause != nil {
-			findings = append(findings, unchecked(retention.Locate(f.Module(), f.Node), fmt.Sprintf("internal error in `%s`: %v", f.Name, cause)))
-		}
-	}()
-	err := finder.Find(f, func(chain *retention.Chain) {
-		if found, leaks := rules.Judge(chain); leaks {
-			var kept *finding.Finding
-			if findings, kept = merge(findings, found); kept != nil {
-				planner.Add(kept, chain)
-			}
-		}
-	})
-	if err != nil {
-		findings = append(findings, unchecked(retention.Locate(f.Module(), f.Node), fmt.Sprintf("`%s`, since %v", f.Name, err)))
-	}
-	return findings
-}
-
-// merge keeps one finding for each line and rule, however many callers reach it:
-// the most severe, and of those the one with the shortest chain. It also
-// returns the new finding in its place, or nil if that was dropped.
-func merge(findings []finding.Finding, found finding.Finding) ([]finding.Finding, *finding.Finding) {
-	i := slices.IndexFunc(findings, func(f finding.Finding) bool {
-		return f.Location.Start == found.Location.Start || f.Code == found.Code && f.Location.Start.Line == found.Location.Start.Line
-	})
-	if i < 0 {
-		findings = append(findings, found)
-		return findings, &findings[len(findings)-1]
-	}
-	if other := findings[i]; found.Severity > other.Severity || found.Severity == other.Severity && len(found.Chain) < len(other.Chain) {
-		findings[i] = found
-		return findings, &findings[i]
-	}
-	return findings, nil
-}
-
 func start(path string) finding.Location {
 	first := finding.Position{Line: 1, Column: 1}
 	return finding.Location{Path: path, Start: first, End: first}
@@ -177,16 +186,9 @@ func unreadable(path string, err error) finding.Finding {
 	case errors.As(err, &syntax):
 		at.Start = finding.Position{Line: syntax.Line, Column: syntax.Column}
 		at.End = at.Start
-		return unchecked(at, syntax.Message)
+		return rules.NotChecked(at, syntax.Message)
 	case errors.As(err, &file):
 		err = file.Err
 	}
-	return unchecked(at, "cannot read the file: "+err.Error())
-}
-
-func unchecked(at finding.Location, cause string) finding.Finding {
-	return finding.Finding{
-		Code: rules.Unchecked.Code, Rule: rules.Unchecked.Name, Severity: finding.Error,
-		Message: "not checked: " + cause, Location: at,
-	}
+	return rules.NotChecked(at, "cannot read the file: "+err.Error())
 }

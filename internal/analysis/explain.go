@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"context"
 	"fmt"
 	"strings"
 
@@ -15,6 +16,7 @@ func (a *Analyzer) Explain(path, name string) (string, error) {
 		return "", err
 	}
 	var out strings.Builder
+	engine := a.engine.Fork(context.Background())
 	section := func(title string, edges []*graph.Edge, returns []*graph.Object, releases []graph.Release) {
 		fmt.Fprintln(&out, title)
 		for _, e := range edges {
@@ -31,12 +33,12 @@ func (a *Analyzer) Explain(path, name string) (string, error) {
 	}
 	for _, f := range module.Funcs {
 		if dotted := f.Scope.Path(); dotted == name || strings.HasPrefix(dotted, name+".") {
-			work, err := a.engine.Inspect(f, func(g *graph.Graph) { section("graph of "+dotted, g.Edges, g.Returns, nil) })
+			work, err := engine.Inspect(f, func(g *graph.Graph) { section("graph of "+dotted, g.Edges, g.Returns, nil) })
 			if err != nil {
 				return "", fmt.Errorf("%s: %w", dotted, err)
 			}
 			fmt.Fprintln(&out, "  work", work)
-			s := a.engine.Summary(f)
+			s := engine.Expand(engine.Summary(f))
 			section("summary of "+dotted, s.Edges, s.Returns, s.Releases)
 		}
 	}

@@ -9,6 +9,7 @@ import (
 
 	"unleak/internal/apply"
 	"unleak/internal/finding"
+	"unleak/internal/overlay"
 	"unleak/parser"
 	"unleak/rules"
 )
@@ -78,7 +79,7 @@ func graft(data []byte, seed uint64) []byte {
 
 func checkBytes(t *testing.T, path string, data []byte) []finding.Finding {
 	t.Helper()
-	a, err := NewReading(Project{}, func(string) ([]byte, error) { return data, nil })
+	a, err := NewOver(Project{}, overlay.New(func(asked string) ([]byte, bool) { return data, asked == path }), nil)
 	if err != nil {
 		t.Fatal(err)
 	}

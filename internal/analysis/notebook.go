@@ -2,6 +2,8 @@ package analysis
 
 import (
 	"errors"
+	"iter"
+	"slices"
 	"sync"
 
 	"unleak/internal/finding"
@@ -11,16 +13,14 @@ import (
 
 // notebooks lets the other stages take a notebook for a module.
 type notebooks struct {
-	readFile func(path string) ([]byte, error)
 	// opened maps a path to its *notebook.Notebook.
 	opened sync.Map
 }
 
-// read returns the Python in a file.
-func (n *notebooks) read(path string) ([]byte, error) {
-	data, err := n.readFile(path)
-	if err != nil || !notebook.Named(path) {
-		return data, err
+// python returns the Python in a file's bytes.
+func (n *notebooks) python(path string, data []byte) ([]byte, error) {
+	if !notebook.Named(path) {
+		return data, nil
 	}
 	book, err := notebook.Parse(data)
 	if broken := (*notebook.Error)(nil); errors.As(err, &broken) {
@@ -49,18 +49,11 @@ func (n *notebooks) place(path string, findings []finding.Finding) {
 	if !ok {
 		return
 	}
-	place := func(at *finding.Location) {
-		if at.Path == path {
-			opened.(*notebook.Notebook).Place(at)
-		}
-	}
 	for i := range findings {
 		f := &findings[i]
-		place(&f.Location)
-		for j := range f.Chain {
-			place(&f.Chain[j].Location)
-			for k := range f.Chain[j].Through {
-				place(&f.Chain[j].Through[k])
+		for at := range locations(f) {
+			if at.Path == path {
+				opened.(*notebook.Notebook).Place(at)
 			}
 		}
 		for j := range f.Suggestions {
@@ -68,4 +61,16 @@ func (n *notebooks) place(path string, findings []finding.Finding) {
 		}
 		f.Digest = [len(f.Digest)]byte{}
 	}
+}
+
+// locations returns the place of a finding, and each on its chain.
+func locations(f *finding.Finding) iter.Seq[*finding.Location] {
+	all := []*finding.Location{&f.Location}
+	for i := range f.Chain {
+		all = append(all, &f.Chain[i].Location)
+		for j := range f.Chain[i].Through {
+			all = append(all, &f.Chain[i].Through[j])
+		}
+	}
+	return slices.Values(all)
 }

@@ -21,11 +21,6 @@ func placed(path string) string {
 	return filepath.Join(resolved(filepath.Dir(path)), filepath.Base(path))
 }
 
-// Creates reports whether the fixes made so far add a file at the path.
-func (w *Workspace) Creates(path string) bool {
-	return len(w.created) > 0 && w.created[placed(path)] != nil
-}
-
 // choose returns the fix that shares a new module, where there is room for that, and else the one that is complete by itself.
 func (w *Workspace) choose(fix finding.Suggestion) finding.Suggestion {
 	if fix.Shared == nil {

@@ -37,7 +37,7 @@ type Change struct {
 }
 
 // Workspace lays edited files over those on disk. Its zero value is ready. Only
-// ReadFile and Creates may be called concurrently.
+// Unsaved may be called concurrently.
 type Workspace struct {
 	// All are by resolved path, so a file with several names is fixed once.
 	changes map[string]*Change
@@ -45,17 +45,17 @@ type Workspace struct {
 	created map[string][]byte
 }
 
-// ReadFile returns a file with the edits made so far.
-func (w *Workspace) ReadFile(path string) ([]byte, error) {
+// Unsaved returns a file with the edits made so far, if it has any or they have created it.
+func (w *Workspace) Unsaved(path string) (data []byte, ok bool) {
 	if len(w.changes) > 0 {
 		if change := w.changes[resolved(path)]; change != nil {
-			return change.After, nil
+			return change.After, true
 		}
 	}
-	if w.Creates(path) {
-		return w.created[placed(path)], nil
+	if len(w.created) > 0 {
+		data = w.created[placed(path)]
 	}
-	return parser.ReadFile(path)
+	return data, data != nil
 }
 
 // resolved leaves a path that leads nowhere for reading it to report.

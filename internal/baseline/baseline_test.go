@@ -92,7 +92,7 @@ func TestFormatters(t *testing.T) {
 		{"self.a = self.run; self.b = self.run", "self.a = self.run\n    self.b = self.run", 2, 0},
 		{"self.a = self.run; self.a = self.run", "self.b = self.run\n    self.a = self.run", 2, 1},
 		{"setattr(self, 'a', self.run), setattr(self, 'b', self.run)", "(\n setattr(self, 'a', self.run),\n setattr(self, 'b', self.run),\n)", 2, 0},
-		{"self.a = self.run\n    self.b = self.run", "self.a = self.run; self.b = self.run", 1, 0},
+		{"self.a = self.run\n    self.b = self.run", "self.a = self.run; self.b = self.run", 2, 0},
 	} {
 		for _, name := range []string{"m.py", "m.ipynb"} {
 			must(baseline.Write(path, baseline.Run{Files: []string{filepath.Join(folder, name)}, Findings: check(name, c.before)}))

@@ -2,8 +2,8 @@ package cache
 
 import (
 	"bytes"
+	"encoding/json"
 	"errors"
-	"fmt"
 	"os"
 	"path/filepath"
 	"reflect"
@@ -12,9 +12,13 @@ import (
 	"testing"
 	"time"
 
+	"github.com/sourcegraph/conc/iter"
+
 	"unleak/internal/analysis"
 	"unleak/internal/finding"
 	"unleak/internal/model"
+	"unleak/internal/overlay"
+	"unleak/internal/query"
 	"unleak/internal/reflow"
 )
 
@@ -58,38 +62,65 @@ func (p *tree) write(name, text string) {
 	p.must(os.WriteFile(p.path(name), []byte(text), 0o666))
 }
 
+// run checks the files with the cache, on so many goroutines. It returns their reports, the names of those that
+// were analysed, and how many summaries were computed.
+func (p *tree) run(names []string, jobs int) (reports []query.Report, analysed []string, summaries int) {
+	p.Helper()
+	view := overlay.New(nil)
+	c := Open(p.file, view)
+	analyzer, err := analysis.NewOver(p.project, view, c.Store)
+	p.must(err)
+	reports = iter.Mapper[string, query.Report]{MaxGoroutines: jobs}.Map(names, func(name *string) query.Report {
+		if settled := c.Settled(p.path(*name)); settled != nil {
+			return analysis.Restore(view, p.path(*name), settled, true)
+		}
+		report, _ := analyzer.Report(p.Context(), p.path(*name), true)
+		return report
+	})
+	analysed = slices.DeleteFunc(slices.Clone(names), func(name string) bool { return !c.Checked(p.path(name)) })
+	computed, _, _ := c.Effort()
+	p.must(c.Save())
+	return reports, analysed, computed - len(analysed)
+}
+
+// fresh returns a file's report as a run on that file alone gives it, without a cache.
+func (p *tree) fresh(name string) query.Report {
+	analyzer, err := analysis.New(p.project)
+	p.must(err)
+	report, _ := analyzer.Report(p.Context(), p.path(name), true)
+	return report
+}
+
+func encode(r query.Report) string {
+	text, _ := json.MarshalIndent([]any{r.Findings, r.Unread}, "", " ")
+	return strings.NewReplacer("null", "[]").Replace(string(text))
+}
+
+func same(a, b query.Report) bool { return encode(a) == encode(b) }
+
 // check runs over the names. It fails unless exactly those in misses are analysed
 // and every result is that of a run without a cache. It returns the last file's findings.
-func (p *tree) check(names, misses string) (found []finding.Finding) {
+func (p *tree) check(names, misses string) []finding.Finding {
 	p.Helper()
-	c := Open(p.file, os.ReadFile)
-	results := map[string][]finding.Finding{}
-	var missed []string
-	for name := range strings.FieldsSeq(names) {
-		var ok bool
-		if results[name], ok = c.Findings(p.path(name), true); !ok {
-			missed = append(missed, name)
-		}
-	}
-	if got := strings.Join(missed, " "); got != misses {
+	reports, analysed, _ := p.run(strings.Fields(names), 1)
+	if got := strings.Join(analysed, " "); got != misses {
 		p.Errorf("analysed %q, want %q", got, misses)
 	}
-	analyzer, err := analysis.NewReading(p.project, c.ReadFile)
-	p.must(err)
-	analyzer.Observe(c)
-	for _, name := range missed {
-		results[name] = analyzer.Check(p.path(name))
-		c.Put(p.path(name), results[name])
-	}
-	p.must(c.Save())
-	for name := range strings.FieldsSeq(names) {
-		fresh, err := analysis.New(p.project)
-		p.must(err)
-		if found = fresh.Check(p.path(name)); fmt.Sprint(found) != fmt.Sprint(results[name]) {
-			p.Errorf("%s: got %v, want %v", name, results[name], found)
+	for i, name := range strings.Fields(names) {
+		if want := p.fresh(name); !same(reports[i], want) {
+			p.Errorf("%s: got %v, want %v", name, reports[i], want)
 		}
 	}
-	return found
+	return reports[len(reports)-1].Findings
+}
+
+// stored returns what the cache's index has for a file.
+func (p *tree) stored(name string) (file query.File) {
+	index, _ := readIndex(p.file)
+	if i := slices.IndexFunc(index.Files, func(f query.File) bool { return f.Path == p.path(name) }); i >= 0 {
+		file = index.Files[i]
+	}
+	return file
 }
 
 func TestAChangeElsewhereIsSeen(t *testing.T) {
@@ -149,7 +180,7 @@ func TestAPartialRunKeepsOtherFilesButNotDeletedOnes(t *testing.T) {
 	p.check("a.py", "a.py")
 	p.write("b.py", importing)
 	p.check("a.py b.py", "")
-	if slices.ContainsFunc(load(p.file), func(n node) bool { return n.Subject.Path == p.path("gone.py") }) {
+	if p.stored("gone.py").Path != "" {
 		t.Error("the deleted file is still stored")
 	}
 }
@@ -158,33 +189,36 @@ func TestAnEditThatKeepsSizeAndTimeIsSeen(t *testing.T) {
 	t.Parallel()
 	p := newTree(t, map[string]string{"m.py": importing, "base.py": harmless})
 	base := p.path("base.py")
-	if stampOf(base) != (stamp{}) {
+	p.check("m.py", "m.py")
+	if p.stored("base.py").Version.Stamp != (overlay.Stamp{}) {
 		t.Error("a new file's stamp is trusted")
 	}
-	p.check("m.py", "m.py")
-	time.Sleep(grain + 100*time.Millisecond)
+	time.Sleep(overlay.Grain + 100*time.Millisecond)
 	p.check("m.py", "")
-	if stored := Open(p.file, os.ReadFile).old; stored.nodes[stored.index[subject{base, true}]].Stamp != statStamp(base) {
+	if p.stored("base.py").Version.Stamp != overlay.Stat(base) {
 		t.Error("the settled file has no stamp")
 	}
 	info, err := os.Stat(base)
 	p.must(err)
 	p.write("base.py", holding)
 	p.must(os.Chtimes(base, info.ModTime(), info.ModTime()))
-	time.Sleep(grain + 100*time.Millisecond)
+	time.Sleep(overlay.Grain + 100*time.Millisecond)
 	p.check("m.py", "m.py")
 }
 
 func TestAFileReadInTwoVersionsIsNotTrusted(t *testing.T) {
-	p := newTree(t, nil)
-	c := Open(p.file, os.ReadFile)
-	for _, text := range []string{holding, harmless, holding} {
-		p.write("m.py", text)
-		_, err := c.ReadFile(p.path("m.py"))
-		p.must(err)
+	p := newTree(t, map[string]string{"m.py": importing, "base.py": holding})
+	view := overlay.New(nil)
+	c := Open(p.file, view)
+	analyzer, err := analysis.NewOver(p.project, view, c.Store)
+	p.must(err)
+	analyzer.Check(p.path("base.py"))
+	p.write("base.py", "\n"+holding)
+	if found := analyzer.Check(p.path("m.py")); len(found) != 1 || !strings.Contains(found[0].Message, "base.py: it changed while") {
+		t.Errorf("got %v", found)
 	}
-	c.Put(p.path("m.py"), nil)
 	p.must(c.Save())
+	p.write("base.py", holding)
 	p.check("m.py", "m.py")
 }
 
@@ -195,6 +229,8 @@ func TestDamageEmptiesTheCache(t *testing.T) {
 	p.must(err)
 	for _, damaged := range [][]byte{nil, whole[:3], whole[:len(whole)/2], whole[:len(whole)-1], bytes.ReplaceAll(whole, []byte("Child"), []byte("Chilx"))} {
 		p.must(os.WriteFile(p.file, damaged, 0o600))
+		// An edit has the run read all of the file.
+		p.write("base.py", holding+"# edited\n")
 		p.check("m.py", "m.py")
 		p.check("m.py", "")
 	}

@@ -1,14 +1,11 @@
 package cache
 
 import (
-	"bytes"
+	"bufio"
 	"crypto/sha256"
-	"encoding/binary"
-	"encoding/gob"
 	"encoding/json"
 	"errors"
 	"fmt"
-	"hash/crc32"
 	"io/fs"
 	"os"
 	"path/filepath"
@@ -18,7 +15,7 @@ import (
 	"time"
 
 	"unleak/internal/analysis"
-	"unleak/internal/resolve"
+	"unleak/internal/overlay"
 )
 
 // FolderName is what the cache's folder is called in a project.
@@ -44,7 +41,7 @@ var program = sync.OnceValues(func() (string, error) {
 	if err != nil {
 		return "", err
 	}
-	return fmt.Sprint(path, info.Size(), info.ModTime().UnixNano(), statStamp(path)), nil
+	return fmt.Sprint(path, info.Size(), info.ModTime().UnixNano(), overlay.Stat(path)), nil
 })
 
 // Locate returns the file in folder for this build's findings under the project's settings.
@@ -62,47 +59,21 @@ func Locate(folder string, project *analysis.Project) (string, error) {
 	return filepath.Join(folder, fmt.Sprintf("%x.unleak", key[:16])), nil
 }
 
-// checksum covers the name too, so that a file is of no use under another key.
-func checksum(file string, body []byte) []byte {
-	sum := crc32.Update(crc32.ChecksumIEEE([]byte(filepath.Base(file))), crc32.IEEETable, body)
-	return binary.BigEndian.AppendUint32(nil, sum)
-}
-
-func load(file string) []node {
-	if resolve.Probe(file) != resolve.Regular {
-		return nil
-	}
-	data, err := os.ReadFile(file)
-	end := len(data) - crc32.Size
-	if err != nil || end < 0 || !bytes.Equal(data[end:], checksum(file, data[:end])) {
-		return nil
-	}
-	var nodes []node
-	if gob.NewDecoder(bytes.NewReader(data[:end])).Decode(&nodes) != nil {
-		return nil
-	}
-	return nodes
-}
-
-// store renames a draft into place. It need not wait for the disk: the checksum
+// replace renames a draft into place. It need not wait for the disk: the checksum
 // shows a file that a crash has cut short.
-func store(file string, nodes []node) error {
+func replace(file string, write func(*bufio.Writer)) error {
 	folder := filepath.Dir(file)
 	if err := prepare(folder); err != nil {
 		return err
 	}
-	var body bytes.Buffer
-	if err := gob.NewEncoder(&body).Encode(nodes); err != nil {
-		return err
-	}
-	body.Write(checksum(file, body.Bytes()))
 	draft, err := os.CreateTemp(folder, filepath.Base(file))
 	if err != nil {
 		return err
 	}
 	defer os.Remove(draft.Name())
-	_, err = draft.Write(body.Bytes())
-	if err := errors.Join(err, draft.Close()); err != nil {
+	out := bufio.NewWriterSize(draft, 1<<18)
+	write(out)
+	if err := errors.Join(out.Flush(), draft.Close()); err != nil {
 		return err
 	}
 	return os.Rename(draft.Name(), file)

@@ -1,9 +1,8 @@
 package driver
 
 import (
-	"bytes"
 	"cmp"
-	"encoding/gob"
+	"context"
 	"fmt"
 	"path/filepath"
 	"slices"
@@ -14,7 +13,9 @@ import (
 	"unleak/internal/analysis"
 	"unleak/internal/cache"
 	"unleak/internal/finding"
+	"unleak/internal/overlay"
 	"unleak/internal/project"
+	"unleak/internal/query"
 )
 
 // batch is the files of one project.
@@ -46,6 +47,9 @@ func (r *run) batches(files []string, cached bool) ([]*batch, error) {
 	return batches, nil
 }
 
+// largeProject is the number of files from which a project is finished before the next begins, so that memory has only one of them.
+const largeProject = 500
+
 // check feeds the pool one project after another, so that what an Analyzer has
 // loaded is freed once its last file is done. Only files on disk can be cached.
 func (r *run) check(files []string, cached bool) ([]finding.Finding, error) {
@@ -59,95 +63,76 @@ func (r *run) check(files []string, cached bool) ([]finding.Finding, error) {
 			r.Progress(int(done.Add(int64(n))), len(files))
 		}
 	}
-	var recalled [][]finding.Finding
-	grown := map[string]bool{}
-	workers := pool.NewWithResults[[]finding.Finding]().WithMaxGoroutines(max(1, min(r.Jobs, len(files))))
+	reports, grown := map[string]*query.Report{}, map[string]bool{}
+	newPool := func() *pool.Pool { return pool.New().WithMaxGoroutines(max(1, min(r.Jobs, len(files)))) }
+	workers := newPool()
 	for _, b := range batches {
-		missed := b.files
-		var store *cache.Cache
+		view, missed := overlay.New(r.unsaved), b.files
+		var stored *cache.Cache
+		for _, file := range b.files {
+			reports[file] = &query.Report{}
+		}
 		if b.cacheFile != "" {
-			store = cache.Open(b.cacheFile, r.readFile)
+			stored = cache.Open(b.cacheFile, view)
 			missed = slices.DeleteFunc(slices.Clone(missed), func(file string) bool {
-				found, ok := store.Findings(file, r.needsSource(file))
-				recalled = append(recalled, found)
-				return ok
+				settled := stored.Settled(file)
+				if settled != nil {
+					*reports[file] = analysis.Restore(view, file, settled, r.needsSource(file))
+				}
+				return settled != nil
 			})
 			advance(len(b.files) - len(missed))
 			if len(missed) == 0 {
-				_ = store.Save() // A tree that cannot be written is checked all the same.
+				_ = stored.Save() // A tree that cannot be written is checked all the same.
 				continue
 			}
 			grown[filepath.Dir(b.cacheFile)] = true
 		}
-		check, err := r.checker(b.project, store, len(missed))
+		check, err := r.checker(b.project, view, stored, len(missed))
 		if err != nil {
 			workers.Wait()
 			return nil, fmt.Errorf("project %s: %w", b.project.Roots[0], err)
 		}
 		for _, file := range missed {
-			workers.Go(func() []finding.Finding {
-				defer advance(1)
-				if r.needsSource(file) {
-					return check(file)
-				}
-				return withoutSource(check(file))
+			report := reports[file]
+			workers.Go(func() {
+				r.pause()
+				*report = check(file)
+				advance(1)
 			})
 		}
+		if len(missed) >= largeProject {
+			workers.Wait()
+			workers = newPool()
+		}
 	}
-	found := slices.Concat(append(recalled, workers.Wait()...)...)
+	workers.Wait()
 	for folder := range grown {
 		cache.Prune(folder)
+	}
+	var found []finding.Finding
+	for _, file := range files {
+		found, r.unread[file] = append(found, reports[file].Findings...), reports[file].Unread
 	}
 	return slices.DeleteFunc(found, r.doubtsSuppression), nil
 }
 
 func (r *run) needsSource(file string) bool { return !r.OmitSources || r.hasBaseline(file) }
 
-// withoutSource returns a deep copy of the findings. Their lines and names are
-// slices of whole files, which they would keep in memory until the run ends.
-func withoutSource(found []finding.Finding) []finding.Finding {
-	if len(found) == 0 {
-		return nil
-	}
-	found = slices.Clone(found)
-	for i := range found {
-		found[i].Source = ""
-	}
-	var encoded bytes.Buffer
-	var copied []finding.Finding
-	if gob.NewEncoder(&encoded).Encode(found) != nil || gob.NewDecoder(&encoded).Decode(&copied) != nil {
-		return found
-	}
-	return copied
-}
-
 // checker returns the function that checks a project's files. If there is a
-// store, it is saved after the last of the count.
-func (r *run) checker(p *analysis.Project, store *cache.Cache, count int) (func(file string) []finding.Finding, error) {
-	readFile := r.readFile
-	if store != nil {
-		readFile = store.ReadFile
+// cache, it is saved after the last of the count.
+func (r *run) checker(p *analysis.Project, view *overlay.View, stored *cache.Cache, count int) (func(file string) query.Report, error) {
+	var store *query.Store
+	if stored != nil {
+		store = stored.Store
 	}
-	analyzer, err := analysis.NewReading(*p, readFile)
-	if err != nil {
-		return nil, err
-	}
-	analyzer.Expect(r.workspace.Creates)
-	r.imports = append(r.imports, analyzer.Imports())
-	if store == nil {
-		return analyzer.Check, nil
-	}
-	analyzer.Observe(store)
+	analyzer, err := analysis.NewOver(*p, view, store)
 	var done atomic.Int64
-	return func(file string) []finding.Finding {
-		found := analyzer.Check(file)
-		// What may be incomplete is not kept, so that each run finds that out and says so.
-		if !analyzer.Imports().Incomplete(file) {
-			store.Put(file, found)
+	return func(file string) query.Report {
+		report, _ := analyzer.Report(context.Background(), file, r.needsSource(file)) // It fails only if it is cancelled.
+		if int(done.Add(1)) == count && stored != nil {
+			_ = stored.Save() // A tree that cannot be written is checked all the same.
 		}
-		if int(done.Add(1)) == count {
-			_ = store.Save() // A tree that cannot be written is checked all the same.
-		}
-		return found
-	}, nil
+		return report
+	}, err
 }

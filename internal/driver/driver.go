@@ -13,7 +13,7 @@ import (
 	"unleak/internal/baseline"
 	"unleak/internal/finding"
 	"unleak/internal/project"
-	"unleak/internal/resolve"
+	"unleak/internal/query"
 	"unleak/internal/settings"
 )
 
@@ -30,6 +30,8 @@ type Options struct {
 	WriteBaseline bool
 	// Progress, if set, is called from any goroutine as files are done.
 	Progress func(done, total int)
+	// Pause, if set, is called by each worker before it checks a file or looks at an import, and may hold it up.
+	Pause func()
 	// Jobs is how many files are checked at once, at least 1.
 	Jobs int
 	Mode Mode
@@ -76,8 +78,8 @@ type run struct {
 	settingsOf map[string]*settings.Settings
 	baselines  map[string]*baseline.Baseline
 	workspace  apply.Workspace
-	// imports has a graph for each time that a project was analysed.
-	imports []*resolve.ImportGraph
+	// unread has, for each checked file, the imports that it rests on and that could not be read.
+	unread map[string][]query.Failure
 }
 
 // Run checks the files. An error means bad usage or configuration; a file that
@@ -94,7 +96,7 @@ func Run(options Options) (Result, error) {
 	}
 	r := &run{
 		Options: options, files: d.files, projects: project.NewFinder(finder),
-		settingsOf: map[string]*settings.Settings{}, baselines: map[string]*baseline.Baseline{},
+		settingsOf: map[string]*settings.Settings{}, baselines: map[string]*baseline.Baseline{}, unread: map[string][]query.Failure{},
 	}
 	paths := slices.Clone(d.files)
 	for _, folder := range d.unlisted {
@@ -155,11 +157,18 @@ func (r *run) show(found []finding.Finding) Result {
 	return result
 }
 
-func (r *run) readFile(path string) ([]byte, error) {
-	if r.Stdin != nil && path == r.files[0] {
-		return r.Stdin, nil
+func (r *run) pause() {
+	if r.Pause != nil {
+		r.Pause()
 	}
-	return r.workspace.ReadFile(path)
+}
+
+func (r *run) unsaved(path string) ([]byte, bool) {
+	r.pause()
+	if r.Stdin != nil && path == r.files[0] {
+		return r.Stdin, true
+	}
+	return r.workspace.Unsaved(path)
 }
 
 // compare is a total order, since findings arrive in any order.

@@ -1,23 +1,18 @@
 package driver
 
 import (
-	"errors"
 	"fmt"
-	"io/fs"
 	"maps"
 	"os"
 	"path/filepath"
 	"slices"
 
 	"unleak/internal/finding"
-	"unleak/internal/resolve"
 	"unleak/rules"
 )
 
 // incomplete reports whether a file may have findings that an unread import hides.
-func (r *run) incomplete(file string) bool {
-	return slices.ContainsFunc(r.imports, func(g *resolve.ImportGraph) bool { return g.Incomplete(file) })
-}
+func (r *run) incomplete(file string) bool { return len(r.unread[file]) > 0 }
 
 // doubtsSuppression reports whether f objects to a comment whose finding an unread import may hide.
 func (r *run) doubtsSuppression(f finding.Finding) bool {
@@ -26,21 +21,16 @@ func (r *run) doubtsSuppression(f finding.Finding) bool {
 
 // unreadImports returns a warning for each imported file that could not be read or parsed.
 func (r *run) unreadImports() []string {
-	byPath := map[string]resolve.Unread{}
-	for _, g := range r.imports {
-		for _, unread := range g.Unread() {
-			unread.Importers = append(unread.Importers, byPath[unread.Path].Importers...)
-			byPath[unread.Path] = unread
+	byPath := map[string]string{}
+	for _, importer := range slices.Backward(r.files) {
+		for _, unread := range r.unread[importer] {
+			byPath[unread.Path] = fmt.Sprintf("%s cannot be read (%s), so findings may be incomplete in the files that import it, such as %s",
+				shown(unread.Path), unread.Cause, shown(importer))
 		}
 	}
 	var warnings []string
 	for _, path := range slices.Sorted(maps.Keys(byPath)) {
-		cause := byPath[path].Err
-		if located := (*fs.PathError)(nil); errors.As(cause, &located) {
-			cause = located.Err
-		}
-		warnings = append(warnings, fmt.Sprintf("%s cannot be read (%v), so findings may be incomplete in the files that import it, such as %s",
-			shown(path), cause, shown(slices.Min(byPath[path].Importers))))
+		warnings = append(warnings, byPath[path])
 	}
 	return warnings
 }

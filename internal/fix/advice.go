@@ -5,8 +5,10 @@ import (
 	"strings"
 
 	"unleak/internal/graph"
+	"unleak/internal/ir"
 	"unleak/internal/resolve"
 	"unleak/internal/retention"
+	"unleak/internal/usage"
 	"unleak/parser"
 )
 
@@ -31,7 +33,7 @@ func (d *draft) callback() string {
 
 // obstacle says what stands in the way of a weak reference to the subject, as the end of a sentence.
 func (d *draft) obstacle() string {
-	if class := classOf(d.Subject); lacksSlot(class, "__weakref__") {
+	if class := usage.ClassOf(d.Subject); usage.LacksSlot(class, "__weakref__") {
 		return "; a weak reference needs a `__weakref__` slot in `" + class.Def.Name + "`"
 	}
 	return ""
@@ -62,7 +64,7 @@ func recursionAdvice(d *draft) bool {
 			if !slices.Contains(group, v.Name) && !slices.Contains(data, v.Name) {
 				data = append(data, v.Name)
 			}
-			if !slices.Contains(group, v.Name) && slices.ContainsFunc(mentions(e.From.Func, v), use.written) {
+			if !slices.Contains(group, v.Name) && slices.ContainsFunc(v.Bindings, func(b ir.Binding) bool { return b.Kind != ir.Parameter && b.Scope.Func.Op.Within(e.From.Func.Op) }) {
 				assigns = true
 			}
 		}
@@ -80,7 +82,7 @@ func classKeyAdvice(d *draft) bool {
 	switch cache, class := name(d.Origin()), name(d.Subject); {
 	case !d.fallback:
 		return false
-	case d.entriesHoldKey():
+	case d.subject().EntriesHoldKey():
 		return d.say("keep the value on `%s` itself and look it up in `vars(%[1]s)`; it refers to the class, so weak keys in `%s` would free nothing", class, cache)
 	case manyClasses(d.Subject) || d.Key().To != d.Subject:
 		return d.say("put `weakref.ref` of each class in the key of `%s` instead of `%s`, and bound the cache so that dead keys leave; no value may refer to a class in its key", cache, class)
@@ -106,7 +108,7 @@ func instanceCacheAdvice(d *draft) bool {
 
 func contextAdvice(d *draft) bool {
 	place, subject := d.place(), name(d.Subject)
-	if target, _ := assignment(d.Site.Statement); target.Is(parser.Attribute) && target.Kids[0].Kind == parser.Name {
+	if target, _ := assignment(d.statement(d.Site.Statement)); target.Is(parser.Attribute) && target.Kids[0].Kind == parser.Name {
 		place = "`" + target.Kids[0].Text + "." + target.Text + "`"
 	}
 	switch {
@@ -114,7 +116,7 @@ func contextAdvice(d *draft) bool {
 		return false
 	case d.Kind == retention.Cycle:
 		return d.say("keep the result detached in %s, or put in %s only the values that `backward` reads", retention.Place(d.Edges[0]), place)
-	case !d.Subject.Has(graph.IsTensor|graph.Output) || classOf(d.Store.To) != nil || d.Store.To.Origin == graph.Param && d.Store.To != d.Subject:
+	case !d.Subject.Has(graph.IsTensor|graph.Output) || usage.ClassOf(d.Store.To) != nil || d.Store.To.Origin == graph.Param && d.Store.To != d.Subject:
 		return d.say("put in %s only the values that `backward` reads from `%s`, and pass tensors to `save_for_backward`", place, name(d.Store.To))
 	}
 	return d.say("pass `%s` to the one `save_for_backward` call instead of keeping it in %s, and read it from `saved_tensors` in `%s`", subject, place, resolve.Backward)
@@ -161,7 +163,7 @@ func deadReferenceAdvice(d *draft) bool {
 	switch subject := name(d.Subject); {
 	case !d.fallback:
 		return false
-	case d.Kind == retention.UnreadReference:
+	case d.Store.Role == graph.Hook:
 		return d.say("in place of `%s`, register a function that calls the reference and then, unless that gave `None`, its result", subject)
 	case d.Subject.Shape == graph.BoundMethod && d.Subject.Func != nil:
 		return d.say("keep `weakref.WeakMethod(%s)` in an ordinary container or attribute, and call it to get the method", subject)
@@ -175,7 +177,7 @@ func registryAdvice(d *draft) bool {
 	if d.Subject.Has(graph.IsClass) {
 		return d.fallback && d.say("keep `weakref.ref(%s)` in %s and skip the dead entries, or leave out classes that are made at run time", subject, d.place())
 	}
-	if d.fallback && referable(d.Subject) {
+	if d.fallback && d.program.Referable(d.Subject) {
 		return d.say("take `%s` out of %s in a `close` or `__exit__`, or keep `weakref.ref(%[1]s)` there if something else owns it", subject, d.place())
 	}
 	return d.say("take `%s` out of %s in a `close` or `__exit__`, and not in `__del__`%s", subject, d.place(), d.obstacle())
@@ -202,14 +204,14 @@ func exceptionAdvice(d *draft) bool {
 func backReferenceAdvice(d *draft) bool {
 	last := d.Edges[len(d.Edges)-1]
 	subject, holder := someone(d.Subject), someone(last.From)
-	switch class := classOf(d.Subject); {
+	switch class := usage.ClassOf(d.Subject); {
 	case len(d.Edges) == 1:
 		return d.say("compute %s on access, with a property or `__getattr__`, instead of storing %s in it", d.place(), subject)
-	case len(d.Edges) == 2 && class != nil && class.Same(classOf(last.From)) && last.Role == graph.Attribute && d.Edges[0].Role == graph.Attribute && last.Label != "" && d.Edges[0].Label != "":
+	case len(d.Edges) == 2 && class != nil && class.Same(usage.ClassOf(last.From)) && last.Role == graph.Attribute && d.Edges[0].Role == graph.Attribute && last.Label != "" && d.Edges[0].Label != "":
 		links := listed(slices.Compact([]string{d.Edges[0].Label, last.Label}))
 		return d.say("where the linked `%s` objects are dropped or replaced, walk them and unlink %s; or let the links of one direction be a `weakref.ref`, which pickling must then undo",
 			class.Def.Name, links)
-	case d.fallback && referable(d.Subject) && last.Role == graph.Attribute && last.Label != "":
+	case d.fallback && d.program.Referable(d.Subject) && last.Role == graph.Attribute && last.Label != "":
 		return d.say("give %s only the data that it needs, or let its `%s` be a `weakref.ref` behind a property if something else keeps %s alive", holder, last.Label, subject)
 	}
 	return d.say("give %s only the data that it needs instead of %s%s", holder, subject, d.obstacle())
@@ -217,7 +219,7 @@ func backReferenceAdvice(d *draft) bool {
 
 // someone returns the name of an object, or its class where it has only the call that makes it.
 func someone(o *graph.Object) string {
-	if class := classOf(o); class != nil && strings.Contains(name(o), gap) {
+	if class := usage.ClassOf(o); class != nil && strings.Contains(name(o), gap) {
 		return "the `" + class.Def.Name + "`"
 	}
 	return "`" + name(o) + "`"

@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
+	"unleak/internal/usage"
 	"unleak/parser"
 )
 
 // ownStore returns the parts of `self.name = value`, if e is made by such a statement in a method of the checked file.
-func (d *draft) ownStore(e *graph.Edge) (f *lower.Func, target, value *parser.Node) {
+func (d *draft) ownStore(e *graph.Edge) (f *ir.Func, target, value *parser.Node) {
 	site := d.local(&e.Site)
 	if site == nil || e.Role != graph.Attribute || e.Loaded || site.Func.Class == nil || site.Func.First() == nil {
 		return nil, nil, nil
@@ -37,16 +38,21 @@ func (d *draft) unbind(value *parser.Node, receiver string) bool {
 }
 
 // hidden returns the name under which a property can keep its value, or "" if the class has no room for one.
-func (d *draft) hidden(class *lower.Class, attribute string) string {
+func (d *draft) hidden(class *ir.Class, attribute string) string {
 	stored := "_" + attribute
 	if strings.HasPrefix(attribute, "_") {
 		stored = attribute + "_"
 	}
 	resolved := d.Engine.Class(class)
-	if resolved.Record || defines(resolved, attribute, "__slots__") || strings.HasPrefix(attribute, "__") || !d.unusedName(stored) {
+	if resolved.Record || usage.Defines(resolved, attribute, "__slots__") || strings.HasPrefix(attribute, "__") || !d.unusedName(stored) {
 		return ""
 	}
 	return stored
+}
+
+// possibleAttributes returns the places where the file reads or writes an attribute of that name that may be the subject's.
+func (d *draft) possibleAttributes(name string) []use {
+	return d.attributeUses(d.subject().PossibleAttributes(name))
 }
 
 func (d *draft) rename(attribute *parser.Node, to string) {
@@ -59,26 +65,26 @@ func (d *draft) rename(attribute *parser.Node, to string) {
 //	def step(self, x): return self._step_impl(self, x)
 func bindOnCall(d *draft) bool {
 	f, target, _ := d.ownStore(d.Store)
-	if f == nil || d.Store.From != d.Subject || d.Store.To.Shape != graph.BoundMethod || d.introspected() || d.copiedShallowly() {
+	if f == nil || d.Store.From != d.Subject || d.Store.To.Shape != graph.BoundMethod || d.subject().IsIntrospected() || d.subject().IsCopiedShallowly() {
 		return false
 	}
 	receiver, stored, class := f.First().Name, private(target.Text)+"_impl", d.Engine.Class(f.Class)
 	// The method is always there, and is a new object at each read.
-	if class.Record || defines(class, target.Text, "__slots__", "__setattr__") || strings.HasPrefix(target.Text, "__") || d.quoted(target.Text) ||
-		slices.ContainsFunc(d.attributes(stored), func(u use) bool { return d.mayBeSubject(d.term(u).kid(0)) }) || defines(class, stored) ||
-		slices.ContainsFunc(d.definitions(target.Text), func(other *lower.Func) bool {
+	if class.Record || usage.Defines(class, target.Text, "__slots__", "__setattr__") || strings.HasPrefix(target.Text, "__") || d.quoted(target.Text) ||
+		len(d.possibleAttributes(stored)) > 0 || usage.Defines(class, stored) ||
+		slices.ContainsFunc(d.definitions(target.Text), func(other *ir.Func) bool {
 			return other.Class != nil && slices.Contains(d.Engine.Class(other.Class).MRO, f.Class)
 		}) {
 		return false
 	}
 	var stores []use
-	var methods []*lower.Func
-	for _, u := range d.attributes(target.Text) {
+	var methods []*ir.Func
+	for _, u := range d.possibleAttributes(target.Text) {
 		written, value := assignment(u.parent())
 		switch {
-		case !u.written() && u.parent().Kind != parser.Compare, !d.mayBeSubject(d.term(u).kid(0)):
+		case !u.written() && u.parent().Kind != parser.Compare:
 			continue
-		case u.parent().Kind != parser.Assign || written != u.Node || !within(u.Node, f.Class.Node) || !isName(u.Kids[0], receiver) ||
+		case u.parent().Kind != parser.Assign || written != u.Node || !within(u.Node, d.node(f.Class.Op)) || !isName(u.Kids[0], receiver) ||
 			value.Kind != parser.Attribute && value.Kind != parser.IfExp:
 			return false
 		}
@@ -87,14 +93,14 @@ func bindOnCall(d *draft) bool {
 		}
 		stores = append(stores, u)
 	}
-	if slices.ContainsFunc(methods, func(m *lower.Func) bool {
-		return m == nil || len(m.Decorators()) > 0 || m.Node.Has(parser.Async) != methods[0].Node.Has(parser.Async)
+	if slices.ContainsFunc(methods, func(m *ir.Func) bool {
+		return m == nil || len(m.Decorators()) > 0 || m.Async != methods[0].Async
 	}) {
 		return false
 	}
 	signature, arguments := d.commonSignature(methods, f)
 	callee := receiver + "." + methods[0].Name
-	if only := stores[0].parent(); len(methods) == 1 && f.Name == "__init__" && slices.Contains(body(f.Node), only) && len(body(f.Node)) > 1 {
+	if only := stores[0].parent(); len(methods) == 1 && f.Name == "__init__" && slices.Contains(body(d.def(f)), only) && len(body(d.def(f))) > 1 {
 		d.remove(only)
 	} else {
 		for _, u := range stores {
@@ -107,10 +113,10 @@ func bindOnCall(d *draft) bool {
 		d.dropExcuse(u.parent())
 	}
 	template := "\n\ndef %s%s:\n\treturn %s(%s)"
-	if methods[0].Node.Has(parser.Async) {
+	if methods[0].Async {
 		template = "\n\nasync def %s%s:\n\treturn await %s(%s)"
 	}
-	d.after(f.Node, template, target.Text, signature, callee, strings.Join(arguments, ", "))
+	d.after(d.def(f), template, target.Text, signature, callee, strings.Join(arguments, ", "))
 	chosen := "the chosen one"
 	if len(methods) == 1 {
 		chosen = "`" + methods[0].Name + "`"
@@ -120,13 +126,13 @@ func bindOnCall(d *draft) bool {
 
 // commonSignature returns the parameters and result of a method, to stand beside f, that can call any of the
 // methods, and the arguments of that call.
-func (d *draft) commonSignature(methods []*lower.Func, f *lower.Func) (signature string, arguments []string) {
+func (d *draft) commonSignature(methods []*ir.Func, f *ir.Func) (signature string, arguments []string) {
 	own := draft{source: d.source}
 	for i, m := range methods {
 		// A default that is computed would be computed twice.
-		if m.Module() != d.module || m.Node.Kind != parser.FunctionDef || m.First() == nil || m.First().Name != f.First().Name ||
-			slices.ContainsFunc(m.ParamNodes(), func(p *parser.Node) bool {
-				return p.Kids[1] != nil && len(p.Kids[1].Kids) > 0 && p.Kids[1].Kind != parser.UnaryOp
+		if m.Module() != d.module || m.Kind != ir.Def || m.First() == nil || m.First().Name != f.First().Name ||
+			slices.ContainsFunc(d.params(m), func(p *parser.Node) bool {
+				return defaultOf(p) != nil && len(defaultOf(p).Kids) > 0 && defaultOf(p).Kind != parser.UnaryOp
 			}) {
 			own.failed = true
 			break
@@ -142,7 +148,7 @@ func (d *draft) commonSignature(methods []*lower.Func, f *lower.Func) (signature
 		return "(" + receiver + ", *args, **kwargs)", []string{"*args", "**kwargs"}
 	default:
 		result := d.resultOf(methods[0])
-		if slices.ContainsFunc(methods, func(m *lower.Func) bool { return d.resultOf(m) != result }) || result == "" {
+		if slices.ContainsFunc(methods, func(m *ir.Func) bool { return d.resultOf(m) != result }) || result == "" {
 			result = d.anything()
 		}
 		return fmt.Sprintf("(%s, *args: %s, **kwargs: %[2]s) -> %s", receiver, d.anything(), result), []string{"*args", "**kwargs"}
@@ -153,7 +159,7 @@ func (d *draft) commonSignature(methods []*lower.Func, f *lower.Func) (signature
 func unboundTable(d *draft) bool {
 	f, target, value := d.ownStore(d.Store)
 	if f == nil || d.Store.From != d.Subject || value.Kind != parser.Dict && value.Kind != parser.List && value.Kind != parser.Tuple ||
-		d.Store.Site.Innermost().Statement.Kind == parser.AnnAssign || defines(d.Engine.Class(f.Class), target.Text) || !d.unbind(value, f.First().Name) || d.copiedShallowly() {
+		d.Store.Site.Innermost().Statement.Is(ir.Declare) || usage.Defines(d.Engine.Class(f.Class), target.Text) || !d.unbind(value, f.First().Name) || d.subject().IsCopiedShallowly() {
 		return false
 	}
 	calls := 0
@@ -189,7 +195,7 @@ func deletePatch(d *draft) bool {
 		return false
 	}
 	target, value := assignment(site.Statement)
-	if !target.Is(parser.Attribute) || value.Kind != parser.Name || !slices.ContainsFunc(attributes(site.Func.Node, target.Text), func(u use) bool {
+	if !target.Is(parser.Attribute) || value.Kind != parser.Name || !slices.ContainsFunc(attributes(d.def(site.Func), target.Text), func(u use) bool {
 		return u.written() && u.End < target.Start
 	}) {
 		return false
@@ -198,7 +204,7 @@ func deletePatch(d *draft) bool {
 	d.dropExcuse(site.Statement)
 	// The variable that kept the method goes too, unless the patch calls it.
 	if saved := site.Func.Scope.Own(value.Text); saved != nil {
-		if uses := mentions(site.Func, saved); len(uses) == 2 && len(uses[0].up().parent().Kids) > 1 {
+		if uses := d.mentions(site.Func, saved); len(uses) == 2 && len(uses[0].up().parent().Kids) > 1 {
 			if variable, method := assignment(uses[0].parent()); variable == uses[0].Node && d.text(method) == d.text(target) {
 				d.remove(uses[0].parent())
 			}
@@ -211,22 +217,22 @@ func deletePatch(d *draft) bool {
 func weakAttribute(d *draft) bool {
 	last := d.Edges[len(d.Edges)-1]
 	f, target, value := d.ownStore(last)
-	if f == nil || last.To != d.Subject || last.From == d.Subject || value.Kind != parser.Name || !referable(d.Subject) || holdsOtherwise(last) {
+	if f == nil || last.To != d.Subject || last.From == d.Subject || value.Kind != parser.Name || !d.program.Referable(d.Subject) || usage.HoldsOtherwise(last) {
 		return false
 	}
 	class, stored, given := d.Engine.Class(f.Class), d.hidden(f.Class, target.Text), f.Scope.Own(value.Text)
-	if stored == "" || given == nil || len(class.Types) > 0 || defines(class, "__getstate__", "__setstate__", "__reduce__", "__reduce_ex__") ||
+	if stored == "" || given == nil || len(class.Types) > 0 || usage.Defines(class, "__getstate__", "__setstate__", "__reduce__", "__reduce_ex__") ||
 		slices.ContainsFunc(d.attributes(target.Text), func(u use) bool { return u.written() && u.Node != target }) {
 		return false
 	}
 	// None can have no weak reference.
-	if b := given.Bindings[0]; b.Value != nil || b.Annotation != nil && mayBeNone(b.Annotation, d.module) {
+	if b := given.Bindings[0]; b.Value().Present() || b.Annotation().Present() && d.mayBeNone(b.Annotation()) {
 		return false
 	}
 	ref := d.qualified("weakref", "ref")
 	d.rename(target, stored)
 	d.wrap(value, ref+"(", ")")
-	d.after(f.Node, "\n\n@property\ndef %[1]s(%[2]s):\n\treturn %[2]s.%[3]s()"+
+	d.after(d.def(f), "\n\n@property\ndef %[1]s(%[2]s):\n\treturn %[2]s.%[3]s()"+
 		"\n\ndef __getstate__(%[2]s):\n\treturn {**vars(%[2]s), \"%[3]s\": %[2]s.%[1]s}"+
 		"\n\ndef __setstate__(%[2]s, state):\n\tvars(%[2]s).update(state, %[3]s=%[4]s(state[\"%[3]s\"]))",
 		target.Text, f.First().Name, stored, ref)

@@ -6,26 +6,29 @@ import (
 	"strings"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
+	"unleak/internal/usage"
 	"unleak/parser"
 )
 
 // cached returns the function of the checked file whose last decorator is the
 // cache of the chain, unless the file uses that cache's own methods.
-func (d *draft) cached() (*lower.Func, *parser.Node) {
-	f, decorators := d.Site.Func, d.Site.Func.Decorators()
+func (d *draft) cached() (*ir.Func, *parser.Node) {
+	f, decorators := d.Site.Func, d.decorators(d.Site.Func)
 	library := d.Store.Role == graph.CacheKey && d.Store.To == d.Subject && d.Site.Inner == nil
 	// A project's memoizer with arguments, such as a time to live, does more than a table can.
-	own := d.Origin().Has(graph.Decorates) && d.Store.Role == graph.Key && d.IsCache() && !d.Site.Node.Is(parser.Call)
+	own := d.Origin().Has(graph.Decorates) && d.Store.Role == graph.Key && d.IsCache() && !d.node(d.Site.Op).Is(parser.Call)
 	if !library && !own || len(decorators) == 0 ||
-		decorators[len(decorators)-1] != d.Site.Node || f.First() == nil || suspends(f) ||
-		slices.ContainsFunc(f.ParamNodes(), func(p *parser.Node) bool { return p.Has(parser.VarArgs | parser.VarKeywords) }) {
+		decorators[len(decorators)-1] != d.node(d.Site.Op) || f.First() == nil || f.Suspends() ||
+		slices.ContainsFunc(d.params(f), func(p *parser.Node) bool { return p.Has(parser.VarArgs | parser.VarKeywords) }) {
 		return nil, nil
 	}
-	if slices.ContainsFunc(find(d.module.File.Root, func(n *parser.Node) bool { return n.Kind == parser.Attribute && n.Kids[0].Text == f.Name }),
-		func(u use) bool { return own || strings.HasPrefix(u.Text, "cache_") || u.Text == "__wrapped__" }) {
+	if slices.ContainsFunc(d.named(f.Name), func(u use) bool {
+		member := u.parent().Text
+		return u.heads(parser.Attribute) && (own || strings.HasPrefix(member, "cache_") || member == "__wrapped__")
+	}) {
 		return nil, nil
 	}
 	// A base that has the method may use the cache's own methods on each override.
@@ -33,45 +36,16 @@ func (d *draft) cached() (*lower.Func, *parser.Node) {
 		return nil, nil
 	}
 	// A dict takes 1 and 1.0 for one key.
-	if cache := d.Site.Node; cache.Kind == parser.Call && (len(cache.Kids) > 2 || cache.Last().Text == "typed") {
+	if cache := d.node(d.Site.Op); cache.Kind == parser.Call && (len(cache.Kids) > 2 || cache.Last().Text == "typed") {
 		return nil, nil
 	}
-	return f, d.Site.Node
-}
-
-// mayReturn reports whether a result of f is seen to hold the parameter.
-func (d *draft) mayReturn(f *lower.Func, v *lower.Var) bool {
-	return slices.ContainsFunc(mentions(f, v), func(u use) bool {
-		if u.inside(parser.Lambda, parser.FunctionDef, parser.ClassDef) || u.heads(parser.Call) {
-			return true
-		}
-		switch parent := u.parent(); parent.Kind {
-		case parser.Attribute:
-			return slices.Contains([]string{"__mro__", "mro", "__dict__"}, parent.Text) && !u.inside(parser.Clause, parser.For) ||
-				d.plainMethod(parent, v.Name) != nil && !u.up().heads(parser.Call)
-		case parser.Keyword:
-			return d.Engine.Expr(u.up().parent().Kids[0], f.Scope).Kind == resolve.Definition
-		case parser.Call:
-			return d.Engine.Expr(parent.Kids[0], f.Scope).Kind == resolve.Definition
-		case parser.Compare, parser.String, parser.Subscript:
-			return false
-		}
-		return true
-	})
-}
-
-// cachesOwner reports whether the method is wrapped in a cache, where a result would hold its object.
-func (d *draft) cachesOwner(f *lower.Func) bool {
-	e := d.Edge(graph.Wrapped)
-	return e != nil && f != nil && f.First() != nil && e.From.Value.Type.Member("__call__") != nil &&
-		slices.ContainsFunc(e.From.Value.Type.Member("__call__").Calls, func(c *model.Call) bool { return c.Does == model.Memoize }) &&
-		d.mayReturn(f, f.First())
+	return f, d.node(d.Site.Op)
 }
 
 // header returns the text of a def from the end of its name to the end of its
 // parameters, their names, and the arguments that pass them on.
-func (d *draft) header(f *lower.Func) (signature string, names, arguments []string) {
-	for _, p := range f.ParamNodes() {
+func (d *draft) header(f *ir.Func) (signature string, names, arguments []string) {
+	for _, p := range d.params(f) {
 		argument := p.Text
 		switch {
 		case p.Has(parser.VarArgs):
@@ -84,34 +58,34 @@ func (d *draft) header(f *lower.Func) (signature string, names, arguments []stri
 		names, arguments = append(names, p.Text), append(arguments, argument)
 	}
 	// The colon is the first one after the last thing that the signature has a node for.
-	last := f.ParamNodes()[len(names)-1]
-	end := cmp.Or(last.Kids[1], last).End
-	if returns := f.Node.Kids[2]; returns != nil {
+	last := d.params(f)[len(names)-1]
+	end := cmp.Or(defaultOf(last), last).End
+	if returns := resultAnnotation(d.def(f)); returns != nil {
 		end = returns.End
 	}
-	source := d.module.File.Source
+	source := d.file.Source
 	colon := int32(strings.IndexByte(source[end:], ':'))
 	d.failed = d.failed || strings.Contains(source[end:end+colon], "#")
-	return source[f.Node.Last().End : end+colon], names, arguments
+	return source[d.def(f).Last().End : end+colon], names, arguments
 }
 
 // displace puts text where the decorators of f are, below their comments, and renames f.
-func (d *draft) displace(f *lower.Func, to, template string, args ...any) {
-	at, indent := d.start(f.Node)
+func (d *draft) displace(f *ir.Func, to, template string, args ...any) {
+	at, indent := d.start(d.def(f))
 	var comments string
-	for _, line := range lines(d.module.File.Source[at:f.Node.Start]) {
+	for _, line := range lines(d.file.Source[at:d.def(f).Start]) {
 		if i := strings.IndexByte(line, '#'); i >= 0 {
 			comments += d.layout(indent, "%s\n", line[i:])
 		}
 	}
-	d.edit(at, f.Node.Start, comments+d.layout(indent, template, args...))
-	d.replace(f.Node.Last(), to)
+	d.edit(at, d.def(f).Start, comments+d.layout(indent, template, args...))
+	d.replace(d.def(f).Last(), to)
 }
 
 func private(name string) string { return "_" + strings.Trim(name, "_") }
 
 // classParameter returns the index of the parameter of f that is the subject, or -1.
-func (d *draft) classParameter(f *lower.Func) int {
+func (d *draft) classParameter(f *ir.Func) int {
 	if len(f.Params) == 1 {
 		return 0
 	}
@@ -126,7 +100,7 @@ func weakCacheKey(d *draft) bool {
 	}
 	index := d.classParameter(f)
 	param := f.Params[index]
-	if d.mayReturn(f, param) || f.ParamNodes()[index].Kids[1] != nil || slices.ContainsFunc(mentions(f, param), func(u use) bool {
+	if d.program.ResultMayHold(f, param) || defaultOf(d.params(f)[index]) != nil || slices.ContainsFunc(d.mentions(f, param), func(u use) bool {
 		return u.heads(parser.Subscript) || u.parent().Kind == parser.For || u.parent().Kind == parser.Clause
 	}) {
 		return false
@@ -140,7 +114,7 @@ func weakCacheKey(d *draft) bool {
 	if checked(f) && !bounded {
 		// A table that serves every call cannot say what a type variable stands for in one.
 		held := d.resultOf(f)
-		if d.adviceOnly = held == "" && f.Node.Kids[2] != nil; held == "" {
+		if d.adviceOnly = held == "" && resultAnnotation(d.def(f)) != nil; held == "" {
 			held = d.anything()
 		}
 		if len(others) > 0 {
@@ -155,8 +129,8 @@ func weakCacheKey(d *draft) bool {
 	switch {
 	case f.Class != nil:
 		// A class body with a metaclass, such as an enum's, may not take a table.
-		if len(f.Decorators()) != 2 || !isName(f.Decorators()[0], "classmethod") || index != 0 || strings.HasPrefix(f.Name, "__") ||
-			d.callsOverridden(f) || strings.Contains(d.text(f.Class.Node)[:f.Class.Node.Kids[3].Start-f.Class.Node.Start], "Enum") {
+		if len(f.Decorators()) != 2 || !isName(d.decorators(f)[0], "classmethod") || index != 0 || strings.HasPrefix(f.Name, "__") ||
+			d.callsOverridden(f) || strings.Contains(d.text(d.node(f.Class.Op))[:suite(d.node(f.Class.Op)).Start-d.node(f.Class.Op).Start], "Enum") {
 			return false
 		}
 		table = private(f.Name) + "_results"
@@ -169,26 +143,26 @@ func weakCacheKey(d *draft) bool {
 			d.classLookup(f, table, class, others, inner+"("+strings.Join(arguments, ", ")+")"))
 	default:
 		// The bound also evicts the references that have died.
-		inner, ref := private(f.Name)+"_cached", fresh(class+"_ref", f.Node)
+		inner, ref := private(f.Name)+"_cached", fresh(class+"_ref", d.def(f))
 		d.failed = d.failed || arguments[index] != class
 		arguments[index] = d.qualified("weakref", "ref") + "(" + class + ")"
-		d.before(f.Node, "def %s%s:\n\t%sreturn %s(%s)\n\n\n", f.Name, signature, d.docstring(f), inner, strings.Join(arguments, ", "))
-		d.replace(f.Node.Last(), inner)
+		d.before(d.def(f), "def %s%s:\n\t%sreturn %s(%s)\n\n\n", f.Name, signature, d.docstring(f), inner, strings.Join(arguments, ", "))
+		d.replace(d.def(f).Last(), inner)
 		declared, unwrap := ref, "%[1]s = %[2]s()\n"
-		if given := f.ParamNodes()[index].Kids[0]; given != nil {
+		if given := annotationOf(d.params(f)[index]); given != nil {
 			declared, unwrap = ref+": "+d.qualified("weakref", "ref")+"["+d.text(given)+"]", unwrap+"assert %[1]s is not None\n"
 		}
-		d.replace(f.ParamNodes()[index], declared)
-		d.before(body(f.Node)[0], unwrap, class, ref)
+		d.replace(d.params(f)[index], declared)
+		d.before(body(d.def(f))[0], unwrap, class, ref)
 		return d.unusedName(inner) && d.offer("weak-cache-key", title, f.Name, class)
 	}
 	return d.unusedName(inner) && d.unusedName(table) && d.offer("weak-key-table", title, f.Name, class)
 }
 
 // docstring moves the docstring of f out of it, and returns it as the first line of another body.
-func (d *draft) docstring(f *lower.Func) string {
-	first := f.Node.Kids[3].Kids[0]
-	if first == body(f.Node)[0] {
+func (d *draft) docstring(f *ir.Func) string {
+	first := suite(d.def(f)).Kids[0]
+	if first == body(d.def(f))[0] {
 		return ""
 	}
 	_, indent := d.start(first)
@@ -198,13 +172,13 @@ func (d *draft) docstring(f *lower.Func) string {
 
 // lookup returns the body of a function in place of f that gets a result from a table, and computes it if it is missing.
 // A limit is the size at which the oldest entry goes.
-func (d *draft) lookup(f *lower.Func, table string, keys []string, limit, compute string) string {
-	_, indent := d.start(f.Node)
+func (d *draft) lookup(f *ir.Func, table string, keys []string, limit, compute string) string {
+	_, indent := d.start(d.def(f))
 	indent += d.step()
 	var lines string
 	key := strings.Join(keys, ", ")
 	if len(keys) != 1 {
-		key = fresh("key", f.Node.Kids[1])
+		key = fresh("key", parameterList(d.def(f)))
 		lines = d.layout(indent, "%s = (%s)\n", key, strings.Join(keys, ", "))
 	}
 	lines += d.layout(indent, "if %s not in %s:\n\t", key, table)
@@ -216,19 +190,19 @@ func (d *draft) lookup(f *lower.Func, table string, keys []string, limit, comput
 }
 
 // classLookup is lookup in a table of classes, which has a dict for each where there are other arguments.
-func (d *draft) classLookup(f *lower.Func, table, class string, others []string, compute string) string {
+func (d *draft) classLookup(f *ir.Func, table, class string, others []string, compute string) string {
 	if len(others) == 0 {
 		return d.docstring(f) + d.lookup(f, table, []string{class}, "", compute)
 	}
-	_, indent := d.start(f.Node)
-	results := fresh("results", f.Node.Kids[1])
+	_, indent := d.start(d.def(f))
+	results := fresh("results", parameterList(d.def(f)))
 	return d.docstring(f) + d.layout(indent, "%s = %s.setdefault(%s, {})\n\t", results, table, class) + d.lookup(f, results, others, d.limit(), compute)
 }
 
 // limit returns the size of the chain's cache as the source has it, or "" if it has none.
 func (d *draft) limit() string {
 	const standard = "128"
-	switch cache := d.Site.Node; {
+	switch cache := d.node(d.Site.Op); {
 	case !d.Store.From.Has(graph.Bounded):
 		return ""
 	case cache.Kind != parser.Call || len(cache.Kids) == 1:
@@ -244,7 +218,7 @@ func (d *draft) limit() string {
 
 // callsOverridden reports whether the file has another method of that name that could be reached through super().
 // Both classes would get the same private names.
-func (d *draft) callsOverridden(f *lower.Func) bool {
+func (d *draft) callsOverridden(f *ir.Func) bool {
 	return slices.ContainsFunc(d.attributes(f.Name), func(u use) bool {
 		return u.Kids[0].Kind == parser.Call && isName(u.Kids[0].Kids[0], "super")
 	})
@@ -256,14 +230,14 @@ func manyClasses(o *graph.Object) bool {
 }
 
 // cachedMethod is cached for a method whose instances have a __dict__.
-func (d *draft) cachedMethod() (*lower.Func, *parser.Node) {
+func (d *draft) cachedMethod() (*ir.Func, *parser.Node) {
 	f, decorator := d.cached()
-	if f == nil || f.Class == nil || d.mayReturn(f, f.First()) || !d.Subject.Has(graph.Receiver) || !referable(d.Subject) && !defines(d.Engine.Class(f.Class), "__slots__") ||
-		lacksSlot(d.Engine.Class(f.Class), "__dict__") {
+	if f == nil || f.Class == nil || d.program.ResultMayHold(f, f.First()) || !d.Subject.Has(graph.Receiver) || !d.program.Referable(d.Subject) && !usage.Defines(d.Engine.Class(f.Class), "__slots__") ||
+		usage.LacksSlot(d.Engine.Class(f.Class), "__dict__") {
 		return nil, nil
 	}
 	// A copy would start with the results of the original.
-	if d.copiedShallowly() || d.copiedDeeply() {
+	if d.subject().IsCopiedShallowly() || d.subject().IsCopiedDeeply() {
 		return nil, nil
 	}
 	return f, decorator
@@ -272,10 +246,10 @@ func (d *draft) cachedMethod() (*lower.Func, *parser.Node) {
 // @cached_property in place of @property over a cache.
 func cachedProperty(d *draft) bool {
 	f, cache := d.cachedMethod()
-	if f == nil || len(f.Decorators()) != 2 || !isName(f.Decorators()[0], "property") || len(f.Class.Scope.Own(f.Name).Bindings) != 1 {
+	if f == nil || len(f.Decorators()) != 2 || !isName(d.decorators(f)[0], "property") || len(f.Class.Scope.Own(f.Name).Bindings) != 1 {
 		return false
 	}
-	d.edit(f.Decorators()[0].Start, cache.End, d.qualified("functools", "cached_property"))
+	d.edit(d.decorators(f)[0].Start, cache.End, d.qualified("functools", "cached_property"))
 	return d.offer("cached-property", "keep the value of `%s` on each `%s`", f.Name, f.Class.Name)
 }
 
@@ -287,17 +261,17 @@ func cacheOnInstance(d *draft) bool {
 	}
 	// A comparison of the instances' variables would see the table.
 	class := d.Engine.Class(f.Class)
-	if d.callsOverridden(f) || defines(class, "__eq__") && len(attributes(f.Class.Node, "__dict__")) > 0 {
+	if d.callsOverridden(f) || usage.Defines(class, "__eq__") && len(attributes(d.node(f.Class.Op), "__dict__")) > 0 {
 		return false
 	}
 	signature, names, arguments := d.header(f)
-	inner, table, results := private(f.Name)+"_uncached", private(f.Name)+"_results", fresh("results", f.Node.Kids[1])
+	inner, table, results := private(f.Name)+"_uncached", private(f.Name)+"_results", fresh("results", parameterList(d.def(f)))
 	if len(names) == 1 {
 		inner = private(f.Name) + "_result"
 		d.displace(f, inner, "def %s%s:\n\t%sreturn %s.%s\n\n@%s\n", f.Name, signature, d.docstring(f), names[0], inner, d.qualified("functools", "cached_property"))
 	} else {
 		declared := results
-		if result := d.oneLine(f.Node.Kids[2]); result != "" {
+		if result := d.oneLine(resultAnnotation(d.def(f))); result != "" {
 			declared += ": dict[" + d.anything() + ", " + result + "]"
 		}
 		d.builtins("vars")

@@ -4,46 +4,24 @@ import (
 	"slices"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/retention"
-	"unleak/parser"
+	"unleak/internal/usage"
 )
 
 // This file has the sentences for a callback that holds its object. What works depends on who owns whom.
 
 // fieldsRead returns the attributes of the subject that the chain's callback reads, if it needs nothing else of it.
 func (d *draft) fieldsRead() (fields []string) {
-	binding := d.Binding()
-	if binding == nil || binding.To != d.Subject || binding.From.Func == nil || binding.From.Func.IsBody() {
-		return nil
-	}
-	f := binding.From.Func
-	var v *lower.Var
-	if v = f.First(); binding.Role == graph.Capture {
-		v = f.Scope.Lookup(binding.Label)
-	}
-	if v == nil || binding.Role == graph.Argument {
-		return nil
-	}
-	for _, u := range mentions(f, v) {
-		field := u.up()
-		onChain := slices.ContainsFunc(d.Edges, func(e *graph.Edge) bool { return e.From == d.Subject && e.Label == field.Text })
-		if !u.heads(parser.Attribute) || field.written() || onChain || d.plainMethod(field.Node, v.Name) != nil {
-			return nil
-		}
-		if spelled := name(d.Subject) + "." + field.Text; !slices.Contains(fields, spelled) {
-			fields = append(fields, spelled)
-		}
+	for _, field := range d.subject().FieldsRead() {
+		fields = append(fields, name(d.Subject)+"."+field)
 	}
 	return fields
 }
 
 // threadToo says that a thread or task of the function holds the subject besides the chain, as the end of a sentence.
 func (d *draft) threadToo() string {
-	if slices.ContainsFunc(d.Graph.Edges, func(e *graph.Edge) bool {
-		// A thread that ends has let go in the graph, but holds its target until then.
-		return runs(e) && !e.Loaded && !slices.Contains(d.Edges, e) && graph.Path(e, func(o *graph.Object) bool { return o == d.Subject }) != nil
-	}) {
+	if d.subject().HasOtherThread() {
 		return "; its thread holds it too, and has to end there"
 	}
 	return ""
@@ -63,12 +41,12 @@ func releaseAdvice(d *draft) bool {
 
 // ownedByHolder advises on a cycle where the callback is meant to keep its object: the links back must be the weak ones.
 func ownedByHolder(d *draft) bool {
-	if d.Kind != retention.Cycle || d.Subject.Origin != graph.Made || !d.holderOutlives() {
+	if d.Kind != retention.Cycle || d.Subject.Origin != graph.Made || !d.subject().HolderOutlives() {
 		return false
 	}
 	var links []string
 	for _, e := range d.Subject.Out {
-		if link := name(d.Subject) + "." + e.Label; e.Role == graph.Attribute && reaches(e, d.Store.From) && !slices.Contains(links, link) {
+		if link := name(d.Subject) + "." + e.Label; e.Role == graph.Attribute && usage.Reaches(e, d.Store.From) && !slices.Contains(links, link) {
 			links = append(links, link)
 		}
 	}
@@ -89,12 +67,12 @@ func overrideAdvice(d *draft) bool {
 		return false
 	}
 	label, site := d.Store.Label, d.Store.Site.Innermost()
-	wraps := site.Value.Is(parser.Call) && len(attributes(site.Value, label)) > 0
+	wraps := site.Value.Is(ir.Call) && site.Value.Contains(func(op ir.Op) bool { return op.Is(ir.Attr) && op.Name() == label })
 	switch bound := d.Object(graph.BoundMethod); {
 	case d.Subject.Has(graph.Receiver) && wraps:
 		return d.say("wrap `%s` on the class instead of on each `%s`: a decorator, applied in `__init_subclass__` if subclasses override it, gets `%s` as an argument and holds none",
 			label, retention.Title(d.Subject), name(d.Subject))
-	case wraps || d.standsInForMethod() || bound == d.Store.To && bound.Site.Innermost().Node.Is(parser.Call):
+	case wraps || d.subject().StandsInForMethod() || bound == d.Store.To && bound.Site.Innermost().Op.Is(ir.Call):
 		if d.Subject.Has(graph.Receiver) {
 			return d.say("store the plain function under another name, and let a method `%s` of `%s` call it with `%s`", label, retention.Title(d.Subject), name(d.Subject))
 		}
@@ -106,15 +84,15 @@ func overrideAdvice(d *draft) bool {
 
 func hookAdvice(d *draft) bool {
 	switch subject := name(d.Subject); {
-	case d.thread() != nil:
+	case d.subject().Thread() != nil:
 		return attributeAdvice(d)
 	case ownedByHolder(d):
 		return true
 	case releaseAdvice(&draft{Chain: d.Chain, source: d.source}):
 		return false // said already
-	case d.holderOutlives() && d.Graph.Func.IsBody():
+	case d.subject().HolderOutlives() && d.Graph.Func.IsBody():
 		return d.say("take %s out of %s before `%s` is dropped", d.callback(), d.place(), subject)
-	case d.holderOutlives():
+	case d.subject().HolderOutlives():
 		return d.say("take %s out of %s when `%s` is done, in a `close` or `__exit__` and not in `__del__`%s%s", d.callback(), d.place(), subject, d.threadToo(), d.obstacle())
 	case d.Binding() == nil:
 		return d.say("register a function that gets `%s` from a `weakref.ref` made outside it, and do not let the hook be bound to `%[1]s`%s", subject, d.obstacle())
@@ -129,13 +107,13 @@ func attributeAdvice(d *draft) bool {
 	case d.Edge(graph.Running) != nil:
 		return d.say("in place of %s, run a plain function that takes `weakref.ref(%s)`, holds the object only during one turn of its loop, and returns once it is gone%s",
 			d.callback(), subject, d.obstacle())
-	case d.thread() != nil:
+	case d.subject().Thread() != nil:
 		return d.say("make the thread only when it is started, and set %s to `None` once %s has run or is cancelled", retention.Place(d.Edges[0]), d.callback())
 	case binding != nil && binding.From.Shape == graph.Generator:
 		return closureAdvice(d)
 	case ownedByHolder(d) || overrideAdvice(d):
 		return true
-	case d.holderOutlives():
+	case d.subject().HolderOutlives():
 		return d.say("put back what was in %s when `%s` is done, in a `close` or `__exit__` and not in `__del__`", d.place(), subject)
 	default:
 		return d.fallback && d.say("keep the plain function in %s instead of %s, and pass `%s` to it at each call%s", d.place(), d.callback(), subject, d.obstacle())

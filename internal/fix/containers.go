@@ -6,13 +6,14 @@ import (
 	"strings"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
+	"unleak/internal/usage"
 	"unleak/parser"
 )
 
-// table returns the binding that makes the holder of the store, and the other
+// table returns the variable that is the holder of the store, and the other
 // places that name it, if it is a variable or attribute of the checked file with one value.
-func (d *draft) table() (*lower.Binding, []use) {
+func (d *draft) table() (*ir.Var, []use) {
 	holder := d.Store.From
 	v := holder.Var
 	if holder.Origin != graph.Root {
@@ -27,82 +28,62 @@ func (d *draft) table() (*lower.Binding, []use) {
 			v = site.Func.Class.Field(label)
 		}
 	}
-	if v == nil || len(v.Bindings) != 1 || v.Bindings[0].Kind != lower.Assigned || v.Bindings[0].Scope.Module != d.module {
+	if v == nil || len(v.Bindings) != 1 || v.Bindings[0].Kind != ir.Assigned || v.Bindings[0].Scope.Module != d.module {
 		return nil, nil
 	}
-	uses := find(d.module.File.Root, func(n *parser.Node) bool {
-		return (n.Kind == parser.Name || n.Kind == parser.Attribute) && n.Text == v.Name
-	})
-	return &v.Bindings[0], slices.DeleteFunc(uses, use.written)
+	return v, slices.DeleteFunc(d.named(v.Name), use.written)
 }
 
 // weaken gives the table one of weakref's classes, in its annotation too.
-func (d *draft) weaken(table *lower.Binding, class string) {
+func (d *draft) weaken(table ir.Binding, class string) {
 	class = d.qualified("weakref", class)
-	d.replace(table.Value, class+"()")
-	if table.Annotation == nil {
+	d.replace(d.node(table.Value()), class+"()")
+	if !table.Annotation().Present() {
 		return
 	}
-	annotation := d.text(table.Annotation)
+	annotation := d.text(d.node(table.Annotation()))
 	at := concreteType.FindStringSubmatchIndex(annotation)
 	if at == nil {
 		return
 	}
 	retyped := annotation[:at[2]] + class + annotation[at[3]:]
 	// Where `Dict[...]` is written for a Python before 3.9, weakref's classes take no subscript either.
-	old := strings.ContainsAny(annotation[at[2]:at[3]], "DS") && table.Annotation.Kind == parser.Subscript
+	old := strings.ContainsAny(annotation[at[2]:at[3]], "DS") && d.node(table.Annotation()).Kind == parser.Subscript
 	if old && d.module.Scope.Own("annotations") == nil && !strings.ContainsAny(annotation, "\"\r\n") {
 		retyped = `"` + retyped + `"`
 	}
-	d.replace(table.Annotation, retyped)
+	d.replace(d.node(table.Annotation()), retyped)
 }
 
 // concreteType finds the dict or set that an annotation declares, inside quotes, ClassVar or Final.
 var concreteType = regexp.MustCompile(`^["']?(?:(?:\w+\.)?(?:ClassVar|Final)\[["']?)?((?:\w+\.)?(?:[dD]ict|[sS]et))\b`)
-
-// lookedUp reports whether a use of a table only asks for one key, adds or removes one, or clears it.
-func lookedUp(u use) bool {
-	return u.heads(parser.Subscript) || u.parent().Kind == parser.Compare && strings.HasSuffix(u.parent().Text, "in") ||
-		u.heads(parser.Attribute) && slices.Contains([]string{"get", "setdefault", "pop", "add", "discard", "remove", "clear"}, u.parent().Text) ||
-		u.parent().Kind == parser.Call && isName(u.parent().Kids[0], "len")
-}
 
 // isEmpty reports whether n is `{}` or a call without arguments, of the named builtin.
 func isEmpty(n *parser.Node, builtin string) bool {
 	return n.Is(parser.Call) && len(n.Kids) == 1 && isName(n.Kids[0], builtin) || builtin == "dict" && n.Is(parser.Dict) && len(n.Kids) == 0
 }
 
-// entriesHoldKey reports whether a value that is stored under the subject is seen to lead back to it.
-func (d *draft) entriesHoldKey() bool {
-	if slices.ContainsFunc(d.Store.From.Out, func(e *graph.Edge) bool { return e.Role == graph.Item && reaches(e, d.Subject) }) {
-		return true
-	}
-	// A metaclass makes an instance without naming the class.
-	site := d.Store.Site.Innermost()
-	return site.Statement != nil && len(attributes(site.Statement, "__call__"))+len(attributes(site.Statement, "__new__")) > 0
-}
-
 // _SIZES = weakref.WeakKeyDictionary()
 func weakContainer(d *draft) bool {
-	made, uses := d.table()
-	if made == nil || d.Store.To != d.Subject || !referable(d.Subject) || d.Subject.Has(graph.IsClass) && manyClasses(d.Subject) {
+	table, uses := d.table()
+	if table == nil || d.Store.To != d.Subject || !d.program.Referable(d.Subject) || d.Subject.Has(graph.IsClass) && manyClasses(d.Subject) {
 		return false
 	}
-	keyed, holder := d.Store.Role == graph.Key, name(d.Store.From)
-	if keyed && comparesByValue(classOf(d.Subject)) {
+	made, keyed, holder := table.Bindings[0], d.Store.Role == graph.Key, name(d.Store.From)
+	if keyed && usage.ComparesByValue(usage.ClassOf(d.Subject)) {
 		return false
 	}
 	// A table whose keys are listed is a registry, and may be their only owner.
-	listed := slices.ContainsFunc(uses, func(u use) bool { return !lookedUp(u) })
+	listed := d.program.IsEnumerated(table.Name)
 	const alone = "let `%s` hold its members weakly, if it is never the only owner of one"
 	switch {
-	case keyed && isEmpty(made.Value, "set"):
+	case keyed && isEmpty(d.node(made.Value()), "set"):
 		d.weaken(made, "WeakSet")
 		if d.Subject.Has(graph.IsClass) && !listed {
 			return d.offer("weak-class-set", "let `%s` hold its classes weakly; it is only asked whether it has one", holder)
 		}
 		return d.offer("weak-set", alone, holder)
-	case !isEmpty(made.Value, "dict"):
+	case !isEmpty(d.node(made.Value()), "dict"):
 		return false
 	case !keyed:
 		d.weaken(made, "WeakValueDictionary")
@@ -111,10 +92,10 @@ func weakContainer(d *draft) bool {
 	literalKey := func(u use) bool {
 		return u.heads(parser.Subscript) && slices.Contains([]parser.Kind{parser.String, parser.Number, parser.Tuple, parser.None}, u.parent().Last().Kind)
 	}
-	if d.entriesHoldKey() || slices.ContainsFunc(uses, literalKey) {
+	if d.subject().EntriesHoldKey() || slices.ContainsFunc(uses, literalKey) {
 		return false
 	}
-	d.adviceOnly = listed || mayBePlain(d.Subject) || !d.Subject.Has(graph.IsClass) && (!d.IsCache() || !d.Store.From.Has(graph.Consulted))
+	d.adviceOnly = listed || usage.MayBePlain(d.Subject) || !d.Subject.Has(graph.IsClass) && (!d.IsCache() || !d.Store.From.Has(graph.Consulted))
 	d.weaken(made, "WeakKeyDictionary")
 	return d.offer("weak-keys", "key `%s` weakly, if no value in it refers to its key", holder)
 }
@@ -122,8 +103,8 @@ func weakContainer(d *draft) bool {
 // _REPAINTERS[self] = weakref.WeakMethod(self.repaint), read as _REPAINTERS[pane]().
 func weakMethodValue(d *draft) bool {
 	bound, site := d.boundMethod()
-	made, uses := d.table()
-	if bound == nil || made == nil || d.Store.To != bound {
+	table, uses := d.table()
+	if bound == nil || table == nil || d.Store.To != bound {
 		return false
 	}
 	target, value := assignment(site.Statement)
@@ -140,7 +121,7 @@ func weakMethodValue(d *draft) bool {
 		}
 	}
 	// A type checker would want the table declared anew, and each entry checked for None.
-	d.adviceOnly = made.Annotation != nil
+	d.adviceOnly = table.Bindings[0].Annotation().Present()
 	d.wrap(value, d.qualified("weakref", "WeakMethod")+"(", ")")
 	return d.offer("weak-method-value", "store `%s` weakly; whatever reads `%s` calls the entry to get the method", name(bound), name(d.Store.From))
 }

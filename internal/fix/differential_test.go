@@ -21,6 +21,7 @@ import (
 	fixing "unleak/internal/apply"
 	"unleak/internal/finding"
 	"unleak/internal/fix"
+	"unleak/internal/overlay"
 )
 
 // Each archive in testdata/differential has parts that are named "KIND [FORM] description". A pattern is code that a form
@@ -149,7 +150,7 @@ func fixTrials(t *testing.T, trials map[string]*trial, least finding.Level) (cha
 		found = append(found, trial.findings...)
 	}
 	for stale := workspace.Pass(found, least); len(stale) > 0; stale = workspace.Pass(found, least) {
-		analyzer := must(analysis.NewReading(analysis.Project{}, workspace.ReadFile))
+		analyzer := must(analysis.NewOver(analysis.Project{}, overlay.New(workspace.Unsaved), nil))
 		found = nil
 		for _, path := range stale {
 			found = append(found, analyzer.Check(path)...)

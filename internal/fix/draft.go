@@ -4,12 +4,14 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
+	"sort"
 	"strings"
 
 	"unleak/internal/finding"
 	"unleak/internal/graph"
 	"unleak/internal/reflow"
 	"unleak/internal/retention"
+	"unleak/internal/usage"
 	"unleak/parser"
 )
 
@@ -24,8 +26,8 @@ type draft struct {
 	failed bool
 	// adviceOnly is set when this use of a form must not be applied.
 	adviceOnly bool
-	// unproven is what a safe form can change here, where a precondition is only likely.
-	unproven string
+	// risk is what a safe form can change here, where a precondition is only likely.
+	risk usage.Risk
 	// wanted are the imports that the edits need.
 	wanted []imported
 	// creates is the path of a missing module that the edits could import from, and do if mayCreate is set.
@@ -35,6 +37,11 @@ type draft struct {
 	spareComments int
 	fix           Fix
 }
+
+// subject answers what the file does with the object that the chain keeps.
+func (d *draft) subject() usage.Subject { return d.program.Subject(d.Chain) }
+
+func name(o *graph.Object) string { return retention.Name(o) }
 
 // offer names the fix. It returns true, so that a form can end with it.
 func (d *draft) offer(form, title string, args ...any) bool {
@@ -77,7 +84,7 @@ func (d *draft) formatted(edits []Edit) []Edit {
 	for i, e := range edits {
 		given[i] = reflow.Edit(e)
 	}
-	laidOut, fits := reflow.Keep(d.module.File, given, d.style())
+	laidOut, fits := d.manner().Keep(given)
 	d.adviceOnly = d.adviceOnly || !fits
 	edits = nil
 	for _, e := range laidOut {
@@ -88,25 +95,35 @@ func (d *draft) formatted(edits []Edit) []Edit {
 
 // changesString reports whether an edit inside an f-string would show in its value, as in
 // f"{self.size=}", or brings in what Python before 3.12 does not allow there.
-func (d *draft) changesString() (changes bool) {
-	for _, e := range d.fix.Edits {
-		holds := func(n *parser.Node) bool { return n.Start <= e.Start && e.End <= n.End }
-		d.module.File.Root.Walk(func(n *parser.Node) bool {
-			if i := slices.IndexFunc(n.Kids, func(kid *parser.Node) bool { return n.Kind == parser.String && holds(kid) }); i >= 0 {
-				echoed := strings.HasPrefix(strings.TrimLeft(d.module.File.Source[n.Kids[i].End:n.End], " \t\r\n),"), "=")
-				changes = changes || echoed || strings.ContainsAny(e.Text, "\"'{\r\n")
+func (d *draft) changesString() bool {
+	return slices.ContainsFunc(d.fix.Edits, func(e Edit) bool { return d.changesStringIn(d.file.Root, e) })
+}
+
+func (d *draft) changesStringIn(n *parser.Node, e Edit) bool {
+	holds := func(n *parser.Node) bool { return n.Start <= e.Start && e.End <= n.End }
+	kids := n.Kids
+	switch {
+	case n.Kind == parser.Block:
+		kids = kids[sort.Search(len(kids), func(i int) bool { return kids[i].End >= e.End }):]
+		kids = kids[:sort.Search(len(kids), func(i int) bool { return kids[i].Start > e.Start })]
+	case n.Kind != parser.Seq && !holds(n):
+		return false
+	case n.Kind == parser.String:
+		if i := slices.IndexFunc(kids, holds); i >= 0 {
+			echoed := strings.HasPrefix(strings.TrimLeft(d.file.Source[kids[i].End:n.End], " \t\r\n),"), "=")
+			if echoed || strings.ContainsAny(e.Text, "\"'{\r\n") {
+				return true
 			}
-			return holds(n) || n.Kind == parser.Block || n.Kind == parser.Seq
-		})
+		}
 	}
-	return changes
+	return slices.ContainsFunc(kids, func(kid *parser.Node) bool { return kid != nil && d.changesStringIn(kid, e) })
 }
 
 // keepsComments reports whether the edits write as many number signs as they take away.
 func (d *draft) keepsComments() bool {
 	balance := d.spareComments
 	for _, e := range d.fix.Edits {
-		balance += strings.Count(e.Text, "#") - strings.Count(d.module.File.Source[e.Start:e.End], "#")
+		balance += strings.Count(e.Text, "#") - strings.Count(d.file.Source[e.Start:e.End], "#")
 	}
 	return balance >= 0
 }
@@ -121,16 +138,6 @@ func order(edits []Edit) bool {
 	}
 	return true
 }
-
-// local returns the end of a site's calls if that is in the checked file, or nil.
-func (d *draft) local(site *graph.Site) *graph.Site {
-	if site = site.Innermost(); site.Func == nil || site.Node == nil || site.Statement == nil || site.Func.Module() != d.module {
-		return nil
-	}
-	return site
-}
-
-func (d *draft) text(n *parser.Node) string { return d.module.Text(n) }
 
 func (d *draft) edit(start, end int32, text string) {
 	d.fix.Edits = append(d.fix.Edits, Edit{start, end, text})
@@ -147,20 +154,20 @@ func (d *draft) wrap(n *parser.Node, before, after string) {
 
 // line returns the bounds of the line that holds the offset, without its line end.
 func (d *draft) line(offset int32) (start, end int32) {
-	number, _ := d.module.File.Position(offset)
-	start = d.module.File.LineStart(number)
-	return start, start + int32(len(d.module.File.Line(number)))
+	number, _ := d.file.Position(offset)
+	start = d.file.LineStart(number)
+	return start, start + int32(len(d.file.Line(number)))
 }
 
 // start returns where a statement begins, decorators included. The draft fails
 // unless that is the first thing on its line.
 func (d *draft) start(statement *parser.Node) (offset int32, indent string) {
 	offset, lead := statement.Start, ""
-	if (statement.Kind == parser.FunctionDef || statement.Kind == parser.ClassDef) && len(statement.Kids[0].Kids) > 0 {
-		offset, lead = statement.Kids[0].Kids[0].Start, "@"
+	if (statement.Kind == parser.FunctionDef || statement.Kind == parser.ClassDef) && len(decoratorsOf(statement)) > 0 {
+		offset, lead = decoratorsOf(statement)[0].Start, "@"
 	}
 	from, _ := d.line(offset)
-	prefix := d.module.File.Source[from:offset]
+	prefix := d.file.Source[from:offset]
 	indent = leadingSpace(prefix)
 	if prefix != indent+lead || statement.Kind == parser.If && strings.HasPrefix(d.text(statement), "elif") {
 		d.failed = true
@@ -171,19 +178,19 @@ func (d *draft) start(statement *parser.Node) (offset int32, indent string) {
 // end returns the end of a statement's last line. The draft fails if more code follows there.
 func (d *draft) end(statement *parser.Node) int32 {
 	_, end := d.line(statement.End)
-	if rest := strings.TrimSpace(d.module.File.Source[statement.End:end]); rest != "" && rest[0] != '#' {
+	if rest := strings.TrimSpace(d.file.Source[statement.End:end]); rest != "" && rest[0] != '#' {
 		d.failed = true
 	}
 	return end
 }
 
 // step returns one level of indentation, as the function of the finding has it.
-func (d *draft) step() string { return cmp.Or(d.stepOf(d.Site.Func.Node), d.firstStep()) }
+func (d *draft) step() string { return cmp.Or(d.stepOf(d.def(d.Site.Func)), d.firstStep()) }
 
 // firstStep returns one level of indentation, as the first function of the file has it.
 func (d *draft) firstStep() string {
 	for _, f := range d.module.Funcs {
-		if step := d.stepOf(f.Node); step != "" {
+		if step := d.stepOf(d.def(f)); step != "" {
 			return step
 		}
 	}
@@ -197,16 +204,16 @@ func (d *draft) stepOf(def *parser.Node) string {
 	}
 	indent := func(n *parser.Node) string {
 		start, end := d.line(n.Start)
-		return leadingSpace(d.module.File.Source[start:end])
+		return leadingSpace(d.file.Source[start:end])
 	}
-	if step, ok := strings.CutPrefix(indent(def.Kids[3].Kids[0]), indent(def)); ok {
+	if step, ok := strings.CutPrefix(indent(suite(def).Kids[0]), indent(def)); ok {
 		return step
 	}
 	return ""
 }
 
 func (d *draft) newline() string {
-	file := d.module.File
+	file := d.file
 	return cmp.Or(file.Source[len(file.Line(1)):file.LineStart(2)], "\n")
 }
 
@@ -235,12 +242,12 @@ func (d *draft) after(statement *parser.Node, template string, args ...any) {
 func (d *draft) remove(statement *parser.Node) {
 	at, indent := d.start(statement)
 	end := d.end(statement)
-	if comment := strings.IndexByte(d.module.File.Source[statement.End:end], '#'); comment >= 0 {
+	if comment := strings.IndexByte(d.file.Source[statement.End:end], '#'); comment >= 0 {
 		d.edit(at, statement.End+int32(comment), "")
 		return
 	}
-	last, _ := d.module.File.Position(end)
-	d.edit(at-int32(len(indent)), d.module.File.LineStart(last+1), "")
+	last, _ := d.file.Position(end)
+	d.edit(at-int32(len(indent)), d.file.LineStart(last+1), "")
 }
 
 // fresh returns the name, with underscores added until it hides nothing that the code in the node uses.
@@ -253,5 +260,5 @@ func fresh(name string, within *parser.Node) string {
 
 // unusedName reports whether the name stands nowhere in the file as a variable, a definition or an attribute.
 func (d *draft) unusedName(name string) bool {
-	return !strings.Contains(d.module.File.Source, name) || len(find(d.module.File.Root, func(n *parser.Node) bool { return n.Text == name })) == 0
+	return len(d.spelling(name)) == 0
 }

@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"unleak/internal/graph"
+	"unleak/internal/usage"
 	"unleak/parser"
 )
 
@@ -17,11 +18,7 @@ func keepMessage(d *draft) bool {
 	}
 	values := alternatives(site.Value)
 	i := slices.IndexFunc(values, func(n *parser.Node) bool { return isName(n, exception.Name) })
-	needsException := func(u use) bool {
-		return u.parent().Kind == parser.Raise || u.heads(parser.Subscript) && u.up().parent().Kind == parser.Raise ||
-			d.Store.Role == graph.Attribute && (u.heads(parser.Attribute) || u.parent().Kind == parser.Call)
-	}
-	if i < 0 || slices.ContainsFunc(d.attributes(d.Edges[0].Label), needsException) {
+	if i < 0 || d.subject().NeedsException() {
 		return false
 	}
 	d.wrap(values[i], "str(", ")")
@@ -31,7 +28,7 @@ func keepMessage(d *draft) bool {
 // self.options = {name: value for name, value in locals().items() if name != "self"}
 func localsWithoutOwner(d *draft) bool {
 	locals, e := d.Object(graph.Locals), d.Edge(graph.Local)
-	if locals == nil || e == nil || e.From != locals || d.Origin().Shape == graph.Frame || holdsOtherwise(e) {
+	if locals == nil || e == nil || e.From != locals || d.Origin().Shape == graph.Frame || usage.HoldsOtherwise(e) {
 		return false
 	}
 	site := d.local(&locals.Site)

@@ -5,8 +5,7 @@ import (
 	"strings"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
-	"unleak/internal/resolve"
+	"unleak/internal/ir"
 	"unleak/parser"
 )
 
@@ -14,37 +13,37 @@ import (
 func passResource(d *draft) bool {
 	site, callback := d.local(&d.Store.Site), d.Store.To
 	if site == nil || d.Store.Site.Inner != nil || callback.Func == nil || callback.Func.Module() != d.module || !d.Subject.Has(graph.Receiver) ||
-		site.Node.Kind != parser.Call || len(site.Node.Kids) != 3 || site.Node.Last() != callback.Site.Node {
+		site.Node.Kind != parser.Call || len(site.Node.Kids) != 3 || site.Node.Last() != d.node(callback.Site.Op) {
 		return false
 	}
 	f, receiver := callback.Func, name(d.Subject)
 	var call *parser.Node
 	switch {
-	case f.Node.Kind == parser.Lambda && len(f.Params) == 0:
-		call = f.Node.Kids[3]
+	case f.Kind == ir.Lambda && len(f.Params) == 0:
+		call = suite(d.def(f))
 	case callback.Shape == graph.BoundMethod && len(f.Params) == 1 && f.Params[0].Name == receiver && len(f.Decorators()) == 0 &&
-		!suspends(f) && len(body(f.Node)) == 1 && body(f.Node)[0].Kind == parser.ExprStmt:
-		call = body(f.Node)[0].Kids[0]
+		!f.Suspends() && len(body(d.def(f))) == 1 && body(d.def(f))[0].Kind == parser.ExprStmt:
+		call = body(d.def(f))[0].Kids[0]
 	}
 	if !call.Is(parser.Call) {
 		return false
 	}
 	var parts []string
 	for _, part := range call.Kids {
-		if !d.settled(part, f, site) {
+		if !d.subject().IsSettled(d.op(part), receiver, &d.Store.Site) {
 			return false
 		}
-		parts = append(parts, d.uncast(part, f, site))
+		parts = append(parts, d.uncast(part, site))
 	}
 	d.replace(site.Node.Last(), strings.Join(parts, ", "))
 	return d.offer("pass-resource", "give the finalizer what it works on instead of `%s`, if that is never replaced", receiver)
 }
 
-// uncast returns the text of an expression of f without a cast of an attribute that the site's own block has just set,
+// uncast returns the text of an expression without a cast of an attribute that the site's own block has just set,
 // where a type checker knows its type and would call the cast redundant.
-func (d *draft) uncast(n *parser.Node, f *lower.Func, site *graph.Site) string {
-	at, _ := locate(site.Func.Node, site.Statement)
-	for _, cast := range find(n, func(call *parser.Node) bool { return d.isCast(term{call, f.Scope}) }) {
+func (d *draft) uncast(n *parser.Node, site *site) string {
+	at, _ := locate(d.def(site.Func), site.Statement)
+	for _, cast := range find(n, func(call *parser.Node) bool { return call.Kind == parser.Call && d.program.IsCast(d.op(call)) }) {
 		value := d.text(cast.Last())
 		if slices.ContainsFunc(at.parent().Kids, func(statement *parser.Node) bool {
 			target, _ := assignment(statement)
@@ -54,37 +53,4 @@ func (d *draft) uncast(n *parser.Node, f *lower.Func, site *graph.Site) string {
 		}
 	}
 	return d.text(n)
-}
-
-func (d *draft) isCast(t term) bool {
-	return t.Kind == parser.Call && len(t.Kids) == 3 && d.external(t.kid(0)) == "typing.cast"
-}
-
-// settled reports whether an expression of f has its final value at the site, and is not the subject or its method.
-func (d *draft) settled(n *parser.Node, f *lower.Func, site *graph.Site) bool {
-	switch n.Kind {
-	case parser.Keyword:
-		return d.settled(n.Kids[0], f, site)
-	case parser.Call:
-		return d.isCast(term{n, f.Scope}) && d.settled(n.Kids[2], f, site)
-	case parser.Attribute:
-		if !isName(n.Kids[0], name(d.Subject)) {
-			return d.settled(n.Kids[0], f, site)
-		}
-		field := d.Engine.Member(d.Subject.Value.Class, n.Text)
-		if field.Kind != resolve.Field || field.Var == nil {
-			return false
-		}
-		at, _ := locate(site.Func.Node, site.Statement)
-		return !slices.ContainsFunc(field.Var.Bindings, func(b lower.Binding) bool {
-			if b.Scope.Func != site.Func {
-				return b.Scope.Func == nil || b.Scope.Func.Name != "__init__"
-			}
-			return b.Value == nil || slices.ContainsFunc(later(at), func(code *parser.Node) bool { return within(b.Value, code) && b.Value.End > site.Node.Start })
-		})
-	case parser.Name:
-		v := f.Scope.Lookup(n.Text)
-		return n.Text != name(d.Subject) && v == site.Func.Scope.Lookup(n.Text) && (v == nil || len(v.Bindings) == 1)
-	}
-	return len(n.Kids) == 0
 }

@@ -1,39 +1,42 @@
 package fix
 
 import (
-	"cmp"
 	"slices"
 	"strings"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
+	"unleak/internal/usage"
 	"unleak/parser"
 )
 
 // try: ... finally: del frame
 func clearLocal(d *draft) bool {
 	frame, f := d.Object(graph.Frame), d.Graph.Func
-	if frame == nil || frame.Func != f || f.Node.Kind != parser.FunctionDef {
+	if frame == nil || frame.Func != f || f.Kind != ir.Def {
 		return false
 	}
 	var names []string
 	var uses []use
 	for _, e := range frame.Out {
 		v := f.Scope.Own(e.Label)
-		if e.Role != graph.Local || v == nil || slices.Contains(names, v.Name) || !reaches(e, frame) {
+		if e.Role != graph.Local || v == nil || slices.Contains(names, v.Name) || !usage.Reaches(e, frame) {
 			continue
 		}
-		if v.Cell || v.Bindings[0].Kind == lower.Parameter {
+		if v.Cell || v.Bindings[0].Kind == ir.Parameter {
 			return false
 		}
-		names, uses = append(names, v.Name), append(uses, mentions(f, v)...)
+		names, uses = append(names, v.Name), append(uses, d.mentions(f, v)...)
 	}
 	// A function that deletes the variable has its own idea of when to let go.
-	if len(uses) == 0 || slices.ContainsFunc(uses, func(u use) bool { return u.parent().Kind == parser.Return || u.parent().Kind == parser.Delete }) ||
-		!d.mayFree(f, f.Scope.Vars, d.Edge(graph.Traceback) != nil) {
+	if len(uses) == 0 || slices.ContainsFunc(uses, func(u use) bool { return u.parent().Kind == parser.Return || u.parent().Kind == parser.Delete }) {
 		return false
 	}
-	run, cleanup := lifeOf(uses), d.toNone(f, names)
+	var frees bool
+	if d.risk, frees = d.program.Freeing(f, f.Scope.Vars, d.Edge(graph.Traceback) != nil); !frees {
+		return false
+	}
+	run, cleanup := d.lifeOf(uses), d.toNone(f, names)
 	// Only a name that is bound on every path can be deleted.
 	unbinds := slices.ContainsFunc(uses, func(u use) bool { return u.parent().Kind == parser.Handler })
 	if target, _ := assignment(run[0]); target != nil && len(run) > 1 && !unbinds && !slices.ContainsFunc(names, func(name string) bool {
@@ -41,19 +44,22 @@ func clearLocal(d *draft) bool {
 	}) {
 		run, cleanup = run[1:], "del "+strings.Join(names, ", ")
 	}
-	if d.freeCallers(f); d.readsFrame(f) {
-		d.unproven = cmp.Or(d.unproven, readByName)
+	if d.risk == usage.NoRisk {
+		d.risk = d.program.FreeingCallers(f)
+	}
+	if d.risk == usage.NoRisk && d.program.FrameIsRead(f) {
+		d.risk = usage.ReadThroughFrame
 	}
 	// Nobody would merge a page of indentation, or a list of variables, for this.
 	const mostLines, mostNames = 40, 3
-	d.adviceOnly = len(names) > mostNames || strings.Count(d.module.File.Source[run[0].Start:run[len(run)-1].End], "\n") >= mostLines
+	d.adviceOnly = len(names) > mostNames || strings.Count(d.file.Source[run[0].Start:run[len(run)-1].End], "\n") >= mostLines
 	d.finally(run, cleanup)
 	return d.offer("clear-local", "let go of `%s` on every way out", strings.Join(names, "` and `"))
 }
 
 // lifeOf returns the smallest run of statements with every use, after which the function calls nothing more.
 // So no callee can miss the variables, and what they hold lasts as long as anything could notice.
-func lifeOf(uses []use) []*parser.Node {
+func (d *draft) lifeOf(uses []use) []*parser.Node {
 	for u := uses[0].statement(); ; u = u.up().statement() {
 		block := u.parent()
 		if slices.ContainsFunc(uses, func(other use) bool { return !slices.Contains(other.around, block) }) {
@@ -65,9 +71,12 @@ func lifeOf(uses []use) []*parser.Node {
 			first, last = min(first, i), max(last, i)
 		}
 		for ; last < len(block.Kids) && !u.inside(parser.For, parser.While); last++ {
-			if !runsAny(later(use{block.Kids[last], u.around}), handsOver) {
+			if op := d.op(block.Kids[last]); op.Present() && !d.program.CallsAfter(op) {
 				return block.Kids[first : last+1]
 			}
+		}
+		if len(u.around) == 2 {
+			return block.Kids[first:] // the function's own block
 		}
 	}
 }
@@ -87,7 +96,7 @@ func (d *draft) finally(statements []*parser.Node, cleanup string) {
 			literals = append(literals, u.Node)
 		}
 	}
-	file := d.module.File
+	file := d.file
 	first, _ := file.Position(at)
 	for line := first + 1; file.LineStart(line) < end; line++ {
 		start, text := file.LineStart(line), file.Line(line)

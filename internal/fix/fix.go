@@ -6,9 +6,10 @@ package fix
 
 import (
 	"unleak/internal/finding"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/reflow"
 	"unleak/internal/retention"
+	"unleak/parser"
 )
 
 // Options are the settings of the project that shape a fix.
@@ -82,16 +83,27 @@ func madeStatic(d *draft) bool { return everyHold(staticMethod)(d) && !d.adviceO
 // Planner works out the fixes of one file. It is not safe for concurrent use.
 type Planner struct {
 	source
-	cases []*leak
+	tree func() *parser.File
+	// cases are in the order of Add. Of those at one position, only the latest counts.
+	cases  []*leak
+	latest map[finding.Position]*leak
+	// madeBy has the cases under their function, and certainOf under each of their other certain methods.
+	madeBy, certainOf map[*ir.Func][]*leak
 }
 
-// NewPlanner returns a Planner for the findings that lie in the module.
-func NewPlanner(module *lower.Module, options Options) *Planner {
-	return &Planner{source: newSource(module, options)}
+// NewPlanner returns a Planner for the findings that lie in the module. It asks for the tree only if there is one.
+func NewPlanner(module *ir.Module, tree func() *parser.File, options Options) *Planner {
+	return &Planner{
+		source: source{Options: options, module: module}, tree: tree,
+		latest: map[finding.Position]*leak{}, madeBy: map[*ir.Func][]*leak{}, certainOf: map[*ir.Func][]*leak{},
+	}
 }
 
 // Plan returns the fixes for a chain that the rule with the code has matched, the preferred one first.
 func (p *Planner) Plan(code string, chain *retention.Chain) []Fix {
+	if p.file == nil {
+		p.open(p.tree(), chain.Engine)
+	}
 	var fixes []Fix
 	for _, write := range forms[code] {
 		blank := draft{Chain: chain, source: &p.source, fallback: len(fixes) == 0}

@@ -20,6 +20,7 @@ import (
 	"unleak/internal/retention"
 	"unleak/internal/specimen"
 	"unleak/internal/summary"
+	"unleak/parser"
 	"unleak/rules"
 )
 
@@ -46,18 +47,15 @@ func plans(path string) []fix.Fix {
 
 func plansAndSubject(path string) (fixes []fix.Fix, isClass bool) {
 	loader := resolve.NewLoader(nil)
-	module := must(loader.Load(path))
-	finder := retention.NewFinder(summary.New(resolve.New(loader, must(model.Load(nil)))), module)
-	var worst finding.Severity
-	for _, f := range module.Funcs {
-		err := finder.Find(f, func(chain *retention.Chain) {
-			found, leaks := rules.Judge(chain)
-			if leaks && strings.HasSuffix(strings.TrimSpace(found.Location.Lines[0]), "# leak") && (fixes == nil || found.Severity > worst) {
-				fixes, worst, isClass = fix.NewPlanner(module, fix.Options{}).Plan(found.Code, chain), found.Severity, chain.Subject.Has(graph.IsClass)
-			}
-		})
-		must(f, err)
-	}
+	module := must(loader.Load(path)).Module
+	tree := func() *parser.File { return loader.Parse(module) }
+	var worst finding.Finding
+	rules.Check(summary.New(resolve.New(loader, must(model.Load(nil)))), module, func(found *finding.Finding, chain *retention.Chain) {
+		marked := strings.HasSuffix(strings.TrimSpace(found.Location.Lines[0]), "# leak")
+		if marked && (fixes == nil || found.Severity > worst.Severity || found.Location.Start == worst.Location.Start) {
+			fixes, worst, isClass = fix.NewPlanner(module, tree, fix.Options{}).Plan(found.Code, chain), *found, chain.Subject.Has(graph.IsClass)
+		}
+	})
 	return fixes, isClass
 }
 

@@ -3,6 +3,7 @@ package fix
 import (
 	"cmp"
 	"slices"
+	"sort"
 	"strings"
 	"unicode"
 
@@ -15,7 +16,7 @@ import (
 // head returns the module's docstring, or nil, and its first run of imports.
 // Only assignments to names such as __all__ may stand before that.
 func (d *draft) head() (docstring *parser.Node, imports []*parser.Node) {
-	for i, n := range d.module.File.Root.Kids {
+	for i, n := range d.file.Root.Kids {
 		target, _ := assignment(n)
 		switch {
 		case i == 0 && n.Kind == parser.ExprStmt && n.Kids[0].Kind == parser.String:
@@ -65,7 +66,7 @@ func (d *draft) needs(unused []*parser.Node) (edits []Edit) {
 	case docstring != nil:
 		edits = append(edits, Edit{d.lastWord(docstring), d.lastWord(docstring), d.layout("", "\n\n%s", d.paragraphs(lines))})
 	default:
-		first := d.module.File.Root.Kids[0]
+		first := d.file.Root.Kids[0]
 		edits = append(edits, Edit{d.above(first), d.above(first), d.paragraphs(lines) + strings.Repeat(d.newline(), 1+d.blanksBefore(first))})
 	}
 	for _, statement := range gone {
@@ -106,7 +107,7 @@ func (d *draft) amend(statement *parser.Node, wanted *[]imported, unused []*pars
 	})
 	first, separator := statement.Kids[0], ", "
 	if from, _ := d.line(first.Start); from > start {
-		separator = "," + d.newline() + d.module.File.Source[from:first.Start]
+		separator = "," + d.newline() + d.file.Source[from:first.Start]
 	}
 	return Edit{first.Start, statement.Last().End, strings.Join(names, separator)}, changes
 }
@@ -220,7 +221,7 @@ func (d *draft) among(imports []*parser.Node, lines []imported) (edits []Edit) {
 
 // blankRun returns the first line, going from the given one by the step, that is not blank or not in the file.
 func (d *draft) blankRun(line, step int) int {
-	file := d.module.File
+	file := d.file
 	for line > 0 && int(file.LineStart(line)) < len(file.Source) && strings.TrimSpace(file.Line(line)) == "" {
 		line += step
 	}
@@ -229,7 +230,7 @@ func (d *draft) blankRun(line, step int) int {
 
 // deletion removes an import, and the blank lines that set it apart if it is a paragraph of its own.
 func (d *draft) deletion(statement *parser.Node) Edit {
-	file := d.module.File
+	file := d.file
 	first, _ := file.Position(statement.Start)
 	last, _ := file.Position(statement.End)
 	above, below := d.blankRun(first-1, -1), d.blankRun(last+1, 1)
@@ -248,7 +249,7 @@ func (d *draft) blanksBefore(statement *parser.Node) int {
 		return 2
 	}
 	at, _ := d.start(statement)
-	text := d.module.File.Source[at:]
+	text := d.file.Source[at:]
 	if i := slices.IndexFunc(d.fix.Edits, func(e Edit) bool { return e.Start == at && e.Text != "" }); i >= 0 {
 		text = d.fix.Edits[i].Text
 	}
@@ -260,7 +261,7 @@ func (d *draft) blanksBefore(statement *parser.Node) int {
 
 // gapAfter takes away the second blank line after the head's last statement, where imports now meet a plain statement.
 func (d *draft) gapAfter(last *parser.Node, made []Edit) []Edit {
-	file := d.module.File
+	file := d.file
 	i := slices.Index(file.Root.Kids, last)
 	line, _ := file.Position(d.lastWord(last))
 	if i+1 == len(file.Root.Kids) || file.Root.Kids[i+1].Start < d.lastWord(last) {
@@ -278,10 +279,9 @@ func (d *draft) gapAfter(last *parser.Node, made []Edit) []Edit {
 // lastWord returns the end of the logical line on which a top-level statement ends.
 func (d *draft) lastWord(statement *parser.Node) int32 {
 	_, end := d.line(statement.End)
-	for _, n := range d.module.File.Root.Kids {
-		if statement.End <= n.Start && n.Start < end {
-			_, end = d.line(n.End)
-		}
+	top := d.file.Root.Kids
+	for i := sort.Search(len(top), func(i int) bool { return top[i].Start >= statement.End }); i < len(top) && top[i].Start < end; i++ {
+		_, end = d.line(top[i].End)
 	}
 	return end
 }
@@ -289,10 +289,10 @@ func (d *draft) lastWord(statement *parser.Node) int32 {
 // above returns where a top-level statement begins, with its decorators and the
 // comments that touch it. Comments that open the file stay on top.
 func (d *draft) above(statement *parser.Node) int32 {
-	file := d.module.File
+	file := d.file
 	offset := statement.Start
-	if (statement.Kind == parser.FunctionDef || statement.Kind == parser.ClassDef) && len(statement.Kids[0].Kids) > 0 {
-		offset = statement.Kids[0].Kids[0].Start
+	if (statement.Kind == parser.FunctionDef || statement.Kind == parser.ClassDef) && len(decoratorsOf(statement)) > 0 {
+		offset = decoratorsOf(statement)[0].Start
 	}
 	own, _ := file.Position(offset)
 	floor := 0
@@ -312,7 +312,7 @@ func (d *draft) above(statement *parser.Node) int32 {
 
 // firstDefinition returns the first top-level statement that has a definition in it, or else the first after the head.
 func (d *draft) firstDefinition() *parser.Node {
-	statements := d.module.File.Root.Kids
+	statements := d.file.Root.Kids
 	if i := slices.IndexFunc(statements, func(statement *parser.Node) bool {
 		return contains(statement, parser.FunctionDef, parser.ClassDef, parser.Lambda)
 	}); i >= 0 {
@@ -333,8 +333,8 @@ func (d *draft) endOfHead() *parser.Node {
 // definitionEdit puts the fix's top-level code in front of the module's first definition, between two blank lines.
 func (d *draft) definitionEdit() Edit {
 	at, code := d.above(d.firstDefinition()), d.like(d.fix.Definition)
-	line, _ := d.module.File.Position(at)
-	if above := d.blankRun(line-1, -1); d.firstDefinition() != d.module.File.Root.Kids[0] {
+	line, _ := d.file.Position(at)
+	if above := d.blankRun(line-1, -1); d.firstDefinition() != d.file.Root.Kids[0] {
 		code = strings.Repeat(d.newline(), max(0, 2-(line-1-above))) + code
 	}
 	return Edit{at, at, code + d.newline() + d.newline()}

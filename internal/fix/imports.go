@@ -3,8 +3,9 @@ package fix
 import (
 	"regexp"
 	"slices"
+	"strings"
 
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/parser"
 )
 
@@ -26,12 +27,12 @@ func (i imported) String() string {
 
 // spelled returns a member of a module as the imports that open the file already allow, or "".
 func (d *draft) spelled(module, member string) string {
-	for _, v := range d.module.Scope.Vars {
+	for _, v := range d.importedVars {
 		b := v.Bindings[0]
-		if !onlyImports(v, module, b.Member) || d.Site.Func.Scope.Lookup(v.Name) != v || d.importOf(v.Name) == nil {
+		if !onlyImports(v, module, b.Member()) || d.Site.Func.Scope.Lookup(v.Name) != v || d.importOf(v.Name) == nil {
 			continue
 		}
-		switch b.Member {
+		switch b.Member() {
 		case "":
 			return v.Name + "." + member
 		case member:
@@ -49,7 +50,7 @@ func (d *draft) qualified(module, member string) string {
 	name, want := module, imported{module: module}
 	// The same import further down, or under a condition, is no clash.
 	if v := d.Site.Func.Scope.Lookup(name); v != nil && (v.Scope != d.module.Scope || !onlyImports(v, module, "")) {
-		name = fresh("_"+module, d.module.File.Root)
+		name = fresh("_"+module, d.file.Root)
 		want.alias = name
 	}
 	d.require(want)
@@ -70,8 +71,8 @@ func (d *draft) member(module, member string) string {
 	return name
 }
 
-func onlyImports(v *lower.Var, module, member string) bool {
-	return !slices.ContainsFunc(v.Bindings, func(b lower.Binding) bool { return b.Kind != lower.Imported || b.From != module || b.Member != member })
+func onlyImports(v *ir.Var, module, member string) bool {
+	return !slices.ContainsFunc(v.Bindings, func(b ir.Binding) bool { return b.Kind != ir.Imported || b.From() != module || b.Member() != member })
 }
 
 func (d *draft) require(want imported) {
@@ -95,26 +96,30 @@ func (d *draft) freshGlobal(name string) string {
 
 var word = regexp.MustCompile(`[\pL_][\pL\pN_]*`)
 
+func hasWord(text, name string) bool {
+	return strings.Contains(text, name) && slices.Contains(word.FindAllString(text, -1), name)
+}
+
 // dropped returns the imported names of which the edits take away a use, and of those the ones that have none left.
 func (d *draft) dropped() (names []string, unused []*parser.Node) {
 	var removed, written []string
 	for _, e := range d.fix.Edits {
-		removed = append(removed, word.FindAllString(d.module.File.Source[e.Start:e.End], -1)...)
-		written = append(written, word.FindAllString(e.Text, -1)...)
+		removed = append(removed, word.FindAllString(d.file.Source[e.Start:e.End], -1)...)
+		written = append(written, e.Text)
 	}
-	written = append(written, word.FindAllString(d.fix.Definition, -1)...)
+	written = append(written, d.fix.Definition)
 	stays := func(n *parser.Node) bool {
 		return !slices.ContainsFunc(d.fix.Edits, func(e Edit) bool { return e.Start <= n.Start && n.End <= e.End })
 	}
 	for _, name := range removed {
 		alias := d.importOf(name)
-		if alias == nil || slices.Contains(written, name) || slices.Contains(names, name) {
+		if alias == nil || slices.ContainsFunc(written, func(text string) bool { return hasWord(text, name) }) || slices.Contains(names, name) {
 			continue
 		}
 		names = append(names, name)
 		// A string can be an annotation, or an entry of __all__.
-		quoted := find(d.module.File.Root, func(n *parser.Node) bool {
-			return n.Kind == parser.String && stays(n) && slices.Contains(word.FindAllString(n.Text, -1), name)
+		quoted := find(d.file.Root, func(n *parser.Node) bool {
+			return n.Kind == parser.String && stays(n) && hasWord(n.Text, name)
 		})
 		if !slices.ContainsFunc(d.usesOf(d.module.Scope.Own(name)), func(u use) bool { return u.parent() != alias && stays(u.Node) }) &&
 			!slices.ContainsFunc(quoted, func(u use) bool { return u.parent().Kind != parser.ExprStmt }) {

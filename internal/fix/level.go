@@ -1,6 +1,9 @@
 package fix
 
-import "unleak/internal/finding"
+import (
+	"unleak/internal/finding"
+	"unleak/internal/usage"
+)
 
 // rating says whether a form may be applied, and what it can change.
 type rating struct {
@@ -15,6 +18,15 @@ const (
 	weakCapture  = "the closure raises once the object is gone, also in a copy, which still acts on the original"
 	savedTensors = "changing a saved tensor in place, or a second `backward()` without `retain_graph`, raises `RuntimeError`"
 )
+
+// risks has the caveat of a safe form whose preconditions are only likely.
+var risks = [...]string{
+	usage.ReadThroughFrame: "code that reads the function's variables through its frame no longer finds the one that is cleared",
+	usage.UnknownDies:      "an object from unknown code now dies when the call returns, and its finalizer runs if it has one",
+	usage.CalledLater:      "if the function is kept and called after this call has returned, it raises `TypeError`",
+	usage.DeathWatched:     "objects now die when the call returns, which a finalizer or a weak reference in this code can notice",
+	usage.FinalizedDies:    "an object with a finalizer now dies when the call returns",
+}
 
 // ratings has the forms that may be applied. The others are advice: they make
 // weak what may be an object's only owner, or throw away what the program may need.
@@ -54,8 +66,8 @@ func (d *draft) rate() {
 	switch {
 	case d.adviceOnly:
 		r = rating{}
-	case r.level == finding.Safe && d.unproven != "":
-		r.level, r.caveat = finding.Unsafe, d.unproven
+	case r.level == finding.Safe && d.risk != usage.NoRisk:
+		r.level, r.caveat = finding.Unsafe, risks[d.risk]
 	}
 	d.fix.Level, d.fix.Action, d.fix.Caveat = r.level, r.action, r.caveat
 }

@@ -7,11 +7,12 @@ import (
 
 	"unleak/internal/graph"
 	"unleak/internal/retention"
+	"unleak/internal/usage"
 	"unleak/parser"
 )
 
 func isTensor(o *graph.Object) bool {
-	return o.Has(graph.IsTensor|graph.Output) && !o.IsCallback() && classOf(o) == nil && o.Target(graph.Item) == nil
+	return o.Has(graph.IsTensor|graph.Output) && !o.IsCallback() && usage.ClassOf(o) == nil && o.Target(graph.Item) == nil
 }
 
 // tuple spells the targets of an unpacking.
@@ -25,13 +26,13 @@ func tuple(items []string) string {
 // ctx.save_for_backward(y) and ctx.state = dim in place of ctx.state = (y, dim), which backward unpacks once.
 func savePacked(d *draft) bool {
 	forward, backward := d.passes()
-	if forward == nil || d.Kind != retention.Context || d.Graph.Func != forward || !slices.Contains(body(forward.Node), d.Site.Statement) {
+	if forward == nil || d.Kind != retention.Held || d.Graph.Func != forward || !slices.Contains(body(d.def(forward)), d.statement(d.Site.Statement)) {
 		return false
 	}
-	target, value := assignment(d.Site.Statement)
-	reads := onContext(backward, target.Text)
+	target, value := assignment(d.statement(d.Site.Statement))
+	reads := d.onContext(backward, target.Text)
 	if target.Kind != parser.Attribute || value.Kind != parser.Tuple && value.Kind != parser.List || len(reads) != 1 || len(d.attributes(target.Text)) != 2 ||
-		len(onContext(forward, "save_for_backward")) > 0 || len(d.tensorStores(forward)) > 0 {
+		len(d.onContext(forward, "save_for_backward")) > 0 || len(d.tensorStores(forward)) > 0 {
 		return false
 	}
 	read := reads[0].parent()
@@ -45,17 +46,17 @@ func savePacked(d *draft) bool {
 			return false
 		}
 		if slices.ContainsFunc(d.Store.To.Out, func(e *graph.Edge) bool {
-			return isTensor(e.To) && (e.Label == strconv.Itoa(i) || e.To.Site.Node == item || isName(item, name(e.To)))
+			return isTensor(e.To) && (e.Label == strconv.Itoa(i) || d.node(e.To.Site.Op) == item || isName(item, name(e.To)))
 		}) {
 			saved, unpacked = append(saved, d.text(item)), append(unpacked, names.Kids[i].Text)
 		} else {
 			others, otherNames = append(others, d.text(item)), append(otherNames, names.Kids[i].Text)
 		}
 	}
-	d.replace(d.Site.Statement, forward.First().Name+".save_for_backward("+strings.Join(saved, ", ")+")")
+	d.replace(d.statement(d.Site.Statement), forward.First().Name+".save_for_backward("+strings.Join(saved, ", ")+")")
 	d.replace(read, tuple(unpacked)+" = "+backward.First().Name+".saved_tensors")
 	if len(others) > 0 {
-		d.after(d.Site.Statement, "\n%s = %s", d.text(target), strings.Join(others, ", "))
+		d.after(d.statement(d.Site.Statement), "\n%s = %s", d.text(target), strings.Join(others, ", "))
 		d.after(read, "\n%s = %s", strings.Join(otherNames, ", "), d.text(reads[0].Node))
 	}
 	return len(saved) > 0 && d.offer("save-packed", "save `%s` for backward instead of keeping it in `%s`", strings.Join(saved, "`, `"), d.text(target))
@@ -64,13 +65,13 @@ func savePacked(d *draft) bool {
 // ctx.save_for_backward(y) and ctx.dim = dim in place of ctx.y, ctx.dim = y, dim.
 func saveSeveral(d *draft) bool {
 	forward, backward := d.passes()
-	statement := d.Site.Statement
-	if forward == nil || d.Kind != retention.Context || d.Graph.Func != forward || !slices.Contains(body(forward.Node), statement) {
+	statement := d.statement(d.Site.Statement)
+	if forward == nil || d.Kind != retention.Held || d.Graph.Func != forward || !slices.Contains(body(d.def(forward)), statement) {
 		return false
 	}
 	targets, values := assignment(statement)
 	if targets.Kind != parser.Tuple || values.Kind != parser.Tuple || len(targets.Kids) != len(values.Kids) ||
-		len(onContext(forward, "save_for_backward")) > 0 || len(d.tensorStores(forward)) > 0 {
+		len(d.onContext(forward, "save_for_backward")) > 0 || len(d.tensorStores(forward)) > 0 {
 		return false
 	}
 	var saved, unpacked, others, otherValues []string
@@ -83,8 +84,8 @@ func saveSeveral(d *draft) bool {
 			others, otherValues = append(others, d.text(target)), append(otherValues, d.text(values.Kids[i]))
 			continue
 		}
-		uses, local := onContext(backward, target.Text), fresh(strings.TrimLeft(target.Text, "_"), backward.Node)
-		if len(attributes(forward.Class.Node, target.Text)) != len(uses)+1 || slices.ContainsFunc(uses, use.written) || d.readThroughOutput(target.Text) {
+		uses, local := d.onContext(backward, target.Text), fresh(strings.TrimLeft(target.Text, "_"), d.def(backward))
+		if len(attributes(d.node(forward.Class.Op), target.Text)) != len(uses)+1 || slices.ContainsFunc(uses, use.written) || d.program.IsReadThroughOutput(target.Text) {
 			return false
 		}
 		for _, u := range uses {

@@ -1,15 +1,17 @@
 package fix
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 
 	"unleak/internal/finding"
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/retention"
 	"unleak/internal/summary"
-	"unleak/parser"
+	"unleak/internal/usage"
+	"unleak/rules"
 )
 
 // This file keeps a fix from being applied where the chain of another finding, which no fix ends,
@@ -19,6 +21,8 @@ import (
 type leak struct {
 	at    finding.Position
 	fixes []Fix
+	// rank is its place among the cases.
+	rank int
 	// place and subject are in the words of a title.
 	place, subject             string
 	proven, permanent, demoted bool
@@ -29,11 +33,11 @@ type leak struct {
 	// outside is the place of such a chain that no fix of this file ends.
 	outside string
 
-	function *lower.Func
+	function *ir.Func
 	// arms are the branches around the store, outermost first. A loop is taken to turn.
 	arms []arm
 	// certain are the methods that have run on the object once the store is made.
-	certain []*lower.Func
+	certain []*ir.Func
 	// onReceiver is set if the object is that of a method, and inAttribute if the store replaces what was there.
 	onReceiver, inAttribute bool
 
@@ -59,18 +63,25 @@ func leakOf(chain *retention.Chain) *leak {
 		}
 	}
 	if l.object != nil {
-		l.subject, l.proven, l.onReceiver = name(l.object), chain.Doubt == "" && !chain.Unproven(), l.object.Has(graph.Receiver)
+		l.subject, l.proven, l.onReceiver = name(l.object), len(chain.Doubts) == 0 && !chain.Unproven(), l.object.Has(graph.Receiver)
 	}
 	return l
 }
 
 // Add plans the fixes of a finding. The findings of one function are added one after the other.
 func (p *Planner) Add(found *finding.Finding, chain *retention.Chain) {
+	// What a fix asks about goes into the statements of any function that it meets.
+	defer chain.Engine.ReadsBodiesSince(chain.Engine.Trace.Mark())
+	for _, e := range chain.Edges {
+		for _, o := range [...]*graph.Object{e.From, e.To} {
+			chain.Engine.ReadsValue(o.Value)
+			chain.Engine.ReadsFunc(o.Func)
+		}
+	}
 	l := leakOf(chain)
 	l.at, l.fixes = found.Location.Start, p.Plan(found.Code, chain)
-	p.cases = slices.DeleteFunc(p.cases, func(other *leak) bool { return other.at == l.at })
 	if l.object != nil && l.level() != finding.Advice {
-		l.certain = l.certainMethods(chain.Engine)
+		l.certain = usage.CertainMethods(chain.Engine, l.object, l.function)
 	}
 	for _, f := range l.certain {
 		for _, other := range p.leaksOutside(f, chain.Engine) {
@@ -79,7 +90,20 @@ func (p *Planner) Add(found *finding.Finding, chain *retention.Chain) {
 			}
 		}
 	}
-	for _, other := range p.cases {
+	p.enter(l)
+}
+
+// enter makes l a case, and links it with the earlier ones that hold its object or whose object it holds.
+func (p *Planner) enter(l *leak) {
+	l.rank, p.latest[l.at] = len(p.cases), l
+	related := slices.Concat(p.madeBy[l.function], p.certainOf[l.function])
+	for _, f := range l.certain {
+		if f != l.function {
+			related, p.certainOf[f] = append(related, p.madeBy[f]...), append(p.certainOf[f], l)
+		}
+	}
+	slices.SortFunc(related, func(a, b *leak) int { return cmp.Compare(a.rank, b.rank) })
+	for _, other := range slices.DeleteFunc(slices.Compact(related), p.isReplaced) {
 		if l.isHeldBy(other) {
 			l.holders = append(l.holders, other)
 		}
@@ -87,15 +111,17 @@ func (p *Planner) Add(found *finding.Finding, chain *retention.Chain) {
 			other.holders = append(other.holders, l)
 		}
 	}
-	p.cases = append(p.cases, l)
+	p.cases, p.madeBy[l.function] = append(p.cases, l), append(p.madeBy[l.function], l)
 }
 
+func (p *Planner) isReplaced(l *leak) bool { return p.latest[l.at] != l }
+
 // leaksOutside returns the chains that f makes, if it is in another file.
-func (s *source) leaksOutside(f *lower.Func, engine *summary.Engine) []*leak {
+func (s *source) leaksOutside(f *ir.Func, engine *summary.Engine) []*leak {
 	leaks, ok := s.inherited[f]
 	if !ok && f.Module() != s.module {
 		// What was found before a limit was reached still holds.
-		_ = retention.NewFinder(engine, f.Module()).Find(f, func(chain *retention.Chain) { leaks = append(leaks, leakOf(chain)) })
+		_ = rules.Find(retention.NewFinder(engine, f.Module()), f, func(_ *rules.Rule, chain *retention.Chain) { leaks = append(leaks, leakOf(chain)) })
 		s.inherited[f] = leaks
 	}
 	return leaks
@@ -138,41 +164,17 @@ func (l *leak) isRival(holder *leak) bool {
 	return len(arms) == 0 || l.function == holder.function && slices.Contains(l.arms, arms[len(arms)-1])
 }
 
-// certainMethods returns the object's constructors, the method that makes the store, and the
-// methods that statements at the top level of these call.
-func (l *leak) certainMethods(engine *summary.Engine) (methods []*lower.Func) {
-	class := classOf(l.object)
-	if class == nil {
-		return nil
-	}
-	if l.onReceiver {
-		methods = append(methods, l.function)
-	}
-	for _, def := range class.MRO {
-		methods = append(methods, method(def, "__init__"), method(def, "__post_init__"))
-	}
-	missing := func(f *lower.Func) bool { return f == nil || f.Node.Kind != parser.FunctionDef || f.First() == nil }
-	return spread(func(f *lower.Func) (called []*lower.Func) {
-		for _, statement := range body(f.Node) {
-			if statement.Kind != parser.ExprStmt && statement.Kind != parser.Assign {
-				continue
-			}
-			if call := statement.Last(); call.Kind == parser.Call && call.Kids[0].Kind == parser.Attribute && isName(call.Kids[0].Kids[0], f.First().Name) {
-				called = append(called, engine.Member(class, call.Kids[0].Text).Func)
-			}
-		}
-		return slices.DeleteFunc(called, missing)
-	}, slices.DeleteFunc(methods, missing)...)
-}
-
 // Suggest gives their suggestions to the findings that are reported. One that was added and is not among them,
 // since a comment suppresses it, will not be fixed.
 func (p *Planner) Suggest(reported []finding.Finding) {
 	findings := map[*leak]*finding.Finding{}
-	for _, l := range p.cases {
-		if i := slices.IndexFunc(reported, func(f finding.Finding) bool { return f.Location.Start == l.at && len(f.Chain) > 0 }); i >= 0 {
+	for i, found := range slices.Backward(reported) {
+		if l := p.latest[found.Location.Start]; l != nil && len(found.Chain) > 0 {
 			findings[l] = &reported[i]
 		}
+	}
+	p.cases = slices.DeleteFunc(p.cases, p.isReplaced)
+	for _, l := range p.cases {
 		l.rivals = slices.DeleteFunc(slices.Clone(l.holders), func(holder *leak) bool { return !l.isRival(holder) })
 	}
 	// A run that makes a fix must also show each rival, and be allowed to make its fix.
@@ -209,7 +211,7 @@ func (p *Planner) Suggest(reported []finding.Finding) {
 			fix.Title += fmt.Sprintf("; %s holds `%s` too, and needs its own fix", l.rivals[0].where(), l.subject)
 		}
 		for _, fix := range l.fixes {
-			found.Suggestions = append(found.Suggestions, fix.show(p.module.File))
+			found.Suggestions = append(found.Suggestions, fix.show(p.file))
 		}
 	}
 }

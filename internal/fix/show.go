@@ -36,7 +36,7 @@ func (f Fix) show(file *parser.File) finding.Suggestion {
 	for _, e := range f.Whole {
 		// An edit that changes nothing only joins the lines that are shown.
 		if e.Start < e.End || e.Text != "" {
-			s.Edits = append(s.Edits, finding.Edit{From: e.Start, To: e.End, Start: position(e.Start), End: position(e.End), Text: e.Text})
+			s.Edits = append(s.Edits, finding.Edit{From: e.Start, To: e.End, Start: position(e.Start), End: position(e.End), Text: strings.Clone(e.Text)})
 		}
 	}
 	lineOf := func(offset int32) int { line, _ := file.Position(offset); return line }
@@ -61,7 +61,7 @@ func (f Fix) show(file *parser.File) finding.Suggestion {
 
 // lines splits text and drops the blank lines, which a report has no room for.
 func lines(text string) []string {
-	all := strings.FieldsFunc(text, func(r rune) bool { return r == '\n' || r == '\r' })
+	all := strings.FieldsFunc(strings.Clone(text), func(r rune) bool { return r == '\n' || r == '\r' })
 	return slices.DeleteFunc(all, func(line string) bool { return strings.TrimSpace(line) == "" })
 }
 

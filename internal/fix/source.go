@@ -4,108 +4,124 @@ import (
 	"slices"
 	"strings"
 
+	"unleak/internal/ir"
 	"unleak/internal/lower"
 	"unleak/internal/reflow"
+	"unleak/internal/summary"
+	"unleak/internal/usage"
 	"unleak/parser"
 )
 
 // source is the checked file, with what its fixes have looked up in it.
 type source struct {
 	Options
-	module *lower.Module
-	// places are the nodes of the file, and byText the indexes of its variables and attributes.
-	places  []place
-	byText  map[string][]int32
-	uses    map[string][]use
-	givens  map[*lower.Var][]term
-	laidOut map[string]string
-	used    map[*lower.Func][]*lower.Func
-	// passedTo has the operands of functions, by their names.
-	passedTo map[string][]term
+	module *ir.Module
+	file   *parser.File
+	syntax *lower.Syntax
+	// program answers what the file does with its values.
+	program *usage.File
+	shown   *reflow.Manner
+	laidOut memo[string]
 	// inherited has the chains that methods in other files make.
-	inherited map[*lower.Func][]*leak
+	inherited map[*ir.Func][]*leak
+
+	// These keep each fix from going through the whole file.
+	spellings memo[[]use]
+	quotes    memo[bool]
+	functions map[string][]*ir.Func
+	// importedVars are the variables of the module that an import binds first, and helperVars those named like the weak callback.
+	importedVars, helperVars []*ir.Var
+	hasAnnotations           bool
+	// homeModule and homePath are the results of home.
+	homeModule, homePath string
 }
 
-func newSource(module *lower.Module, options Options) source {
-	return source{
-		Options: options, module: module, uses: map[string][]use{}, givens: map[*lower.Var][]term{}, laidOut: map[string]string{},
-		used: map[*lower.Func][]*lower.Func{}, passedTo: map[string][]term{}, inherited: map[*lower.Func][]*leak{},
+// memo keeps an answer for each text.
+type memo[V any] map[string]V
+
+func (m memo[V]) of(text string, compute func() V) V {
+	value, known := m[text]
+	if !known {
+		value = compute()
+		m[text] = value
 	}
+	return value
 }
 
-// place is a node, with the index of the one around it.
-type place struct {
-	node   *parser.Node
-	parent int32
-}
-
-func (s *source) index(n *parser.Node, parent int32) {
-	at := int32(len(s.places))
-	if n.Kind == parser.Name || n.Kind == parser.Attribute {
-		s.byText[n.Text] = append(s.byText[n.Text], at)
+// open takes the tree of the file, and looks up what most fixes ask about.
+func (s *source) open(file *parser.File, engine *summary.Engine) {
+	s.file, s.syntax, s.program = file, lower.NewSyntax(s.module, file), usage.NewFile(engine, s.module)
+	s.laidOut, s.spellings, s.quotes = memo[string]{}, memo[[]use]{}, memo[bool]{}
+	s.inherited, s.functions = map[*ir.Func][]*leak{}, map[string][]*ir.Func{}
+	for _, f := range s.module.Funcs {
+		s.functions[f.Name] = append(s.functions[f.Name], f)
 	}
-	s.places = append(s.places, place{n, parent})
-	for _, kid := range n.Kids {
-		if kid != nil {
-			s.index(kid, at)
+	for _, v := range s.module.Scope.Vars {
+		if v.Bindings[0].Kind == ir.Imported {
+			s.importedVars = append(s.importedVars, v)
+		}
+		if isNamedLikeHelper(v) {
+			s.helperVars = append(s.helperVars, v)
 		}
 	}
+	s.hasAnnotations = slices.ContainsFunc(s.module.Funcs, annotated)
+	s.homeModule, s.homePath = s.home()
+}
+
+func (s *source) text(n *parser.Node) string { return s.file.Source[n.Start:n.End] }
+
+// manner returns the style of the project, completed from the file.
+func (s *source) manner() *reflow.Manner {
+	if s.shown == nil {
+		s.shown = reflow.MannerOf(s.file, s.Style)
+	}
+	return s.shown
+}
+
+// like lays out new top-level code in the manner of the file.
+func (s *source) like(code string) string {
+	return s.laidOut.of(code, func() string { return s.manner().Like(code) })
 }
 
 // named returns the variables and attributes of that name, wherever they stand in the file.
 func (s *source) named(name string) []use {
-	uses, ok := s.uses[name]
-	if !ok {
-		uses = s.namedIn(name, s.module.File.Root)
-		s.uses[name] = uses
-	}
-	return slices.Clone(uses)
+	return slices.DeleteFunc(slices.Clone(s.spelling(name)), func(u use) bool { return u.Kind != parser.Name && u.Kind != parser.Attribute })
 }
 
-// namedIn is named for a part of the file.
-func (s *source) namedIn(name string, part *parser.Node) (uses []use) {
-	if s.byText == nil {
-		s.byText = map[string][]int32{}
-		s.index(s.module.File.Root, -1)
-	}
-	for _, at := range s.byText[name] {
-		if u := (use{Node: s.places[at].node}); within(u.Node, part) {
-			for at = s.places[at].parent; at >= 0; at = s.places[at].parent {
-				u.around = append(u.around, s.places[at].node)
-			}
-			slices.Reverse(u.around)
+// spelling returns the nodes of the file that have the name as their text. The caller must not change them.
+func (s *source) spelling(name string) []use {
+	return s.spellings.of(name, func() []use {
+		if !strings.Contains(s.file.Source, name) {
+			return nil
+		}
+		return find(s.file.Root, func(n *parser.Node) bool { return n.Text == name })
+	})
+}
+
+// attributes returns the places where the file reads or writes an attribute of that name.
+func (s *source) attributes(name string) []use { return s.attributeUses(s.program.Attributes(name)) }
+
+func (s *source) attributeUses(ops []ir.Op) (uses []use) {
+	for _, op := range ops {
+		// One in a quoted annotation has no node of its own.
+		if u := s.useOf(op); u.Kind == parser.Attribute {
 			uses = append(uses, u)
 		}
 	}
 	return uses
 }
 
-// style returns that of the project, completed from the file.
-func (s *source) style() reflow.Style {
-	if s.Style.Width == 0 {
-		s.Style = s.Style.In(s.module.File)
-	}
-	return s.Style
+// usesOf returns the places in the file that name a variable of the module.
+func (s *source) usesOf(v *ir.Var) []use {
+	return slices.DeleteFunc(s.named(v.Name), func(u use) bool { return u.Kind != parser.Name || u.scope(s, s.module.Scope).Lookup(v.Name) != v })
 }
 
-// like lays out new top-level code in the manner of the file.
-func (s *source) like(code string) string {
-	if s.laidOut[code] == "" {
-		s.laidOut[code] = reflow.Like(s.module.File, code, s.style())
-	}
-	return s.laidOut[code]
-}
-
-func (s *source) attributes(name string) []use {
-	return slices.DeleteFunc(s.named(name), func(u use) bool { return u.Kind != parser.Attribute })
-}
-
-// definitions returns the functions of that name, in whatever class.
-func (s *source) definitions(name string) []*lower.Func {
-	return slices.DeleteFunc(slices.Clone(s.module.Funcs), func(f *lower.Func) bool { return f.Name != name })
-}
+// definitions returns the functions of that name, in whatever class. The caller must not change them.
+func (s *source) definitions(name string) []*ir.Func { return s.functions[name] }
 
 // quoted reports whether a string in the file is just that name, as for getattr and hasattr.
 func (s *source) quoted(name string) bool {
-	return strings.Contains(s.module.File.Source, `"`+name+`"`) || strings.Contains(s.module.File.Source, "'"+name+"'")
+	return s.quotes.of(name, func() bool {
+		return strings.Contains(s.file.Source, `"`+name+`"`) || strings.Contains(s.file.Source, "'"+name+"'")
+	})
 }

@@ -66,7 +66,7 @@ func (d *draft) otherHolds() (chains []*retention.Chain) {
 	paths := [][]*graph.Edge{d.Edges[:at+1]}
 	// Each side of `a if c else b` is a store of its own.
 	for _, e := range d.Store.From.Out {
-		if e.Site.Node == d.Store.Site.Node && e.Label == d.Store.Label && e.Holds() && !e.Loaded && !met[e.To] {
+		if e.Site.Op == d.Store.Site.Op && e.Label == d.Store.Label && e.Holds() && !e.Loaded && !met[e.To] {
 			met[e.To], paths = true, append(paths, append(slices.Clone(d.Edges[:at]), e))
 		}
 	}

@@ -6,24 +6,25 @@ import (
 	"strings"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
+	"unleak/internal/usage"
 	"unleak/parser"
 )
 
 // A type checker looks into the functions that have annotations. There, a fix must leave it as content as it was.
 
-func annotated(f *lower.Func) bool {
-	return f.Node.Kind == parser.FunctionDef && (f.Node.Kids[2] != nil || slices.ContainsFunc(f.ParamNodes(), func(p *parser.Node) bool { return p.Kids[0] != nil }))
+func annotated(f *ir.Func) bool {
+	return f.Kind == ir.Def && (f.Result().Present() || slices.ContainsFunc(f.Params, func(p *ir.Var) bool { return p.Bindings[0].Annotation().Present() }))
 }
 
 // checked reports whether a type checker is likely to look at the code of f.
-func checked(f *lower.Func) bool {
+func checked(f *ir.Func) bool {
 	switch {
 	case f == nil:
 		return false
 	case f.IsBody():
 		return slices.ContainsFunc(f.Module().Funcs, annotated)
-	case f.Outer() == nil && f.Node.Kind != parser.FunctionDef:
+	case f.Outer() == nil && f.Kind != ir.Def:
 		return checked(f.Module().Body)
 	}
 	return annotated(f) || checked(f.Outer())
@@ -40,21 +41,21 @@ func (d *draft) oneLine(annotation *parser.Node) string {
 }
 
 // generic reports whether an annotation of f has a type variable in it, which means nothing outside f.
-func (d *draft) generic(f *lower.Func, annotation *parser.Node) bool {
-	parameters := word.FindAllString(d.module.File.Source[f.Node.Last().End:f.ParamNodes()[0].Start], -1)
+func (d *draft) generic(f *ir.Func, annotation *parser.Node) bool {
+	parameters := word.FindAllString(d.file.Source[d.def(f).Last().End:d.params(f)[0].Start], -1)
 	return slices.ContainsFunc(word.FindAllString(d.text(annotation), -1), func(name string) bool {
 		v := f.Scope.Lookup(name)
-		declared := v != nil && v.Bindings[0].Value.Is(parser.Call) && slices.Contains([]string{"TypeVar", "ParamSpec"}, v.Bindings[0].Value.Kids[0].Text)
+		declared := v != nil && d.program.IsTypeVariable(v)
 		return declared || name == "Self" || slices.Contains(parameters, name)
 	})
 }
 
 // resultOf returns the annotation of the result of f, or "" if it has none that can stand elsewhere in the file.
-func (d *draft) resultOf(f *lower.Func) string {
-	if f.Module() != d.module || f.Node.Kids[2] == nil || d.generic(f, f.Node.Kids[2]) {
+func (d *draft) resultOf(f *ir.Func) string {
+	if f.Module() != d.module || resultAnnotation(d.def(f)) == nil || d.generic(f, resultAnnotation(d.def(f))) {
 		return ""
 	}
-	return d.oneLine(f.Node.Kids[2])
+	return d.oneLine(resultAnnotation(d.def(f)))
 }
 
 var excuse = regexp.MustCompile(`^\s*# type: ignore(\[(method-assign|assignment)(, ?(method-assign|assignment))?\])?\s*$`)
@@ -63,38 +64,38 @@ var excuse = regexp.MustCompile(`^\s*# type: ignore(\[(method-assign|assignment)
 func (d *draft) dropExcuse(statement *parser.Node) {
 	_, end := d.line(statement.End)
 	gone := slices.ContainsFunc(d.fix.Edits, func(e Edit) bool { return e.End > statement.End && e.Start <= statement.End })
-	if !gone && excuse.MatchString(d.module.File.Source[statement.End:end]) {
+	if !gone && excuse.MatchString(d.file.Source[statement.End:end]) {
 		d.edit(statement.End, end, "")
 		d.spareComments++
 	}
 }
 
 // typeOf returns an annotation for a variable that holds o, or "" if the source shows none.
-func (d *draft) typeOf(v *lower.Var, o *graph.Object) string {
-	if annotation := d.oneLine(v.Bindings[0].Annotation); annotation != "" && !mayBeNone(v.Bindings[0].Annotation, d.module) {
+func (d *draft) typeOf(v *ir.Var, o *graph.Object) string {
+	if annotation := d.oneLine(d.node(v.Bindings[0].Annotation())); annotation != "" && !d.mayBeNone(v.Bindings[0].Annotation()) {
 		return strings.Trim(annotation, `"'`)
 	}
-	class := classOf(o)
+	class := usage.ClassOf(o)
 	if class == nil {
 		return ""
 	}
 	def := class.Def
 	// A generic class would need its arguments.
-	header := def.Scope.Module.File.Source[def.Node.Start:def.Node.Kids[3].Start]
-	if named := v.Scope.Lookup(def.Name); named == nil || !class.Same(d.Engine.Var(named).Class) || strings.Contains(header, "[") {
+	generic := len(def.Scope.Generics) > 0 || def.Bases().Contains(func(op ir.Op) bool { return op.Is(ir.Item) })
+	if named := v.Scope.Lookup(def.Name); named == nil || !class.Same(d.Engine.Var(named).Class) || generic {
 		return ""
 	}
 	return def.Name
 }
 
 // toNone returns the statement that sets the variables of f to None, with the comment that excuses it to a type checker.
-func (d *draft) toNone(f *lower.Func, names []string) string {
+func (d *draft) toNone(f *ir.Func, names []string) string {
 	statement := strings.Join(names, " = ") + " = None"
 	var refused, unsure bool
 	for _, name := range names {
 		switch b := f.Scope.Own(name).Bindings[0]; {
-		case b.Annotation != nil && mayBeNone(b.Annotation, d.module), b.Annotation == nil && b.Value.Is(parser.None):
-		case b.Annotation == nil && (b.Value.Is(parser.Lambda) || b.Value.Is(parser.FunctionDef) && len(b.Value.Kids[0].Kids) == 0):
+		case b.Annotation().Present() && d.mayBeNone(b.Annotation()), !b.Annotation().Present() && d.node(b.Value()).Is(parser.None):
+		case !b.Annotation().Present() && (d.node(b.Value()).Is(parser.Lambda) || d.node(b.Value()).Is(parser.FunctionDef) && len(d.node(b.Value()).Kids[0].Kids) == 0):
 			refused = true
 		default:
 			unsure = true
@@ -109,7 +110,7 @@ func (d *draft) toNone(f *lower.Func, names []string) string {
 	return statement + "  # type: ignore[assignment, unused-ignore]"
 }
 
-func mayBeNone(annotation *parser.Node, module *lower.Module) bool {
-	text := module.Text(annotation)
+func (d *draft) mayBeNone(annotation ir.Op) bool {
+	text := d.text(d.node(annotation))
 	return strings.HasSuffix(strings.TrimRight(text, `"'`), "None") || strings.HasPrefix(text, "None") || strings.Contains(text, "Optional") || strings.HasSuffix(text, "None]") && strings.Contains(text, "Union")
 }

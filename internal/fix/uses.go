@@ -4,7 +4,7 @@ import (
 	"cmp"
 	"slices"
 
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/parser"
 )
 
@@ -49,18 +49,18 @@ func attributes(root *parser.Node, name string) []use {
 }
 
 // mentions returns the places in f, nested functions included, that name the variable.
-func mentions(f *lower.Func, v *lower.Var) []use {
-	named := find(f.Node, func(n *parser.Node) bool { return n.Kind == parser.Name && n.Text == v.Name })
-	return slices.DeleteFunc(named, func(u use) bool { return u.scope(f.Module(), cmp.Or(f.Scope.Parent, f.Scope)).Lookup(v.Name) != v })
+func (s *source) mentions(f *ir.Func, v *ir.Var) []use {
+	named := find(s.def(f), func(n *parser.Node) bool { return n.Kind == parser.Name && n.Text == v.Name })
+	return slices.DeleteFunc(named, func(u use) bool { return u.scope(s, cmp.Or(f.Scope.Parent, f.Scope)).Lookup(v.Name) != v })
 }
 
 // scope returns the scope in which u is evaluated, given that of the root from which it was found.
-func (u use) scope(module *lower.Module, outer *lower.Scope) *lower.Scope {
+func (u use) scope(s *source, outer *ir.Scope) *ir.Scope {
 	for ; len(u.around) > 0; u = u.up() {
 		// A definition's name, decorators and defaults belong to the scope around it.
 		parent := u.parent()
 		defines := parent.Kind == parser.FunctionDef || parent.Kind == parser.Lambda || parent.Kind == parser.ClassDef
-		if inner := module.ScopeOf(parent); inner != nil && (!defines || u.Node == parent.Kids[3]) {
+		if inner := s.syntax.ScopeOf(parent); inner != nil && (!defines || u.Node == suite(parent)) {
 			return inner
 		}
 	}
@@ -124,23 +124,13 @@ func (u use) inside(kinds ...parser.Kind) bool {
 	return len(u.around) > 0 && slices.ContainsFunc(u.around[1:], func(n *parser.Node) bool { return slices.Contains(kinds, n.Kind) })
 }
 
-// repeats reports whether u is in a loop of its function, or in a comprehension.
-func (u use) repeats() bool {
-	for ; len(u.around) > 0 && u.Kind != parser.FunctionDef; u = u.up() {
-		if slices.Contains([]parser.Kind{parser.For, parser.While, parser.Clause}, u.parent().Kind) {
-			return true
-		}
-	}
-	return false
-}
-
 func within(n, outer *parser.Node) bool { return outer.Start <= n.Start && n.End <= outer.End }
 
 func isName(n *parser.Node, name string) bool { return n.Is(parser.Name) && n.Text == name }
 
 // body returns the statements of a def after its docstring.
 func body(def *parser.Node) []*parser.Node {
-	statements := def.Kids[3].Kids
+	statements := suite(def).Kids
 	if first := statements[0]; len(statements) > 1 && first.Kind == parser.ExprStmt && first.Kids[0].Kind == parser.String {
 		return statements[1:]
 	}
@@ -154,14 +144,3 @@ func assignment(statement *parser.Node) (target, value *parser.Node) {
 	}
 	return nil, nil
 }
-
-// method returns the function of the class with that name, or nil.
-func method(class *lower.Class, name string) *lower.Func {
-	if i := slices.IndexFunc(class.Methods, func(f *lower.Func) bool { return f.Name == name }); i >= 0 {
-		return class.Methods[i]
-	}
-	return nil
-}
-
-// suspends reports whether calling f only makes a generator or a coroutine.
-func suspends(f *lower.Func) bool { return f.Generator || f.Node.Has(parser.Async) }

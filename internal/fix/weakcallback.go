@@ -7,9 +7,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/resolve"
+	"unleak/internal/usage"
 	"unleak/parser"
 )
 
@@ -30,23 +32,27 @@ type helper struct {
 	keepsType bool
 }
 
+func isNamedLikeHelper(v *ir.Var) bool {
+	return len(v.Bindings) == 1 && strings.Trim(cmp.Or(v.Bindings[0].Member(), v.Name), "_") == weakCallbackName
+}
+
 // helper finds the weak callback in the module, or asks for it: from the user's own module, from
 // that of the package, or else as a class in this file.
 func (d *draft) helper() helper {
-	for _, v := range d.module.Scope.Vars {
+	for _, v := range d.helperVars {
 		b := v.Bindings[0]
-		if len(v.Bindings) != 1 || d.Site.Func.Scope.Lookup(v.Name) != v || strings.Trim(cmp.Or(b.Member, v.Name), "_") != weakCallbackName {
+		if d.Site.Func.Scope.Lookup(v.Name) != v {
 			continue
 		}
-		if h, ok := d.helperIn(v.Name, d.Engine.Var(v)); ok && (b.Value == nil || b.Value.End <= d.Site.Node.Start) || b.From == d.HelperModule && b.Member == weakCallbackName {
+		if h, ok := d.helperIn(v.Name, d.Engine.Var(v)); ok && (!b.Value().Present() || d.node(b.Value()).End <= d.node(d.Site.Op).Start) || b.From() == d.HelperModule && b.Member() == weakCallbackName {
 			return h
 		}
 	}
-	module, path := d.home()
+	module, path := d.homeModule, d.homePath
 	if module == "" {
 		return d.inlineHelper()
 	}
-	h, exists := d.helperIn("", d.Engine.Import(lower.Binding{Kind: lower.Imported, Scope: d.module.Scope, From: module, Member: weakCallbackName}))
+	h, exists := d.helperIn("", d.Engine.ImportFrom(d.module, module, weakCallbackName))
 	if !exists && path != "" {
 		if d.creates = path; d.mayCreate {
 			h.keepsType = true
@@ -62,14 +68,14 @@ func (d *draft) helperIn(name string, class *resolve.Value) (h helper, ok bool) 
 	if class.Kind != resolve.Definition {
 		return helper{name: name}, false
 	}
-	of := method(class.Class.Def, "of")
-	return helper{name, of != nil && slices.ContainsFunc(of.ParamNodes(), func(p *parser.Node) bool { return p.Has(parser.VarArgs) })}, of != nil
+	of := usage.Method(class.Class.Def, "of")
+	return helper{name, of != nil && slices.ContainsFunc(of.Params, func(p *ir.Var) bool { return p.Has(ir.VarArgs) })}, of != nil
 }
 
 // home returns the module from which this one imports the weak callback, or "" for a script. The
 // path is where that module belongs, if it is part of the same package.
-func (d *draft) home() (module, path string) {
-	m := d.module
+func (s *source) home() (module, path string) {
+	m := s.module
 	// The package's top is as many folders up as a relative import needs dots to get there.
 	levels, relative, absolute := strings.Count(m.Name, "."), false, false
 	if filepath.Base(m.Path) == "__init__.py" {
@@ -77,21 +83,21 @@ func (d *draft) home() (module, path string) {
 	}
 	named := levels
 	for _, v := range m.Scope.Vars {
-		from := v.Bindings[0].From
+		from := v.Bindings[0].From()
 		levels, relative, absolute = max(levels, dots(from)), relative || dots(from) > 0, absolute || named > 0 && topOf(from) == topOf(m.Name)
 	}
 	top := m.Path
 	for range levels {
 		top = filepath.Dir(top)
 	}
-	switch below, inside := strings.CutPrefix(d.HelperModule, topOf(m.Name)+"."); {
-	case d.HelperModule == m.Name:
+	switch below, inside := strings.CutPrefix(s.HelperModule, topOf(m.Name)+"."); {
+	case s.HelperModule == m.Name:
 		return "", ""
 	case inside && named > 0 && levels == named:
-		return d.HelperModule, filepath.Join(top, filepath.Join(strings.Split(below, ".")...)+".py")
-	case d.HelperModule != "":
-		return d.HelperModule, ""
-	case levels == 0 || !relative && !absolute && d.isScript():
+		return s.HelperModule, filepath.Join(top, filepath.Join(strings.Split(below, ".")...)+".py")
+	case s.HelperModule != "":
+		return s.HelperModule, ""
+	case levels == 0 || !relative && !absolute && s.isScript():
 		return "", ""
 	case absolute && !relative:
 		return topOf(m.Name) + "." + weakCallbackModule, filepath.Join(top, weakCallbackModule+".py")
@@ -100,29 +106,33 @@ func (d *draft) home() (module, path string) {
 }
 
 // isScript reports whether the file may be run by its path, where its package cannot be imported.
-func (d *draft) isScript() bool {
-	return strings.HasPrefix(d.module.File.Source, "#!") || filepath.Base(d.module.Path) == "__main__.py" ||
-		slices.ContainsFunc(d.module.File.Root.Kids, func(n *parser.Node) bool {
-			return n.Kind == parser.If && strings.Contains(d.text(n.Kids[0]), "__main__") || n.Kind == parser.For || n.Kind == parser.While ||
+func (s *source) isScript() bool {
+	return strings.HasPrefix(s.file.Source, "#!") || filepath.Base(s.module.Path) == "__main__.py" ||
+		slices.ContainsFunc(s.file.Root.Kids, func(n *parser.Node) bool {
+			return n.Kind == parser.If && strings.Contains(s.text(n.Kids[0]), "__main__") || n.Kind == parser.For || n.Kind == parser.While ||
 				n.Kind == parser.ExprStmt && n.Kids[0].Kind == parser.Call && n.Kids[0].Kids[0].Kind == parser.Name
 		})
 }
 
-var annotations = regexp.MustCompile(`: (Any|object|Callable\[\.\.\., T\])| -> [^:]+|    T = .*\n\n`)
+// helperClass returns the class statement of the weak callback, with and without its annotations.
+var helperClass = sync.OnceValues(func() (typed, plain string) {
+	_, typed, _ = strings.Cut(weakCallbackSource, "\n\n\n")
+	return typed, regexp.MustCompile(`: (Any|object|Callable\[\.\.\., T\])| -> [^:]+|    T = .*\n\n`).ReplaceAllString(typed, "")
+})
 
 // inlineHelper writes the class into the file, with annotations only if the file has some.
 func (d *draft) inlineHelper() helper {
-	_, class, _ := strings.Cut(weakCallbackSource, "\n\n\n")
+	class, plain := helperClass()
 	name := d.freshGlobal("_" + weakCallbackName)
 	spellings := []string{weakCallbackName, name, "weakref.ref", d.qualified("weakref", "ref"), "MethodType", d.member("types", "MethodType")}
-	if slices.ContainsFunc(d.module.Funcs, annotated) {
+	if d.hasAnnotations {
 		callable := d.spelled("typing", "Callable")
 		if callable == "" {
 			callable = d.member("collections.abc", "Callable")
 		}
 		spellings = append(spellings, "Callable", callable, "Any", d.anything(), "TypeVar", d.member("typing", "TypeVar"))
 	} else {
-		class = annotations.ReplaceAllString(class, "")
+		class = plain
 	}
 	d.builtins("hash", "getattr", "property", "classmethod", "object", "tuple")
 	d.fix.Definition = strings.NewReplacer(spellings...).Replace(class)

@@ -32,6 +32,9 @@ func (b *Branch) Depth() int {
 // Repeats reports whether b is inside a loop.
 func (b *Branch) Repeats() bool { return b != nil && (b.Loop || b.Parent.Repeats()) }
 
+// IsOptional reports whether a condition decides that b runs. A loop is taken to have a turn.
+func (b *Branch) IsOptional() bool { return b != nil && (!b.Loop || b.Parent.IsOptional()) }
+
 // IsGuarded reports whether b runs only for some classes of argument.
 func (b *Branch) IsGuarded() bool { return b != nil && b.Guarded }
 

@@ -3,10 +3,9 @@
 package graph
 
 import (
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
-	"unleak/parser"
 )
 
 // Origin says where an object comes from.
@@ -61,8 +60,6 @@ const (
 	IsClass
 	// NewClass is a class that is being created, or was made by this call.
 	NewClass
-	// Guessed marks an IsClass or Callable that rests on a name alone.
-	Guessed
 	Callable
 	// Used is set when an attribute was read, which plain data rarely sees.
 	Used
@@ -108,6 +105,14 @@ const (
 	// Dropped is set when the code is seen to let go of an object that it made: it
 	// deletes or rebinds the last variable that holds it, or makes it in a loop.
 	Dropped
+	// Overflow stands for the values of a variable that there was no room for.
+	Overflow
+	// Bulk is plain data of which the source spells out that there is much.
+	Bulk
+	// TakesFirst is a partial that has frozen just one argument, by position.
+	TakesFirst
+	// IsItem is Object.Item in a summary.
+	IsItem
 )
 
 // Object is one object, or all that one expression can stand for.
@@ -126,13 +131,18 @@ type Object struct {
 	Parent *Object
 	Item   bool
 	// Var is the variable of a Param, a Captured or a Root.
-	Var *lower.Var
+	Var *ir.Var
 	// Func is the code of a Closure, BoundMethod, Generator or Frame.
-	Func *lower.Func
+	Func *ir.Func
+	// Decorated is the function for which a decorator has made this Root, and Ordinal tells those of one function apart.
+	Decorated *ir.Func
+	Ordinal   int32
 	// Method is the model of a BoundMethod.
 	Method *model.Member
 	Site   Site
 	Out    []*Edge
+	// Maker is the same for the objects that one operation of a callee makes, and else 0.
+	Maker uint32
 	// ID is the object's index in its graph.
 	ID int
 	// Work is that of its graph, and nil in a summary.
@@ -150,6 +160,14 @@ func (o *Object) Base() *Object {
 		o = o.Parent
 	}
 	return o
+}
+
+// Depth counts the steps from its base to o.
+func (o *Object) Depth() (steps int) {
+	for ; o.Origin == Loaded; o = o.Parent {
+		steps++
+	}
+	return steps
 }
 
 // Rooted reports whether o lives as long as the process.
@@ -264,6 +282,8 @@ type Edge struct {
 	Ambiguous bool
 	// Settled is set when a callee has reported the chain that starts here.
 	Settled bool
+	// Conditions counts the callees, one within the next, that make the edge on only some of their paths.
+	Conditions uint8
 	// While is an object whose death ends the reference: a weak key, or what a
 	// finalizer watches.
 	While *Object
@@ -277,60 +297,9 @@ type Edge struct {
 	metBy int32
 }
 
-// Site is the place that makes an object or an edge.
-type Site struct {
-	Func *lower.Func
-	// Statement encloses Node, which is the call, assignment target or definition.
-	Statement, Node *parser.Node
-	// Value is the expression that is stored, if there is one.
-	Value *parser.Node
-	// Inner is the place inside a callee, when Node is a call.
-	Inner *Site
-}
-
-// Innermost returns the site at the end of the calls.
-func (s *Site) Innermost() *Site {
-	for s.Inner != nil {
-		s = s.Inner
-	}
-	return s
-}
-
-// Release says that a function lets go of what Holder keeps.
-type Release struct {
-	Holder *Object
-	// Label limits the release to one attribute or library table. Items is
-	// that of a container's contents, and "" means everything.
-	Label string
-	Kind  ReleaseKind
-}
-
-// The labels of a release that are no attribute.
-const (
-	// Items takes things out of a container.
-	Items = "[]"
-	// Cell clears the enclosing function's variable for Holder.
-	Cell = "(cell)"
-)
-
-// ReleaseKind says how sure a release is.
-type ReleaseKind uint8
-
-// The kinds of release.
-const (
-	// Removes takes out one thing or sets an attribute to None.
-	Removes ReleaseKind = iota
-	// Clears empties a container.
-	Clears
-	// Replaces stores something else in an attribute.
-	Replaces
-	// Calls calls the holder, which undoes a registration if it is a handle.
-	Calls
-)
-
 // Graph is the retention graph of one function.
 type Graph struct {
-	Func    *lower.Func
+	Func    *ir.Func
 	Objects []*Object
 	Edges   []*Edge
 	// Params has an entry for each parameter; nil stands for plain data.

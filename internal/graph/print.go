@@ -1,32 +1,42 @@
 package graph
 
-import (
-	"fmt"
-	"strings"
-)
+import "fmt"
 
 var (
-	originNames = strings.Fields("made param captured loaded root fixed")
-	shapeNames  = strings.Fields("object bound-method closure generator class exception frame locals attributes super sum")
-	roleNames   = strings.Fields(`attribute item key hook slot cache-key part wrapped argument target running finalizer self
-		capture instance-of traceback local caller grad-fn derived total referent weak-method`)
-	factNames = strings.Fields(`receiver class new-class guessed callable used textual tensor has-graph detached backpropagated
-		loss dirty output weakened unbound escaped named served pending empty bounded consulted shared decorates pinned guarded
-		dropped`)
+	originNames = map[Origin]string{Made: "made", Param: "param", Captured: "captured", Loaded: "loaded", Root: "root", Fixed: "fixed"}
+	shapeNames  = map[Shape]string{
+		Other: "object", BoundMethod: "bound-method", Closure: "closure", Generator: "generator", Class: "class", Exception: "exception",
+		Frame: "frame", Locals: "locals", Attributes: "attributes", Super: "super", Sum: "sum",
+	}
+	roleNames = map[Role]string{
+		Attribute: "attribute", Item: "item", Key: "key", Hook: "hook", Slot: "slot", CacheKey: "cache-key", Part: "part", Wrapped: "wrapped",
+		Argument: "argument", Target: "target", Running: "running", Finalizer: "finalizer", Self: "self", Capture: "capture",
+		InstanceOf: "instance-of", Traceback: "traceback", Local: "local", Caller: "caller", GradFn: "grad-fn", Derived: "derived",
+		Total: "total", Referent: "referent", WeakMethod: "weak-method",
+	}
+	factNames = map[Fact]string{
+		Receiver: "receiver", IsClass: "class", NewClass: "new-class", Callable: "callable", Used: "used", Textual: "textual", IsTensor: "tensor",
+		HasGraph: "has-graph", Detached: "detached", Backpropagated: "backpropagated", Loss: "loss", Dirty: "dirty", Output: "output",
+		Weakened: "weakened", Unbound: "unbound", Escaped: "escaped", Named: "named", Served: "served", Pending: "pending", Empty: "empty",
+		Bounded: "bounded", Consulted: "consulted", Shared: "shared", Decorates: "decorates", Pinned: "pinned", Guarded: "guarded",
+		Dropped: "dropped", Overflow: "overflow", Bulk: "bulk", TakesFirst: "takes-first", IsItem: "item",
+	}
+	releaseNames = map[ReleaseKind]string{Removes: "removes", Clears: "clears", Replaces: "replaces", Calls: "calls"}
 )
 
 func (o *Object) String() string {
 	text := fmt.Sprintf("#%d %s %s %q", o.ID, originNames[o.Origin], shapeNames[o.Shape], o.Name)
-	for i, name := range factNames {
-		if o.Has(1 << i) {
-			text += " +" + name
+	for fact := Fact(1); fact != 0; fact <<= 1 {
+		if o.Has(fact) {
+			text += " +" + factNames[fact]
 		}
 	}
 	return text
 }
 
 func (e *Edge) String() string {
-	line, _ := e.Site.Func.Module().File.Position(e.Site.Node.Start)
+	start, _ := e.Site.Op.Span()
+	line, _ := e.Site.Func.Module().Text().Position(start)
 	text := fmt.Sprintf("line %d: (%v) %s %q (%v)", line, e.From, roleNames[e.Role], e.Label, e.To)
 	for _, flag := range []struct {
 		set  bool
@@ -43,5 +53,5 @@ func (e *Edge) String() string {
 }
 
 func (r Release) String() string {
-	return fmt.Sprintf("%s %q of (%v)", strings.Fields("removes clears replaces calls")[r.Kind], r.Label, r.Holder)
+	return fmt.Sprintf("%s %q of %q from (%v)", releaseNames[r.Kind], r.Label, r.Path, r.Base)
 }

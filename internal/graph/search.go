@@ -26,12 +26,16 @@ func Path(first *Edge, goal func(*Object) bool) []*Edge {
 	return path
 }
 
+// PathTo is Path to one object.
+func PathTo(first *Edge, goal *Object) []*Edge {
+	return Path(first, func(o *Object) bool { return o == goal })
+}
+
 func search(first *Edge, goal func(*Object) bool, weakest Strength) (path []*Edge, doubted bool) {
 	type step struct {
 		edge     *Edge
 		previous int
 	}
-	const maxSteps = 400
 	var buffer [16]step
 	work := first.To.Work
 	work.searches++
@@ -44,7 +48,7 @@ func search(first *Edge, goal func(*Object) bool, weakest Strength) (path []*Edg
 		}
 	}
 	take(first, -1)
-	for i := 0; i < len(steps) && i < maxSteps; i++ {
+	for i := 0; i < len(steps); i++ {
 		last := steps[i].edge
 		if goal(last.To) {
 			for ; i >= 0; i = steps[i].previous {
@@ -58,7 +62,7 @@ func search(first *Edge, goal func(*Object) bool, weakest Strength) (path []*Edg
 		}
 	edges:
 		for _, e := range last.To.Scan() {
-			if !e.Holds() || !last.follows(e) || len(steps) >= maxSteps {
+			if !e.Holds() || !last.follows(e) {
 				continue
 			}
 			if e.Strength > weakest {
@@ -82,48 +86,56 @@ func search(first *Edge, goal func(*Object) bool, weakest Strength) (path []*Edg
 
 // Cycle returns the shortest cycle that starts with e, or nil.
 func Cycle(e *Edge) []*Edge {
-	cycle := Path(e, func(o *Object) bool { return o == e.From })
+	cycle := PathTo(e, e.From)
 	if cycle == nil || !cycle[len(cycle)-1].follows(e) {
 		return nil
 	}
 	return cycle
 }
 
-// Components numbers the objects so that two have the same number exactly when
-// each reaches the other.
-func (g *Graph) Components() []int {
+// Components numbers the objects, by their IDs, so that two have the same number exactly when each reaches the other.
+func (g *Graph) Components() []int { return g.ComponentsIn(nil) }
+
+// ComponentsIn is Components in the memory of an earlier result.
+func (g *Graph) ComponentsIn(buffer []int) []int {
 	n := len(g.Objects)
-	numbers := make([]int, 3*n)
-	component, index, low := numbers[:n], numbers[n:2*n], numbers[2*n:]
-	var stack []int
-	var count int
-	var visit func(o *Object)
-	visit = func(o *Object) {
-		count++
-		index[o.ID], low[o.ID] = count, count
-		stack = append(stack, o.ID)
-		for _, e := range o.Scan() {
-			if !e.Holds() || e.To.Rooted() {
-				continue
-			}
-			if index[e.To.ID] == 0 {
-				visit(e.To)
-			}
-			if component[e.To.ID] == 0 {
-				low[o.ID] = min(low[o.ID], low[e.To.ID])
-			}
-		}
-		for low[o.ID] == index[o.ID] && component[o.ID] == 0 {
-			component[stack[len(stack)-1]] = index[o.ID]
-			stack = stack[:len(stack)-1]
-		}
-	}
+	buffer = slices.Grow(buffer[:0], 4*n)[:4*n]
+	clear(buffer)
+	t := tarjan{component: buffer[:n], index: buffer[n : 2*n], low: buffer[2*n : 3*n], stack: buffer[3*n:]}
 	for _, o := range g.Objects {
-		if index[o.ID] == 0 {
-			visit(o)
+		if t.index[o.ID] == 0 {
+			t.visit(o)
 		}
 	}
-	return component
+	return buffer[:n]
+}
+
+// tarjan is the state of Tarjan's algorithm for strongly connected components.
+type tarjan struct {
+	component, index, low, stack []int
+	count, height                int
+}
+
+func (t *tarjan) visit(o *Object) {
+	t.count++
+	t.index[o.ID], t.low[o.ID] = t.count, t.count
+	t.stack[t.height] = o.ID
+	t.height++
+	for _, e := range o.Scan() {
+		if !e.Holds() || e.To.Rooted() {
+			continue
+		}
+		if t.index[e.To.ID] == 0 {
+			t.visit(e.To)
+		}
+		if t.component[e.To.ID] == 0 {
+			t.low[o.ID] = min(t.low[o.ID], t.low[e.To.ID])
+		}
+	}
+	for t.low[o.ID] == t.index[o.ID] && t.component[o.ID] == 0 {
+		t.height--
+		t.component[t.stack[t.height]] = t.index[o.ID]
+	}
 }
 
 // SubjectPath returns the chain from e to an object that no long-lived holder
@@ -154,6 +166,8 @@ func (e *Edge) Grows() bool {
 		return true
 	case Item:
 		return e.Label == "" || e.Label[0] == '?' || e.Label == "*"
+	case Part, Slot:
+		return e.Library != ""
 	}
-	return (e.Role == Part || e.Role == Slot) && e.Library != ""
+	return false
 }

@@ -8,60 +8,63 @@ import (
 	"strings"
 	"testing"
 
+	"unleak/internal/ir"
 	"unleak/internal/specimen"
 	"unleak/parser"
 )
 
-func names(vars []*Var) string {
+func names(vars []*ir.Var) string {
 	var keys []string
 	for _, v := range vars {
-		keys = append(keys, v.key)
+		keys = append(keys, v.Key())
 	}
 	slices.Sort(keys)
 	return strings.Join(keys, " ")
 }
 
-func describe(s *Scope) (kind, path string) {
-	if s.Kind == ModuleScope {
+func describe(s *ir.Scope) (kind, path string) {
+	if s.Kind == ir.ModuleScope {
 		return "module", ""
 	}
 	_, path = describe(s.Parent)
 	switch s.Kind {
-	case ClassScope:
+	case ir.ClassScope:
 		return "class", path + "/" + s.Class.Name
-	case FuncScope:
+	case ir.FuncScope:
 		return "function", path + "/" + s.Func.Name
 	}
 	return "comprehension", path + "/comprehension"
 }
 
 // dump lists a module's definitions and scopes as dump_scopes.py does.
-func dump(m *Module) (lines []string) {
-	add := func(s *Scope) {
-		var free []*Var
-		if s.Kind == FuncScope {
+func dump(path string, file *parser.File) (lines []string) {
+	m := Lower(path, "m", file)
+	syntax := NewSyntax(m, file)
+	add := func(s *ir.Scope) {
+		var free []*ir.Var
+		if s.Kind == ir.FuncScope {
 			free = s.Func.Free
 		}
-		cells := slices.DeleteFunc(slices.Clone(s.Vars), func(v *Var) bool { return !v.Cell })
+		cells := slices.DeleteFunc(slices.Clone(s.Vars), func(v *ir.Var) bool { return !v.Cell })
 		kind, path := describe(s)
 		lines = append(lines, fmt.Sprintf("%s %s: local [%s] free [%s] cell [%s]", kind, path, names(s.Vars), names(free), names(cells)))
 	}
 	add(m.Scope)
 	annotationAt := map[parser.Kind]int{parser.Param: 0, parser.AnnAssign: 1, parser.FunctionDef: 2}
 	annotations := map[*parser.Node]bool{}
-	m.File.Root.Walk(func(n *parser.Node) bool {
+	file.Root.Walk(func(n *parser.Node) bool {
 		if annotations[n] {
 			return false
 		}
 		if i, ok := annotationAt[n.Kind]; ok {
 			annotations[n.Kids[i]] = true
 		}
-		if s := m.ScopeOf(n); s != nil {
+		if s := syntax.ScopeOf(n); s != nil {
 			add(s)
 		}
 		if n.Kind == parser.FunctionDef || n.Kind == parser.ClassDef {
-			line, _ := m.File.Position(n.Start)
-			lines = append(lines, fmt.Sprintf("%s is defined at %d:%d", n.Text, line, n.Start-m.File.LineStart(line)))
+			line, _ := file.Position(n.Start)
+			lines = append(lines, fmt.Sprintf("%s is defined at %d:%d", n.Text, line, n.Start-file.LineStart(line)))
 		}
 		return true
 	})
@@ -95,7 +98,7 @@ func compare(t *testing.T, paths []string) (refused []string) {
 		definitions += strings.Count(answers[i], " is defined at ")
 		scopes += strings.Count(answers[i], ": local [")
 		surplus := map[string]int{}
-		for _, line := range dump(Lower(path, "m", file)) {
+		for _, line := range dump(path, file) {
 			surplus[line]++
 		}
 		for line := range strings.SplitSeq(answers[i], "\n") {
@@ -124,5 +127,8 @@ func TestSamplesMatchCPython(t *testing.T) {
 }
 
 func TestCorpusMatchesCPython(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it takes seconds")
+	}
 	compare(t, specimen.Corpus(t))
 }

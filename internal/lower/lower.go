@@ -1,391 +1,299 @@
+// Package lower turns a syntax tree into a module's IR, after which the tree can go. It also
+// finds an operation in the tree again, for a fix.
 package lower
 
 import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
+	"unleak/internal/ir"
 	"unleak/parser"
 )
 
-// linearVars is the number of variables above which a scope gets an index.
-const linearVars = 12
-
 type lowerer struct {
-	module *Module
-	scope  *Scope
-	// uses are the names read or written inside nested functions, which are
-	// resolved once every scope is complete.
-	uses []use
-	// rebinds are assignments to nonlocal names, resolved at the same time.
+	module *ir.Module
+	file   *parser.File
+	scope  *ir.Scope
+	// rebinds are the assignments to nonlocal names, which wait until every scope is complete.
 	rebinds []rebind
+	// stub is set in code that only a type checker sees.
+	stub bool
+	// annotating counts the enclosing annotations.
+	annotating int
+
+	text     strings.Builder
+	vars     []ir.Var
+	bindings []ir.Binding
+	*workspace
 }
 
-type use struct {
-	scope *Scope
-	name  string
+// workspace is the memory that one file passes on to the next.
+type workspace struct {
+	code []ir.Instruction
+	// spans has one for each instruction, and may have more after those.
+	spans  []parser.Span
+	packed []byte
+	// names are the Loads, which hold a name until every scope is complete.
+	names   []name
+	symbols map[string]int32
+	// texts and variables are room for the module's Names and Vars.
+	texts     []string
+	variables []*ir.Var
+}
+
+var workspaces = sync.Pool{New: func() any { return &workspace{symbols: map[string]int32{}} }}
+
+type name struct {
+	scope *ir.Scope
+	// at indexes the instruction, or is negative for a name that only makes a cell.
+	at, symbol int32
+	captures   bool
 }
 
 type rebind struct {
-	use
-	binding Binding
+	name    string
+	binding ir.Binding
 }
 
-// Lower returns the facts of a parsed file.
-func Lower(path, name string, file *parser.File) *Module {
-	m := &Module{Path: path, Name: name, File: file, scopes: map[*parser.Node]*Scope{}, packages: map[string]bool{}}
-	m.Scope = &Scope{Kind: ModuleScope, Module: m}
-	m.Body = &Func{Name: "<module>", Node: file.Root, Scope: m.Scope}
-	top, _, _ := strings.Cut(name, ".")
-	m.packages[top] = true
-	l := &lowerer{module: m, scope: m.Scope}
-	l.visit(file.Root)
-	m.Funcs = append(m.Funcs, m.Body)
-	for _, r := range l.rebinds {
-		if v := r.scope.Lookup(r.name); v != nil {
-			v.Bindings = append(v.Bindings, r.binding)
-		}
+// Lower returns the IR of a parsed file. It keeps no part of the file.
+func Lower(path, moduleName string, file *parser.File) *ir.Module {
+	m := &ir.Module{Path: path, Name: moduleName}
+	m.Scope = &ir.Scope{Kind: ir.ModuleScope, Module: m}
+	m.Body = &ir.Func{Name: "<module>", Op: ir.Op{Module: m}, Scope: m.Scope, Kind: ir.ModuleBody}
+	l := &lowerer{module: m, file: file, scope: m.Scope, workspace: workspaces.Get().(*workspace)}
+	const bytesPerOperation = 12
+	l.code, l.spans = slices.Grow(l.code, len(file.Source)/bytesPerOperation), slices.Grow(l.spans[:0], len(file.Source)/bytesPerOperation)
+	m.Names, m.Vars = l.texts[:0], l.variables[:0]
+	l.symbol("")
+	l.notePackage(moduleName)
+	l.block(file.Root)
+	m.Body.Index = int32(len(m.Functions))
+	m.Funcs, m.Functions = append(m.Funcs, m.Body), append(m.Functions, m.Body)
+	l.resolveNames()
+	l.texts, l.variables = m.Names, m.Vars
+	m.Names, m.Vars = slices.Clone(m.Names), slices.Clone(m.Vars)
+	clear(l.texts)
+	clear(l.variables)
+	m.Code, m.Spans = slices.Clone(l.code), ir.PackSpans(l.spans[:len(l.code)], &l.packed)
+	l.markCalled()
+
+	// A large workspace would be slow to clear, and to search, for all the files after this one.
+	const mostSymbols, mostOperations = 1 << 10, 1 << 16
+	if clear(l.symbols); len(m.Names) > mostSymbols {
+		l.symbols = make(map[string]int32, mostSymbols/2)
 	}
-	for _, u := range l.uses {
-		capture(u.scope, u.scope.Lookup(u.name))
+	clear(l.names)
+	if l.code, l.names = l.code[:0], l.names[:0]; cap(l.code) <= mostOperations {
+		workspaces.Put(l.workspace)
 	}
 	return m
 }
 
-// capture makes v free in every function between its use and its own scope.
-func capture(from *Scope, v *Var) {
-	if v == nil || v.Scope.Func == nil {
-		return
+// symbol returns the index of a name, which it copies out of the source when it is new.
+func (l *lowerer) symbol(text string) int32 {
+	index, known := l.symbols[text]
+	if !known {
+		if l.text.Cap()-l.text.Len() < len(text) {
+			l.text = strings.Builder{}
+			l.text.Grow(max(len(text), l.chunk(16)))
+		}
+		l.text.WriteString(text)
+		index, text = int32(len(l.module.Names)), l.text.String()[l.text.Len()-len(text):]
+		l.module.Names, l.symbols[text] = append(l.module.Names, text), index
 	}
+	return index
+}
+
+// attribute returns the index of an attribute's name. A private one is followed by its key.
+func (l *lowerer) attribute(text string) int32 {
+	if !ir.IsPrivate(text) {
+		return l.symbol(text)
+	}
+	spelled, key := l.intern(text), l.intern(l.scope.Mangle(text))
+	l.module.Names = append(l.module.Names, spelled, key)
+	return int32(len(l.module.Names) - 2)
+}
+
+func (l *lowerer) intern(text string) string {
+	index := l.symbol(text)
+	return l.module.Names[index]
+}
+
+// chunk returns how many items to allocate at once, if the source has about one in so many bytes.
+func (l *lowerer) chunk(bytesEach int) int {
+	const rounds = 4
+	return max(4, min(len(l.file.Source), 64<<10)/bytesEach/rounds)
+}
+
+// open starts an operation, whose operands follow up to close.
+func (l *lowerer) open(code ir.Code, n *parser.Node) int32 {
+	l.spans = append(l.spans[:len(l.code)], parser.Span{Start: n.Start, End: n.End})
+	l.code = append(l.code, ir.Instruction{Code: code, Size: 1})
+	return int32(len(l.code) - 1)
+}
+
+func (l *lowerer) openNamed(code ir.Code, n *parser.Node, text string) int32 {
+	at := l.open(code, n)
+	if code == ir.Attr {
+		l.code[at].Datum = l.attribute(text)
+	} else {
+		l.code[at].Datum = l.symbol(text)
+	}
+	return at
+}
+
+func (l *lowerer) close(at int32) int32 {
+	l.code[at].Size = int32(len(l.code)) - at
+	return at
+}
+
+// absent stands for an operand that is left out, and returns the index by which a Binding says so.
+func (l *lowerer) absent() int32 {
+	at := l.spans[len(l.code)-1].Start
+	l.spans = append(l.spans[:len(l.code)], parser.Span{Start: at, End: at})
+	l.code = append(l.code, ir.Instruction{Size: 1})
+	return 0
+}
+
+func (l *lowerer) op(at int32) ir.Op { return ir.Op{Module: l.module, Index: at} }
+
+// load emits the read of a name, or the place that it is.
+func (l *lowerer) load(n *parser.Node, text string) int32 {
+	at := l.open(ir.Load, n)
+	l.refer(at, text)
+	return at
+}
+
+// refer has the instruction at an index get the variable that the name means here.
+func (l *lowerer) refer(at int32, text string) {
+	l.names = append(l.names, name{l.scope, at, l.symbol(text), l.annotating == 0})
+}
+
+func (l *lowerer) resolveNames() {
+	for _, r := range l.rebinds {
+		if v := r.binding.Scope.Lookup(r.name); v != nil {
+			v.Bindings = append(v.Bindings, r.binding)
+		}
+	}
+	for _, n := range l.names {
+		v := n.scope.Lookup(l.module.Names[n.symbol])
+		if v != nil && v.Scope.Func != nil && n.captures {
+			capture(n.scope, v)
+		}
+		switch {
+		case n.at < 0:
+		case v != nil:
+			l.code[n.at].Datum = v.Index
+		case l.code[n.at].Code == ir.Load:
+			l.code[n.at].Code, l.code[n.at].Datum = ir.Global, n.symbol
+		default:
+			l.code[n.at].Code = ir.Block // a def of a nonlocal name that no function binds
+		}
+	}
+}
+
+func (l *lowerer) markCalled() {
+	called := make([]bool, len(l.module.Names))
+	for i, instruction := range l.code {
+		if instruction.Code != ir.Call {
+			continue
+		}
+		if callee := l.code[i+1]; callee.Code == ir.Attr {
+			called[callee.Datum] = true
+		} else if callee.Code == ir.Load && l.module.Vars[callee.Datum].Bindings[0].Kind == ir.Defined {
+			called[l.symbols[l.module.Vars[callee.Datum].Name]] = true
+		}
+	}
+	for _, f := range l.module.Funcs {
+		f.Called = f.Kind == ir.Def && !f.Suspends() && called[l.symbols[f.Name]]
+		if f.Name == "__init__" && f.Class != nil {
+			f.Called = called[l.symbols[f.Class.Name]]
+		}
+	}
+}
+
+// capture makes v free in every function between its use and its own scope.
+func capture(from *ir.Scope, v *ir.Var) {
 	for f := from.Func; f != nil && f != v.Scope.Func && !slices.Contains(f.Free, v); f = f.Outer() {
 		v.Cell = true
 		f.Free = append(f.Free, v)
 	}
 }
 
-func (s *Scope) declare(name, key string) *Var {
-	if v := s.find(key); v != nil {
-		return v
+func (l *lowerer) newVar(name, key string, scope *ir.Scope) *ir.Var {
+	if len(l.vars) == 0 {
+		l.vars, l.bindings = make([]ir.Var, l.chunk(128)), make([]ir.Binding, l.chunk(128))
 	}
-	f := cmp.Or(s.Func, s.Module.Body)
-	v := &Var{Name: name, Scope: s, Slot: f.Slots, key: key}
-	f.Slots++
-	s.Vars = append(s.Vars, v)
-	if s.index == nil && len(s.Vars) > linearVars {
-		s.index = make(map[string]*Var, 2*linearVars)
-		for _, old := range s.Vars {
-			s.index[old.key] = old
-		}
-	} else if s.index != nil {
-		s.index[key] = v
+	v := &l.vars[0]
+	// One that a class declares global has only its mangled name.
+	if key != scope.Mangle(name) {
+		name = key
+	}
+	*v = ir.Var{Name: l.intern(name), Mangled: key != name, Scope: scope, Index: int32(len(l.module.Vars)), Bindings: l.bindings[:0:1]}
+	l.vars, l.bindings, l.module.Vars = l.vars[1:], l.bindings[1:], append(l.module.Vars, v)
+	return v
+}
+
+func (l *lowerer) declare(scope *ir.Scope, name, key string) *ir.Var {
+	v := scope.Find(key)
+	if v == nil {
+		f := cmp.Or(scope.Func, l.module.Body)
+		v = l.newVar(name, key, scope)
+		v.Slot = f.Slots
+		f.Slots++
+		scope.Add(v)
 	}
 	return v
 }
 
-func (l *lowerer) bind(scope *Scope, name string, b Binding) {
-	b.Scope = l.scope
-	key := scope.mangle(name)
-	if global, declared := scope.outer[key]; declared {
+func (l *lowerer) bind(scope *ir.Scope, name string, b ir.Binding) {
+	b.Scope, b.Stub = l.scope, l.stub
+	key := scope.Mangle(name)
+	if global, declared := scope.Outer[key]; declared {
 		if !global {
-			l.rebinds = append(l.rebinds, rebind{use{scope, name}, b})
+			l.rebinds = append(l.rebinds, rebind{name, b})
 			return
 		}
 		scope = l.module.Scope
 	}
-	v := scope.declare(name, key)
-	v.Bindings = append(v.Bindings, b)
-}
-
-func (l *lowerer) use(name string) {
-	if f := l.scope.Func; f != nil && f.Outer() != nil {
-		l.uses = append(l.uses, use{l.scope, name})
-	}
-}
-
-func (l *lowerer) all(nodes []*parser.Node) {
-	for _, n := range nodes {
-		l.visit(n)
-	}
-}
-
-func (l *lowerer) visit(n *parser.Node) {
-	if n == nil {
-		return
-	}
-	switch n.Kind {
-	case parser.Name:
-		l.use(n.Text)
-	case parser.FunctionDef, parser.Lambda:
-		l.function(n)
-	case parser.ClassDef:
-		l.class(n)
-	case parser.ListComp, parser.SetComp, parser.DictComp, parser.Generator:
-		l.comprehension(n)
-	case parser.Import, parser.ImportFrom:
-		l.imports(n)
-	case parser.Global, parser.Nonlocal:
-		l.declareOuter(n)
-	case parser.Assign, parser.AnnAssign, parser.AugAssign, parser.NamedExpr, parser.Delete:
-		l.assignment(n)
-	case parser.For, parser.TypeAlias:
-		l.target(n.Kids[0], Binding{})
-		l.all(n.Kids[1:])
-	case parser.WithItem, parser.Handler:
-		l.visit(n.Kids[0])
-		l.target(n.Kids[1], Binding{})
-		l.all(n.Kids[2:])
-	case parser.Case:
-		for _, name := range n.Kids[0].Kids {
-			l.target(name, Binding{})
-		}
-		l.all(n.Kids[1:])
-	case parser.Return, parser.Yield, parser.YieldFrom, parser.While:
-		l.noteFlow(n)
-		l.all(n.Kids)
-	default:
-		l.all(n.Kids)
-	}
-}
-
-func (l *lowerer) noteFlow(n *parser.Node) {
-	f := l.scope.Func
-	switch {
-	case f == nil:
-	case n.Kind == parser.While:
-		f.Loops = append(f.Loops, n)
-	case n.Kind != parser.Return:
-		f.Generator = true
-	case n.Kids[0] != nil:
-		f.Returns = append(f.Returns, n.Kids[0])
-	}
-}
-
-func (l *lowerer) assignment(n *parser.Node) {
-	switch n.Kind {
-	case parser.Assign:
-		l.visit(n.Last())
-		l.noteWrapper(n.Last())
-		for _, target := range n.Kids[:len(n.Kids)-1] {
-			l.target(target, Binding{Kind: Assigned, Value: n.Last()})
-		}
-	case parser.AnnAssign:
-		b := Binding{Kind: Assigned, Annotation: n.Kids[1], Value: n.Kids[2]}
-		l.annotation(b.Annotation)
-		if b.Value == nil {
-			if target := n.Kids[0]; target.Kind == parser.Name && target.Has(parser.Parenthesized) {
-				return // `(x): int` neither binds nor reads x
-			}
-			b.Kind = Declared
-		}
-		l.visit(b.Value)
-		l.target(n.Kids[0], b)
-	case parser.AugAssign:
-		l.visit(n.Kids[1])
-		l.target(n.Kids[0], Binding{})
-	case parser.NamedExpr:
-		l.visit(n.Kids[1])
-		scope := l.scope
-		for scope.Kind == ComprehensionScope || scope.Kind == FuncScope && scope.Func.Node.Kind == parser.Generator {
-			scope = scope.Parent
-		}
-		l.bind(scope, n.Kids[0].Text, Binding{Kind: Assigned, Value: n.Kids[1]})
-		l.use(n.Kids[0].Text)
-	default:
-		for _, target := range n.Kids {
-			l.target(target, Binding{Kind: Declared})
-		}
-	}
-}
-
-// annotation opens the scopes within an annotation, so that it can be read as a
-// type. Python may never run it, so it captures nothing and is not checked.
-func (l *lowerer) annotation(n *parser.Node) {
-	funcs, uses := len(l.module.Funcs), len(l.uses)
-	n.Walk(func(n *parser.Node) bool {
-		switch n.Kind {
-		case parser.Lambda, parser.ListComp, parser.SetComp, parser.DictComp, parser.Generator:
-			l.visit(n)
-			return false
-		}
-		return true
-	})
-	l.module.Funcs, l.uses = l.module.Funcs[:funcs], l.uses[:uses]
-}
-
-// noteWrapper recognises `fast = cache(slow)` beside the definition of slow.
-func (l *lowerer) noteWrapper(value *parser.Node) {
-	if l.scope.Func != nil || value.Kind != parser.Call || len(value.Kids) != 2 || value.Kids[1].Kind != parser.Name {
-		return
-	}
-	if v := l.scope.Own(value.Kids[1].Text); v != nil && len(v.Bindings) == 1 && v.Bindings[0].Value.Is(parser.FunctionDef) {
-		f := l.scope.Module.ScopeOf(v.Bindings[0].Value).Func
-		f.wrappers = append(f.wrappers, value.Kids[0])
-	}
-}
-
-func (l *lowerer) target(n *parser.Node, b Binding) {
-	if n == nil {
-		return
-	}
-	switch n.Kind {
-	case parser.Name:
-		l.bind(l.scope, n.Text, b)
-	case parser.Tuple, parser.List:
-		paired := b.Value.Is(parser.Tuple) && len(b.Value.Kids) == len(n.Kids)
-		for i, element := range n.Kids {
-			if paired {
-				l.target(element, Binding{Kind: Assigned, Value: b.Value.Kids[i]})
-			} else {
-				l.target(element, Binding{})
-			}
-		}
-	case parser.Starred:
-		l.target(n.Kids[0], Binding{})
-	case parser.Attribute:
-		l.field(n, b)
-		l.visit(n)
-	default:
-		l.visit(n)
+	// What runs takes the place of its stub.
+	switch v := l.declare(scope, name, key); {
+	case len(v.Bindings) == 0 || v.Bindings[0].Stub == b.Stub || v.Bindings[0].Kind == ir.Parameter || b.Kind == ir.Declared || v.Bindings[0].Kind == ir.Declared:
+		v.Bindings = append(v.Bindings, b)
+	case b.Stub && b.Kind == ir.Imported && v.Bindings[0].Kind == ir.Assigned, v.Bindings[0].Stub && v.Bindings[0].Kind == ir.Imported && b.Kind == ir.Assigned:
+		v.Bindings = append(v.Bindings, b) // `else: Tensor = None` leaves the import to the annotations
+	case !b.Stub:
+		v.Bindings = append(v.Bindings[:0], b)
 	}
 }
 
 // field records an attribute that a method sets on its first parameter.
-func (l *lowerer) field(n *parser.Node, b Binding) {
+func (l *lowerer) field(n *parser.Node, b ir.Binding) {
 	if n.Kids[0].Kind != parser.Name {
 		return
 	}
 	receiver := l.scope.Lookup(n.Kids[0].Text)
-	if receiver == nil || receiver.Scope.Kind != FuncScope {
+	if receiver == nil || receiver.Scope.Kind != ir.FuncScope {
 		return
 	}
 	method := receiver.Scope.Func
 	if method.Class == nil || method.First() != receiver {
 		return
 	}
-	class := method.Class
-	v := class.fields[n.Text]
+	key := l.scope.Mangle(n.Text)
+	v := method.Class.Fields.Find(key)
 	if v == nil {
-		if class.fields == nil {
-			class.fields = map[string]*Var{}
-		}
-		v = &Var{Name: n.Text, Scope: receiver.Scope}
-		class.fields[n.Text] = v
-		class.Fields = append(class.Fields, v)
+		v = l.newVar(n.Text, key, receiver.Scope)
+		method.Class.Fields.Add(v)
 	}
 	b.Scope = l.scope
 	v.Bindings = append(v.Bindings, b)
 }
 
-func (l *lowerer) declareOuter(n *parser.Node) {
-	if l.scope.Kind == ModuleScope {
-		return
+func (l *lowerer) notePackage(module string) {
+	if top, _, _ := strings.Cut(module, "."); !l.module.Imports(top) {
+		l.module.Packages = append(l.module.Packages, l.intern(top))
 	}
-	if l.scope.outer == nil {
-		l.scope.outer = map[string]bool{}
-	}
-	for _, name := range n.Kids {
-		l.scope.outer[l.scope.mangle(name.Text)] = n.Kind == parser.Global
-		l.use(name.Text)
-	}
-}
-
-func (l *lowerer) imports(n *parser.Node) {
-	for _, alias := range n.Kids {
-		b, name := Binding{Kind: Imported, From: n.Text, Member: alias.Text}, alias.Text
-		if n.Kind == parser.Import {
-			name, _, _ = strings.Cut(alias.Text, ".")
-			b.From, b.Member = name, ""
-			if alias.Kids[0] != nil {
-				b.From = alias.Text
-			}
-		}
-		top, _, _ := strings.Cut(b.From, ".")
-		l.module.packages[top] = true
-		if alias.Kids[0] != nil {
-			name = alias.Kids[0].Text
-		}
-		if name == "*" {
-			l.module.Stars = append(l.module.Stars, n.Text)
-		} else {
-			l.bind(l.scope, name, b)
-		}
-	}
-}
-
-func (l *lowerer) open(kind ScopeKind, n *parser.Node) *Scope {
-	s := &Scope{Kind: kind, Module: l.module, Parent: l.scope, Func: l.scope.Func, private: l.scope.private}
-	s.generics = l.module.File.TypeParameters(n)
-	l.module.scopes[n] = s
-	return s
-}
-
-func (l *lowerer) openFunc(n *parser.Node, name string) *Func {
-	f := &Func{Name: name, Node: n, Scope: l.open(FuncScope, n)}
-	f.Scope.Func = f
-	l.module.Funcs = append(l.module.Funcs, f)
-	return f
-}
-
-func (l *lowerer) function(n *parser.Node) {
-	outer := l.scope
-	l.visit(n.Kids[0])
-	for _, param := range n.Kids[1].Kids {
-		l.annotation(param.Kids[0])
-		l.visit(param.Kids[1])
-	}
-	l.annotation(n.Kids[2])
-	f := l.openFunc(n, n.Text)
-	if n.Kind == parser.Lambda {
-		f.Name, f.Returns = "lambda", n.Kids[3:4:4]
-	} else {
-		l.bind(outer, n.Text, Binding{Kind: Defined, Value: n})
-		if f.Class = outer.Class; f.Class != nil {
-			f.Class.Methods = append(f.Class.Methods, f)
-		}
-	}
-	f.Params = make([]*Var, len(n.Kids[1].Kids))
-	for i, param := range n.Kids[1].Kids {
-		f.Params[i] = f.Scope.declare(param.Text, f.Scope.mangle(param.Text))
-		f.Params[i].Bindings = []Binding{{Kind: Parameter, Scope: outer, Annotation: param.Kids[0], Value: param.Kids[1]}}
-	}
-	l.scope = f.Scope
-	l.visit(n.Kids[3])
-	l.scope = outer
-}
-
-func (l *lowerer) class(n *parser.Node) {
-	outer := l.scope
-	l.all(n.Kids[:2])
-	l.bind(outer, n.Text, Binding{Kind: Defined, Value: n})
-	l.scope = l.open(ClassScope, n)
-	l.scope.private = ""
-	if bare := strings.TrimLeft(n.Text, "_"); bare != "" {
-		l.scope.private = "_" + bare
-	}
-	l.scope.Class = &Class{Name: n.Text, Node: n, Scope: l.scope}
-	l.module.Classes = append(l.module.Classes, l.scope.Class)
-	l.visit(n.Kids[3])
-	l.scope = outer
-}
-
-// comprehension evaluates the first iterable outside the new scope, as Python does.
-func (l *lowerer) comprehension(n *parser.Node) {
-	outer := l.scope
-	l.visit(n.Kids[1].Kids[1])
-	if n.Kind == parser.Generator {
-		f := l.openFunc(n, "generator")
-		f.Generator = true
-		l.scope = f.Scope
-	} else {
-		l.scope = l.open(ComprehensionScope, n)
-	}
-	for i, clause := range n.Kids[1:] {
-		l.target(clause.Kids[0], Binding{})
-		if i > 0 {
-			l.visit(clause.Kids[1])
-		}
-		l.all(clause.Kids[2:])
-	}
-	l.visit(n.Kids[0])
-	l.scope = outer
 }

@@ -11,6 +11,8 @@ type Conventions struct {
 	// Classes and Callbacks name parameters that hold a class or a callable.
 	Classes   Patterns `toml:"classes"`
 	Callbacks Patterns `toml:"callbacks"`
+	// Receivers name the first parameter of a function that is to be a method.
+	Receivers Patterns `toml:"receivers"`
 	// Losses name parameters that hold a tensor with its graph.
 	Losses Patterns `toml:"losses"`
 	// Namespaces name parameters that hold a module or a class to patch.
@@ -34,6 +36,7 @@ type Conventions struct {
 func (c *Conventions) add(other Conventions) {
 	c.Classes = append(c.Classes, other.Classes...)
 	c.Callbacks = append(c.Callbacks, other.Callbacks...)
+	c.Receivers = append(c.Receivers, other.Receivers...)
 	c.Losses = append(c.Losses, other.Losses...)
 	c.Namespaces = append(c.Namespaces, other.Namespaces...)
 	c.ClassAttributes = append(c.ClassAttributes, other.ClassAttributes...)
@@ -54,6 +57,9 @@ func (p Patterns) Match(name string) bool {
 		name = strings.TrimLeft(name, "_")
 	}
 	return slices.ContainsFunc(p, func(pattern string) bool {
+		if pattern == "" || name != "" && pattern[0] != '*' && pattern[0] != name[0] {
+			return false // as most do
+		}
 		suffix, anyStart := strings.CutPrefix(pattern, "*")
 		core, anyEnd := strings.CutSuffix(suffix, "*")
 		switch {

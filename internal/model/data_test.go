@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"reflect"
 	"regexp"
 	"slices"
 	"strings"
@@ -146,6 +147,9 @@ func TestManualDefinesEveryWord(t *testing.T) {
 	}
 	for trait := range traitNames {
 		words = append(words, trait)
+	}
+	for _, field := range reflect.VisibleFields(reflect.TypeFor[Uses]()) {
+		words = append(words, field.Tag.Get("toml"))
 	}
 	text := manual(t)
 	for _, word := range words {

@@ -3,6 +3,8 @@
 // docs/models.md.
 package model
 
+import "slices"
+
 // File is one model file.
 type File struct {
 	// Format is the version of the file format.
@@ -14,6 +16,7 @@ type File struct {
 	Types       []*Type     `toml:"type"`
 	Calls       []*Call     `toml:"call"`
 	Conventions Conventions `toml:"conventions"`
+	Uses        Uses        `toml:"uses"`
 }
 
 // Type describes a library class, or several that behave alike.
@@ -89,6 +92,8 @@ type Hold struct {
 	UnlessMethod bool `toml:"unless-method"`
 	// PerTask is set when the reference ends with the asyncio task that made it.
 	PerTask bool `toml:"per-task"`
+	// PassesHolder is set when a hook is called with its holder as the first argument.
+	PassesHolder bool `toml:"passes-holder"`
 }
 
 // Release ends what Holder keeps under Via, or all it keeps if Via is empty.
@@ -158,6 +163,7 @@ const (
 	Exception         Action = "exception"
 	Task              Action = "task"
 	Memoize           Action = "memoize"
+	Execute           Action = "execute"
 	Start             Action = "start"
 	Defer             Action = "defer"
 	Derive            Action = "derive"
@@ -172,7 +178,7 @@ const (
 var actions = []Action{
 	"", GetAttribute, SetAttribute, DeleteAttribute, Attributes, TypeOf, TestsClass, TestsInstance, MakesClass,
 	Allocate, Super, Bind, Zip, Enumerate, Pairs, SetDefault, Update, Locals, Frame, Stack, Exception, Task, Memoize,
-	Start, Defer, Derive, Detach, Backward, Apply, SavesTensors, MarksDirty, NonDifferentiable,
+	Execute, Start, Defer, Derive, Detach, Backward, Apply, SavesTensors, MarksDirty, NonDifferentiable,
 }
 
 // Trait is a set of properties of a type. Subclasses inherit them.
@@ -230,6 +236,7 @@ const Container = Sequence | Mapping | Unordered
 type Member struct {
 	// Owner is the type that declares the member.
 	Owner *Type
+	Name  string
 	// Method is set for a method; Calls then says what calling it does.
 	Method bool
 	Calls  []*Call
@@ -254,4 +261,20 @@ func (t *Type) Member(name string) *Member {
 		}
 	}
 	return nil
+}
+
+// Adds reports whether the row only adds to what the class's source says. One with a trait
+// describes what the source cannot show, and stands for all of the class.
+func (t *Type) Adds() bool { return !t.Is(^Finalized) && len(t.bases) == 0 }
+
+// PassesHolder reports whether the hooks that a method of t or its bases keeps under via get the instance as their first argument.
+func (t *Type) PassesHolder(via string) bool {
+	for _, member := range t.members {
+		for _, call := range member.Calls {
+			if slices.ContainsFunc(call.Holds, func(hold Hold) bool { return hold.PassesHolder && hold.Holder == Self && hold.Via == via }) {
+				return true
+			}
+		}
+	}
+	return slices.ContainsFunc(t.bases, func(base *Type) bool { return base.PassesHolder(via) })
 }

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"embed"
 	"fmt"
+	"iter"
 	"maps"
 	"slices"
 	"strings"
@@ -22,6 +23,7 @@ var data embed.FS
 // Set is the rows that apply to one project. It is immutable.
 type Set struct {
 	Conventions Conventions
+	Uses        Uses
 
 	types       map[string]*Type
 	calls       map[string][]*Call
@@ -90,6 +92,7 @@ func Load(requires map[string]string, extra ...*File) (*Set, error) {
 	}
 	for _, file := range files {
 		s.Conventions.add(file.Conventions)
+		s.Uses.add(file.Uses)
 		for _, row := range file.Types {
 			if applies(file, row.Versions) {
 				s.addType(file, row)
@@ -104,6 +107,11 @@ func Load(requires map[string]string, extra ...*File) (*Set, error) {
 		}
 	}
 	return s, s.link()
+}
+
+// Names returns the qualified name of each type and function that a row describes.
+func (s *Set) Names() iter.Seq[string] {
+	return slices.Values(slices.AppendSeq(slices.Sorted(maps.Keys(s.types)), maps.Keys(s.calls)))
 }
 
 func source(file *File, versions string) string {
@@ -134,7 +142,7 @@ func (s *Set) addType(file *File, row *Type) {
 		}
 	}
 	for _, method := range row.Methods {
-		t.members[method] = &Member{Owner: t, Method: true}
+		t.members[method] = &Member{Owner: t, Name: method, Method: true}
 		s.methods[method] = true
 	}
 	for _, name := range row.Names {
@@ -158,7 +166,7 @@ func (s *Set) addCall(file *File, row *Call) {
 			continue
 		}
 		if owner.members[method] == nil {
-			owner.members[method] = &Member{Owner: owner, Method: true}
+			owner.members[method] = &Member{Owner: owner, Name: method, Method: true}
 		}
 		owner.members[method].Calls = append(owner.members[method].Calls, &call)
 		switch call.Distinctive {
@@ -239,7 +247,7 @@ func (s *Set) linkType(t *Type, state map[*Type]int) error {
 		}
 	}
 	for attribute, name := range t.Attributes {
-		t.members[attribute] = &Member{Owner: t, Type: s.types[name]}
+		t.members[attribute] = &Member{Owner: t, Name: attribute, Type: s.types[name]}
 	}
 	state[t] = linked
 	return nil

@@ -3,6 +3,7 @@ package reflow
 import (
 	"regexp"
 	"slices"
+	"sort"
 	"strings"
 
 	"unleak/parser"
@@ -15,7 +16,7 @@ var (
 
 // blankLines returns the edits that give the passage the blank lines that ruff
 // requires. open holds the margins of the definitions that it starts in.
-func (m *manner) blankLines(p *passage, open []string) (edits []Edit) {
+func (m *Manner) blankLines(p *passage, open []string) (edits []Edit) {
 	if len(p.Lines) == 0 {
 		return nil
 	}
@@ -40,7 +41,7 @@ func (m *manner) blankLines(p *passage, open []string) (edits []Edit) {
 }
 
 // spaceHead bounds the blank lines before the first statement of a file.
-func (m *manner) spaceHead(p *passage) (edits []Edit) {
+func (m *Manner) spaceHead(p *passage) (edits []Edit) {
 	head := "\n" + p.text[:p.Lines[0].Start]
 	for _, run := range blankRun.FindAllStringIndex(head, -1) {
 		want := min(blanks(head, run), 2)
@@ -55,7 +56,7 @@ func (m *manner) spaceHead(p *passage) (edits []Edit) {
 }
 
 // spaceTail bounds the blank lines after the last statement of a file.
-func (m *manner) spaceTail(p *passage, endsDefinition bool) []Edit {
+func (m *Manner) spaceTail(p *passage, endsDefinition bool) []Edit {
 	text, start, least := strings.TrimRight(p.text, "\r\n"), p.Lines[len(p.Lines)-1].End, 0
 	if endsDefinition {
 		least = 2
@@ -110,7 +111,7 @@ func (p *passage) blanksBefore(i int, endsDefinition bool) (least, most int) {
 
 // space bounds the blank lines in the gap, at the offset, before a line with the margin. Among
 // comments, the bounds hold where the block before ends, or above the comments that touch a definition.
-func (m *manner) space(gap string, offset int32, margin string, defines bool, least, most int) (edits []Edit) {
+func (m *Manner) space(gap string, offset int32, margin string, defines bool, least, most int) (edits []Edit) {
 	runs := blankRun.FindAllStringIndex(gap, -1)
 	outside := func(run []int) bool {
 		rest := gap[run[1]:]
@@ -135,7 +136,7 @@ func (m *manner) space(gap string, offset int32, margin string, defines bool, le
 // blanks counts the blank lines in a match of blankRun.
 func blanks(gap string, run []int) int { return strings.Count(gap[run[0]:run[1]], "\n") - 1 }
 
-func (m *manner) setBlanks(gap string, offset int32, run []int, want int) []Edit {
+func (m *Manner) setBlanks(gap string, offset int32, run []int, want int) []Edit {
 	if want == blanks(gap, run) {
 		return nil
 	}
@@ -143,9 +144,14 @@ func (m *manner) setBlanks(gap string, offset int32, run []int, want int) []Edit
 }
 
 // openDefinitions returns the margins of the definitions that start before the offset and hold it.
-func (m *manner) openDefinitions(offset int32) (margins []string) {
-	for _, n := range m.statements {
-		if (n.Kind == parser.FunctionDef || n.Kind == parser.ClassDef) && n.Start < offset && offset < n.End {
+func (m *Manner) openDefinitions(offset int32) (margins []string) {
+	top := m.file.Root.Kids
+	i := sort.Search(len(top), func(i int) bool { return top[i].End > offset })
+	if i == len(top) || top[i].Start >= offset {
+		return nil
+	}
+	for _, n := range m.statements[m.startedBy(top[i].Start-1):m.startedBy(offset-1)] {
+		if (n.Kind == parser.FunctionDef || n.Kind == parser.ClassDef) && offset < n.End {
 			margin, _ := marginAt(m.file.Source, n.Start)
 			margins = append(margins, margin)
 		}

@@ -46,8 +46,8 @@ func (c *tally) add(t *testing.T, width int, files []*parser.File, edits [][]Edi
 	var before, plain, kept, guessed []string
 	var fits []bool
 	for i, file := range files {
-		laidOut, fit := Keep(file, edits[i], Style{Width: width, LintWidth: width})
-		guess, _ := Keep(file, edits[i], Style{})
+		laidOut, fit := MannerOf(file, Style{Width: width, LintWidth: width}).Keep(edits[i])
+		guess, _ := MannerOf(file, Style{}).Keep(edits[i])
 		before, plain, fits = append(before, file.Source), append(plain, apply(file.Source, edits[i])), append(fits, fit)
 		kept, guessed = append(kept, apply(file.Source, laidOut)), append(guessed, apply(file.Source, guess))
 	}

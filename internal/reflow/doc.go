@@ -1,6 +1,9 @@
 package reflow
 
-import "strings"
+import (
+	"strings"
+	"sync"
+)
 
 // A doc is text with the places where it may be broken into lines, as in
 // Wadler's "A prettier printer".
@@ -63,14 +66,16 @@ func whenBroken(s string) *doc { return newDoc(ifBroken, s, "") }
 // block puts the parts on lines of their own if the group around it breaks.
 func block(parts ...any) *doc { return cat(newDoc(indented, soft, cat(parts...)), soft) }
 
-// A step is a doc that is yet to be printed, with all that follows it.
+// A step is a doc that is yet to be printed.
 type step struct {
 	*doc
 	depth  int
 	inFlat bool
 	reach  reach
-	next   *step
 }
+
+// steps is a stack: the last is printed first.
+type steps []step
 
 // reach says how much of a doc has to fit.
 type reach uint8
@@ -81,45 +86,54 @@ const (
 	noLine
 )
 
-// into returns the steps that print the docs in the place of s.
-func (s step) into(flat bool, docs ...*doc) *step {
-	next := s.next
+func (todo steps) pop() (steps, step) { return todo[:len(todo)-1], todo[len(todo)-1] }
+
+// push adds the steps that print the docs in the place of s.
+func (todo steps) push(s step, flat bool, docs ...*doc) steps {
 	for i := len(docs) - 1; i >= 0; i-- {
-		next = &step{docs[i], s.depth, flat, s.reach, next}
+		todo = append(todo, step{docs[i], s.depth, flat, s.reach})
 	}
-	return next
+	return todo
 }
 
-// open returns the steps inside a doc that leaves the printer no choice.
-func (s step) open() *step {
+// open adds the steps inside a doc that leaves the printer no choice.
+func (todo steps) open(s step) steps {
 	switch {
 	case s.kind == indented && !s.inFlat:
 		s.depth++
 	case s.kind == ifBroken && (s.parens == nil && s.inFlat || s.parens != nil && s.parens.flat):
-		return s.into(s.inFlat, s.kids[1])
+		return todo.push(s, s.inFlat, s.kids[1])
 	case s.kind == ifBroken:
-		return s.into(s.inFlat, s.kids[0])
+		return todo.push(s, s.inFlat, s.kids[0])
 	}
-	return s.into(s.inFlat, s.kids...)
+	return todo.push(s, s.inFlat, s.kids...)
 }
+
+// stacks are those that one printer leaves to the next: for what it prints, and for what it only measures.
+type stacks struct{ todo, trial steps }
+
+var spareStacks = sync.Pool{New: func() any { return new(stacks) }}
 
 // breakable reports whether s is a group that is free to break.
 func (s step) breakable() bool { return s.kind == grouped && (s.parens == nil || !s.parens.flat) }
 
 // A printer writes one logical line.
 type printer struct {
-	*manner
+	*Manner
+	*stacks
 	margin string
 	column int
 }
 
 // print returns d as it stands after the margin.
-func (m *manner) print(d *doc, margin string) string {
-	p := printer{m, margin, m.columns(margin)}
+func (m *Manner) print(d *doc, margin string) string {
+	p := printer{m, spareStacks.Get().(*stacks), margin, m.columns(margin)}
+	defer spareStacks.Put(p.stacks)
 	var out strings.Builder
 	var comments, indent string
 	fresh := false
-	for s := (&step{doc: d}); s != nil; {
+	for p.todo = append(p.todo[:0], step{doc: d}); len(p.todo) > 0; {
+		rest, s := p.todo.pop()
 		switch {
 		case s.kind == hardBreak || s.kind == softBreak && !s.inFlat:
 			if !fresh {
@@ -131,15 +145,16 @@ func (m *manner) print(d *doc, margin string) string {
 			comments += s.text
 			p.column += p.reserved(s.text)
 		case s.text != "":
-			out.WriteString(indent + s.text)
+			out.WriteString(indent)
+			out.WriteString(s.text)
 			indent, fresh, p.column = "", false, p.advance(s.text)
 		}
-		s = p.choose(*s)
+		p.todo = p.choose(rest, s)
 	}
 	return out.String() + comments
 }
 
-func (p printer) indent(s *step) string { return p.margin + strings.Repeat(p.step, s.depth) }
+func (p printer) indent(s step) string { return p.margin + strings.Repeat(p.step, s.depth) }
 
 // advance returns the column after the text.
 func (p printer) advance(text string) int {
@@ -157,53 +172,59 @@ func (p printer) reserved(comment string) int {
 	return p.columns(comment)
 }
 
-// choose returns the steps inside s, in the layout that suits the current column.
-func (p printer) choose(s step) *step {
+// choose adds the steps inside s, in the layout that suits the current column.
+func (p printer) choose(todo steps, s step) steps {
 	switch {
 	case s.breakable():
 		s.flat = true
-		s.flat = !s.forced && p.fits(s.into(true, s.kids...))
-		return s.into(s.flat, s.kids...)
+		s.flat = !s.forced && p.fits(todo, s, true, s.kids...)
+		return todo.push(s, s.flat, s.kids...)
 	case s.kind == lastAid:
-		if s.flat = true; !p.fits(s.into(true, s.kids[0])) {
+		if s.flat = true; !p.fits(todo, s, true, s.kids[0]) {
 			trial := s
 			trial.reach, s.flat = everyLine, false
-			if p.fits(trial.into(false, s.kids[1])) {
-				return s.into(false, s.kids[1])
+			if p.fits(todo, trial, false, s.kids[1]) {
+				return todo.push(s, false, s.kids[1])
 			}
 		}
 		s.flat = true
-		return s.into(true, s.kids[0])
+		return todo.push(s, true, s.kids[0])
 	case s.kind == firstFit:
 		last := len(s.kids) - 1
 		for _, kid := range s.kids[:last] {
-			if flat := s.into(true, kid); p.fits(flat) {
-				return flat
+			if p.fits(todo, s, true, kid) {
+				return todo.push(s, true, kid)
 			}
 		}
-		return s.into(false, s.kids[last])
+		return todo.push(s, false, s.kids[last])
 	}
-	return s.open()
+	return todo.open(s)
 }
 
-// fits reports whether the steps stay within the width up to the first line
-// break that is out of their reach.
-func (p printer) fits(next *step) bool {
-	for next != nil {
-		s := *next
-		switch next = s.next; {
+// fits reports whether the docs in the place of s, and then the rest, stay within
+// the width up to the first line break that is out of their reach.
+func (p printer) fits(rest steps, s step, flat bool, docs ...*doc) bool {
+	todo := p.trial.push(s, flat, docs...)
+	defer func() { p.trial = todo[:0] }()
+	for len(todo)+len(rest) > 0 {
+		if len(todo) > 0 {
+			todo, s = todo.pop()
+		} else {
+			rest, s = rest.pop()
+		}
+		switch {
 		case s.kind == hardBreak || s.kind == softBreak && !s.inFlat:
 			if s.reach == firstLine || s.inFlat {
 				return true
 			}
-			p.column = p.columns(p.indent(&s))
+			p.column = p.columns(p.indent(s))
 		case s.kind == lineEnd:
-			if p.column += p.reserved(s.text); p.column > p.Width && s.reach != noLine {
+			if p.column += p.reserved(s.text); s.reach != noLine && p.exceeds(p.column) {
 				return false
 			}
 		case s.text != "":
 			first, _, more := strings.Cut(s.text, "\n")
-			if p.advance(first) > p.Width && s.reach != noLine {
+			if s.reach != noLine && p.exceeds(p.advance(first)) {
 				return false
 			}
 			if p.column = p.advance(s.text); more && s.reach == firstLine {
@@ -211,19 +232,19 @@ func (p printer) fits(next *step) bool {
 			}
 		case s.breakable():
 			s.flat = s.inFlat && !s.forced
-			next = s.into(s.flat, s.kids...)
+			todo = todo.push(s, s.flat, s.kids...)
 		case s.kind == hugged && s.inFlat && (s.parens == nil || s.parens.flat):
 			s.reach = noLine
-			next = s.into(false, s.kids...)
+			todo = todo.push(s, false, s.kids...)
 		case s.kind == hugged && s.inFlat && s.kids[0].forced:
 			return false
 		case s.kind == firstFit && !s.inFlat:
-			next = s.into(false, s.kids[len(s.kids)-1])
+			todo = todo.push(s, false, s.kids[len(s.kids)-1])
 		case s.kind == firstFit || s.kind == lastAid:
 			s.flat = s.inFlat
-			next = s.into(s.inFlat, s.kids[0])
+			todo = todo.push(s, s.inFlat, s.kids[0])
 		default:
-			next = s.open()
+			todo = todo.open(s)
 		}
 	}
 	return true

@@ -30,7 +30,8 @@ func apply(text string, edits []Edit) string {
 	var out strings.Builder
 	var at int32
 	for _, e := range edits {
-		out.WriteString(text[at:e.Start] + e.Text)
+		out.WriteString(text[at:e.Start])
+		out.WriteString(e.Text)
 		at = e.End
 	}
 	return out.String() + text[at:]

@@ -52,7 +52,7 @@ func shortenings(file *parser.File) [][]Edit {
 }
 
 // simple returns the statements that start a line and have no block, but for docstrings and stubs.
-func simple(m *manner) []*parser.Node {
+func simple(m *Manner) []*parser.Node {
 	return slices.DeleteFunc(slices.Clone(m.statements), func(n *parser.Node) bool {
 		if n.Kind == parser.ExprStmt {
 			return n.Kids[0].Kind >= parser.String
@@ -70,7 +70,7 @@ func lineEndAt(file *parser.File, offset int32) int32 {
 // insertions put the code, which is indented with tabs, before and after each statement.
 func insertions(code string) func(*parser.File) [][]Edit {
 	return func(file *parser.File) (all [][]Edit) {
-		m := mannerOf(file, Style{Width: DefaultWidth})
+		m := MannerOf(file, Style{Width: DefaultWidth})
 		for _, n := range simple(m) {
 			margin, _ := marginAt(file.Source, n.Start)
 			text, end := strings.NewReplacer("\n", m.newline+margin, "\t", m.step).Replace(code), lineEndAt(file, n.End)
@@ -82,7 +82,7 @@ func insertions(code string) func(*parser.File) [][]Edit {
 
 // deletions take out each statement that leaves another in its block.
 func deletions(file *parser.File) (all [][]Edit) {
-	m := mannerOf(file, Style{Width: DefaultWidth})
+	m := MannerOf(file, Style{Width: DefaultWidth})
 	candidates := simple(m)
 	file.Root.Walk(func(block *parser.Node) bool {
 		for _, n := range block.Kids {
@@ -98,7 +98,7 @@ func deletions(file *parser.File) (all [][]Edit) {
 
 // imports add a name to each `from` import, take one out, and put another import after it.
 func imports(file *parser.File) (all [][]Edit) {
-	m := mannerOf(file, Style{Width: DefaultWidth})
+	m := MannerOf(file, Style{Width: DefaultWidth})
 	for _, n := range m.statements {
 		if n.Kind != parser.ImportFrom || n.Kids[0].Text == "*" || n.Text == "__future__" {
 			continue
@@ -138,7 +138,7 @@ func wraps(file *parser.File) (all [][]Edit) {
 
 // indents returns the edits that put the statements of a function in a try block, from each one on.
 func indents(file *parser.File) (all [][]Edit) {
-	m := mannerOf(file, Style{Width: DefaultWidth})
+	m := MannerOf(file, Style{Width: DefaultWidth})
 	whole, _ := parser.Scan(file.Source)
 	for _, def := range m.statements {
 		if def.Kind != parser.FunctionDef {

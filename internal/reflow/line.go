@@ -4,6 +4,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
 	"unleak/parser"
 )
@@ -14,14 +15,22 @@ type line struct {
 	source string
 	// code is source with its comments blanked.
 	code string
+	file *parser.File
 	root *parser.Node
 	// keyword is the first word, or "@".
 	keyword string
 }
 
-var firstWord = regexp.MustCompile(`^(?:async\s+)?(@|[\pL\pN_]*)`)
-
-func keywordOf(text string) string { return firstWord.FindStringSubmatch(text)[1] }
+func keywordOf(text string) string {
+	if rest, ok := strings.CutPrefix(text, "async"); ok && strings.IndexAny(rest, whitespace) == 0 {
+		text = strings.TrimLeft(rest, whitespace)
+	}
+	if strings.HasPrefix(text, "@") {
+		return "@"
+	}
+	rest := strings.TrimLeftFunc(text, func(r rune) bool { return r == '_' || unicode.IsLetter(r) || unicode.IsNumber(r) })
+	return strings.TrimSuffix(text, rest)
+}
 
 // parseLine returns nil if the text is not valid.
 func parseLine(text string) *line {
@@ -52,8 +61,15 @@ func parseLine(text string) *line {
 	if err != nil || file.Source != l.source+rest || len(file.Root.Kids) != 1 {
 		return nil
 	}
-	l.root = file.Root.Kids[0]
+	l.file, l.root = file, file.Root.Kids[0]
 	return l
+}
+
+// release gives up the tree of a line, which may be nil.
+func (l *line) release() {
+	if l != nil {
+		l.file.Release()
+	}
 }
 
 func (l *line) end() int32 { return int32(len(l.source)) }
@@ -70,7 +86,10 @@ func (l *line) following(offset int32) int32 {
 	return l.end() - int32(len(strings.TrimLeft(l.code[offset:], blank)))
 }
 
-const blank = " \t\f\r\n\\"
+const (
+	whitespace = " \t\f\r\n"
+	blank      = whitespace + `\`
+)
 
 // start returns where n begins, with its parenthesis.
 func (l *line) start(n *parser.Node) int32 {
@@ -128,11 +147,17 @@ func cut(text string, s parser.Span) string { return text[s.Start:s.End] }
 
 // format returns the logical line as ruff writes it after the margin. It reports
 // false for one that it cannot write.
-func (m *manner) format(text, margin string) (string, bool) {
+func (m *Manner) format(text, margin string) (string, bool) {
 	l := parseLine(text)
 	if l == nil {
 		return "", false
 	}
+	defer l.release()
 	printed := m.print(m.build(l), margin)
-	return printed, printed == text || l.means(parseLine(printed))
+	if printed == text {
+		return text, true
+	}
+	again := parseLine(printed)
+	defer again.release()
+	return printed, l.means(again)
 }

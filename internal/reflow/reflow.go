@@ -18,15 +18,14 @@ import (
 // indented along with its definition, unless the file reads it by name.
 //
 // fits is false if long lines are linted and the edits still add one.
-func Keep(file *parser.File, edits []Edit, style Style) (laidOut []Edit, fits bool) {
-	m := mannerOf(file, style)
+func (m *Manner) Keep(edits []Edit) (laidOut []Edit, fits bool) {
 	fits = true
 	for len(edits) > 0 {
 		span, n := m.around(edits[0]), 1
 		for ; n < len(edits) && m.around(edits[n]).Start < span.End; n++ {
 			span.End = m.around(edits[n]).End
 		}
-		text := cut(file.Source, span)
+		text := cut(m.file.Source, span)
 		local := m.revise(text, span.Start, moved(edits[:n], -span.Start))
 		fits = fits && m.overlong(apply(text, local)) <= m.overlong(text)
 		laidOut, edits = append(laidOut, moved(local, span.Start)...), edits[n:]
@@ -38,8 +37,7 @@ var levels = regexp.MustCompile(`(?m)^(?:    )+`)
 
 // Like lays out new top-level code in the manner of the file. The code has LF,
 // four spaces and double quotes, and no string of several lines but docstrings.
-func Like(file *parser.File, code string, style Style) string {
-	m := mannerOf(file, style)
+func (m *Manner) Like(code string) string {
 	code = levels.ReplaceAllStringFunc(code, func(margin string) string { return strings.Repeat(m.step, len(margin)/4) })
 	code = strings.ReplaceAll(code, "\n", m.newline)
 	body := strings.TrimLeft(code, m.newline)
@@ -48,7 +46,7 @@ func Like(file *parser.File, code string, style Style) string {
 
 // around returns the lines of the edit with two statements on each side, which
 // is enough to tell what blank lines it needs.
-func (m *manner) around(e Edit) parser.Span {
+func (m *Manner) around(e Edit) parser.Span {
 	lineStart := func(i int) int32 {
 		if i <= 0 {
 			return 0
@@ -59,14 +57,16 @@ func (m *manner) around(e Edit) parser.Span {
 		margin, _ := marginAt(m.file.Source, m.statements[i].Start)
 		return m.statements[i].Start - int32(len(margin))
 	}
-	after := func(offset int32) int {
-		return sort.Search(len(m.statements), func(i int) bool { return m.statements[i].Start > offset })
-	}
-	return parser.Span{Start: lineStart(after(e.Start) - 3), End: lineStart(after(e.End) + 1)}
+	return parser.Span{Start: lineStart(m.startedBy(e.Start) - 3), End: lineStart(m.startedBy(e.End) + 1)}
+}
+
+// startedBy counts the statements that start at the offset or before it.
+func (m *Manner) startedBy(offset int32) int {
+	return sort.Search(len(m.statements), func(i int) bool { return m.statements[i].Start > offset })
 }
 
 // revise lays out the edits to a text that stands at the offset in the file.
-func (m *manner) revise(text string, offset int32, edits []Edit) []Edit {
+func (m *Manner) revise(text string, offset int32, edits []Edit) []Edit {
 	last := int(offset)+len(text) == len(m.file.Source)
 	old, wasValid := scan(text, offset == 0, last)
 	edited, valid := scan(apply(text, edits), offset == 0, last)
@@ -117,7 +117,7 @@ func retained(span parser.Span, undo []Edit) parser.Span {
 }
 
 // requote gives the file's quotes to the literals that the edits write.
-func (m *manner) requote(edited *passage, edits, undo []Edit) []Edit {
+func (m *Manner) requote(edited *passage, edits, undo []Edit) []Edit {
 	if !slices.ContainsFunc(edits, func(e Edit) bool { return strings.Contains(e.Text, `"`) }) || !m.prefersSingle() {
 		return edits
 	}
@@ -136,7 +136,7 @@ var (
 )
 
 // layOut returns line i of the edited passage as it should be. origins are the old lines that it has text of.
-func (m *manner) layOut(edited *passage, i int, old *passage, origins []int) string {
+func (m *Manner) layOut(edited *passage, i int, old *passage, origins []int) string {
 	text, margin := edited.line(i), edited.margin(i)
 	if edited.isDocstring(i) && len(origins) == 1 && text == old.line(origins[0]) {
 		// Before Python 3.13, __doc__ has the margin in it.
@@ -182,12 +182,12 @@ func reindent(docstring, from, to string) string {
 var formatSwitch = regexp.MustCompile(`#\s*(?:fmt:\s*(off|on)|yapf:\s*(disable|enable))\s*?\n`)
 
 // switchedOff reports whether a `# fmt: off` holds at the offset. It lasts until a `# fmt: on` or the end of its block.
-func (m *manner) switchedOff(offset int32) (off bool) {
+func (m *Manner) switchedOff(offset int32) (off bool) {
 	source := m.file.Source
-	if !strings.Contains(source[:offset], "fmt:") && !strings.Contains(source[:offset], "yapf:") {
-		return false
-	}
-	for _, at := range formatSwitch.FindAllStringIndex(source[:offset], -1) {
+	for _, at := range m.switches {
+		if at[1] > int(offset) {
+			break
+		}
 		margin, ownLine := marginAt(source, int32(at[0]))
 		ended := slices.ContainsFunc(m.statements, func(n *parser.Node) bool {
 			own, _ := marginAt(source, n.Start)

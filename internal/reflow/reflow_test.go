@@ -99,7 +99,7 @@ func TestKeep(t *testing.T) {
 	for _, c := range keepCases {
 		source, edits := marked(c.marked)
 		given := slices.Clone(edits)
-		got, fits := Keep(parse(t, source), given, c.style)
+		got, fits := MannerOf(parse(t, source), c.style).Keep(given)
 		switch {
 		case !slices.Equal(given, edits):
 			t.Errorf("%s: the caller's edits were changed", c.name)
@@ -115,7 +115,7 @@ func TestKeep(t *testing.T) {
 
 func TestKeepLeavesTheEditsOfANeighbour(t *testing.T) {
 	source, edits := marked("f(«W(»a«)»)\nregister(«Weak(»self.hook«)»)\n")
-	got, _ := Keep(parse(t, source), edits, narrow)
+	got, _ := MannerOf(parse(t, source), narrow).Keep(edits)
 	if len(got) != 3 || !slices.Equal(got[:2], edits[:2]) || source[got[2].Start:got[2].End] != "self.hook" {
 		t.Errorf("got %+v", got)
 	}
@@ -135,7 +135,7 @@ func TestWidthIsTakenFromTheFile(t *testing.T) {
 		whole(110):                           120,
 		whole(110) + whole(119) + split(120): 119,
 	} {
-		if got := mannerOf(parse(t, source), Style{}).Width; got != want {
+		if got := MannerOf(parse(t, source), Style{}).shownWidth(); got != want {
 			t.Errorf("got %d, want %d for\n%s", got, want, source)
 		}
 	}
@@ -147,7 +147,7 @@ func TestLike(t *testing.T) {
 		"":                       "\ndef f(a):\n    \"\"\"One.\n\n    Two.\n    \"\"\"\n    return getattr(\n        a, \"name\", None\n    )\n",
 		"if a:\r\n  b = 'c'\r\n": "\r\ndef f(a):\r\n  \"\"\"One.\r\n\r\n  Two.\r\n  \"\"\"\r\n  return getattr(\r\n    a, 'name', None\r\n  )\r\n",
 	} {
-		if got := Like(parse(t, source), code, narrow); got != want {
+		if got := MannerOf(parse(t, source), narrow).Like(code); got != want {
 			t.Errorf("got\n%s\nwant\n%s", got, want)
 		}
 	}
@@ -156,7 +156,7 @@ func TestLike(t *testing.T) {
 // keepsMeaning lays out edits to a file in any layout, and compares the result with that of the plain edits.
 func keepsMeaning(t *testing.T, file *parser.File, edits []Edit, style Style) {
 	t.Helper()
-	laidOut, _ := Keep(file, edits, style)
+	laidOut, _ := MannerOf(file, style).Keep(edits)
 	if plain, err := parser.Parse([]byte(apply(file.Source, edits))); err == nil {
 		if got := parse(t, apply(file.Source, laidOut)); !slices.Equal(outlineOf(got.Root), outlineOf(plain.Root)) {
 			t.Errorf("%+v mean something else as %+v in\n%s", edits, laidOut, file.Source)

@@ -25,7 +25,7 @@ func layouts(t testing.TB) string { return read(t, "testdata/formatted/layouts.p
 
 func TestEachLayoutIsReproduced(t *testing.T) {
 	file := parse(t, layouts(t))
-	m := mannerOf(file, Style{Width: layoutsWidth})
+	m := MannerOf(file, Style{Width: layoutsWidth})
 	p, _ := scan(file.Source, true, true)
 	for i := range p.Lines {
 		if got, _ := m.format(p.line(i), p.margin(i)); got != p.line(i) && strings.Contains(p.line(i), "\n") {
@@ -104,7 +104,7 @@ func TestRuffChangesNothingAfterKeep(t *testing.T) {
 		var results []string
 		for _, kind := range kinds {
 			for _, edits := range sample(random, kind.all(file), 15) {
-				laidOut, _ := Keep(file, edits, c.style)
+				laidOut, _ := MannerOf(file, c.style).Keep(edits)
 				results = append(results, apply(source, laidOut))
 			}
 		}
@@ -128,7 +128,7 @@ func TestLongLinesAreThoseThatRuffReports(t *testing.T) {
 		"a = 1  # type: ignore[assignment]", "a = 1  # some words  # pylint: disable=all", "one_name_that_is_longer_than_a_line",
 		"# see https://example.org/a/long/path", "# https://example.org/a/long/path says", "a = '日本語日本語日本語日'", "a = 'éééééééééééééééééé'",
 	}
-	m := mannerOf(parse(t, ""), linted)
+	m := MannerOf(parse(t, ""), linted)
 	for i, want := range longLines(t, "line-length = 24", lines...) {
 		if got := m.overlong(lines[i]); got != want {
 			t.Errorf("%s: got %d, want %d", lines[i], got, want)
@@ -140,6 +140,6 @@ func BenchmarkKeepInALargeFile(b *testing.B) {
 	file := parse(b, strings.Repeat(layouts(b), 25))
 	edits := wraps(file)
 	for b.Loop() {
-		Keep(file, edits[len(edits)/2], Style{})
+		MannerOf(file, Style{}).Keep(edits[len(edits)/2])
 	}
 }

@@ -9,7 +9,7 @@ import (
 
 // build returns the doc of a line. That of a kind of statement that it does not
 // know is empty, and so does not mean what the line does.
-func (m *manner) build(l *line) *doc {
+func (m *Manner) build(l *line) *doc {
 	pending := l.Comments
 	b := builder{line: l, style: m.Style, pending: &pending}
 	d := b.statement(l.root)

@@ -3,7 +3,9 @@ package reflow
 import (
 	"cmp"
 	"regexp"
+	"slices"
 	"strings"
+	"sync"
 	"unicode"
 
 	"golang.org/x/text/width"
@@ -41,36 +43,43 @@ const (
 	maxStrings   = 200
 )
 
-// A manner is a Style that has been completed from a file.
-type manner struct {
+// A Manner is a Style that is completed from a file. It is not safe for concurrent use.
+type Manner struct {
 	Style
 	file *parser.File
 	// statements are those of the file that start a line, in order.
 	statements    []*parser.Node
 	step, newline string
+	// switches are the matches of formatSwitch.
+	switches [][]int
+	// prefersSingle remembers votesForSingle.
+	prefersSingle func() bool
 }
 
-func mannerOf(file *parser.File, style Style) *manner {
-	m := &manner{Style: style, file: file, newline: cmp.Or(file.Source[len(file.Line(1)):file.LineStart(2)], "\n")}
+// MannerOf returns the Manner of a file, which must keep its tree while that is used.
+func MannerOf(file *parser.File, style Style) *Manner {
+	m := &Manner{Style: style, file: file, newline: cmp.Or(file.Source[len(file.Line(1)):file.LineStart(2)], "\n")}
 	m.collect(file.Root)
+	m.prefersSingle = sync.OnceValue(m.votesForSingle)
 	m.IndentWidth = cmp.Or(m.IndentWidth, 4)
 	if m.step == "" && m.Tabs {
 		m.step = "\t"
 	}
 	m.step = cmp.Or(m.step, strings.Repeat(" ", m.IndentWidth))
-	if m.Width == 0 {
-		m.Width = m.shownWidth()
-	}
+	m.switches = formatSwitch.FindAllStringIndex(file.Source, -1)
 	return m
 }
 
-// In returns the style with the width that the file shows, if it has none. That spares each later call from finding it.
-func (s Style) In(file *parser.File) Style {
-	s.Width = mannerOf(file, s).Width
-	return s
+// exceeds reports whether a column lies beyond the width. Finding the width that the file
+// shows is slow, and waits for a column on which the usual ones disagree.
+func (m *Manner) exceeds(column int) bool {
+	if m.Width == 0 && column > slices.Min(usualWidths) && column <= slices.Max(usualWidths) {
+		m.Width = m.shownWidth()
+	}
+	return column > cmp.Or(m.Width, DefaultWidth)
 }
 
-func (m *manner) collect(n *parser.Node) {
+func (m *Manner) collect(n *parser.Node) {
 	for _, kid := range n.Kids {
 		if kid == nil || kid.Kind >= parser.Name {
 			continue
@@ -89,13 +98,16 @@ func marginAt(text string, offset int32) (margin string, first bool) {
 }
 
 // shownWidth returns the width that best explains which statements are on one line.
-func (m manner) shownWidth() int {
+func (m Manner) shownWidth() int {
 	votes, witnesses := map[int]int{}, 0
 	for _, n := range m.statements {
+		if n.Kind < parser.Return || n.Kind > parser.AnnAssign && n.Kind != parser.ExprStmt {
+			continue
+		}
 		_, rest, _ := strings.Cut(m.file.Source[n.End:], "\n")
 		text := strings.TrimSpace(m.file.Source[n.Start : len(m.file.Source)-len(rest)])
 		margin, _ := marginAt(m.file.Source, n.Start)
-		if size := len(margin) + len(text); size < 80 || size > 400 || n.Kind < parser.Return || n.Kind > parser.AnnAssign && n.Kind != parser.ExprStmt {
+		if size := len(margin) + len(text); size < 80 || size > 400 {
 			continue
 		}
 		if size := len(margin) + len(strings.Join(strings.Fields(text), " ")); size < 80 || size > 124 {
@@ -103,6 +115,7 @@ func (m manner) shownWidth() int {
 		}
 		if l := parseLine(text); l != nil {
 			d := m.build(l)
+			l.release()
 			for _, m.Width = range usualWidths {
 				if strings.Contains(m.print(d, margin), "\n") == strings.Contains(text, "\n") {
 					votes[m.Width]++
@@ -122,9 +135,9 @@ func (m manner) shownWidth() int {
 	return best
 }
 
-// prefersSingle reports whether strings that could have either quotes get single ones.
+// votesForSingle reports whether strings that could have either quotes get single ones.
 // A line has one vote, so that a table under `# fmt: skip` does not decide.
-func (m *manner) prefersSingle() bool {
+func (m *Manner) votesForSingle() bool {
 	if m.Quote != 0 {
 		return m.Quote == '\''
 	}
@@ -153,7 +166,7 @@ func freeQuote(literal string) byte {
 }
 
 // columns returns the width of text on a terminal.
-func (m *manner) columns(text string) (n int) {
+func (m *Manner) columns(text string) (n int) {
 	for _, r := range text {
 		switch {
 		case r == '\t':
@@ -181,7 +194,7 @@ var (
 const pragmaStart = `#\s*((?i:noqa)|nosec|(type|pyright|pyrefly|pylint|flake8|ruff|isort|ty):)`
 
 // overlong counts the lines of text that the linter reports.
-func (m *manner) overlong(text string) (n int) {
+func (m *Manner) overlong(text string) (n int) {
 	for line := range strings.Lines(text) {
 		if m.LintWidth == 0 || m.columns(line) <= m.LintWidth || waiver.MatchString(line) {
 			continue

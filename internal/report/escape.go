@@ -11,7 +11,7 @@ import (
 
 // steers reports whether a character acts on a terminal or reorders text.
 func steers(r rune) bool {
-	return unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
+	return (r < ' ' || r > '~') && unicode.In(r, unicode.Cc, unicode.Zl, unicode.Zp, unicode.Bidi_Control)
 }
 
 // CI runners obey ##[command] and ##vso[command] anywhere in a line of their log.

@@ -2,18 +2,16 @@ package resolve
 
 import (
 	"slices"
-	"sync"
 
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/model"
-	"unleak/parser"
 )
 
 // Class is a class statement with its bases resolved.
 type Class struct {
-	Def *lower.Class
+	Def *ir.Class
 	// MRO is the method resolution order of the bases with source, Def first.
-	MRO []*lower.Class
+	MRO []*ir.Class
 	// Types are the library classes among the bases.
 	Types []*model.Type
 	// Open is set when a base is neither read nor modelled.
@@ -23,9 +21,11 @@ type Class struct {
 	// Instance is any instance of the class.
 	Instance *Value
 
-	self    *Value
-	members sync.Map // name -> *lower.Memo
-	costly  lower.Memo
+	self *Value
+	// model describes this very class, or is nil.
+	model   *model.Type
+	members table[string, *slot[*Member]]
+	costly  slot[string]
 }
 
 // Same reports whether c and other, which may be nil, are one class.
@@ -42,38 +42,40 @@ func (c *Class) Is(traits model.Trait) bool {
 func (c *Class) Value() *Value { return c.self }
 
 // Class resolves the bases of a class statement.
-func (r *Resolver) Class(def *lower.Class) *Class { return r.ask().class(def) }
+func (r *Resolver) Class(def *ir.Class) *Class { return r.ask().class(def) }
 
-func newClass(def *lower.Class) *Class {
-	c := &Class{Def: def, MRO: []*lower.Class{def}}
+func newClass(def *ir.Class) *Class {
+	c := &Class{Def: def, MRO: []*ir.Class{def}}
 	c.self = &Value{Kind: Definition, Class: c}
 	c.Instance = &Value{Kind: Instance, Class: c}
 	return c
 }
 
-func (q *query) class(def *lower.Class) *Class {
-	c := remember(q, &def.Memo, nil, func() *Class { return q.inherit(def) })
+func (q question) class(def *ir.Class) *Class {
+	c := remember(q, &q.about(def.Scope.Module).classes[def.Index], nil, func() *Class { return q.inherit(def) })
 	if c == nil {
+		q.readsClass(def)
 		c = newClass(def)
 		c.Open = true
 	}
 	return c
 }
 
-func (q *query) inherit(def *lower.Class) *Class {
+func (q question) inherit(def *ir.Class) *Class {
 	c := newClass(def)
+	q.readsClass(def)
 	// A library's own source is an instance of its model too.
 	if own := q.Models.Type(def.Scope.Module.Name + "." + def.Name); own != nil {
-		c.Types = append(c.Types, own)
+		c.Types, c.model = append(c.Types, own), own
 	}
-	for _, argument := range def.Node.Kids[1].Kids {
-		if argument.Kind == parser.Keyword {
+	for _, argument := range def.Bases().Args(0) {
+		if argument.Is(ir.Keyword) {
 			continue
 		}
 		switch base := q.base(argument, def); {
 		case base.Kind == Definition && !slices.Contains(base.Class.MRO, def):
 			// Keeping the last of equal entries gives C3's order for the usual diamonds.
-			c.MRO = slices.DeleteFunc(c.MRO, func(d *lower.Class) bool { return slices.Contains(base.Class.MRO, d) })
+			c.MRO = slices.DeleteFunc(c.MRO, func(d *ir.Class) bool { return slices.Contains(base.Class.MRO, d) })
 			c.MRO = append(c.MRO, base.Class.MRO...)
 			for _, t := range base.Class.Types {
 				if !slices.Contains(c.Types, t) {
@@ -88,9 +90,7 @@ func (q *query) inherit(def *lower.Class) *Class {
 			c.Open = true
 		}
 	}
-	c.Record = c.Record || c.Is(model.Record) || slices.ContainsFunc(def.Node.Kids[0].Kids, func(d *parser.Node) bool {
-		return q.decorator(d, def.Scope.Parent).Names(model.Record)
-	})
+	c.Record = c.Record || c.Is(model.Record) || def.Decorators().Any(func(d ir.Op) bool { return q.expr(d.Callee()).Names(model.Record) })
 	if c.Is(model.Metaclass) {
 		c.Instance = &Value{Kind: SomeClass, Meta: c}
 	}
@@ -98,32 +98,24 @@ func (q *query) inherit(def *lower.Class) *Class {
 }
 
 // base resolves one base. In `class Client(Client)` that is the earlier binding.
-func (q *query) base(n *parser.Node, def *lower.Class) *Value {
-	scope := def.Scope.Parent
-	if n.Kind == parser.Name && n.Text == def.Name {
-		if v := scope.Lookup(n.Text); v != nil && v.Bindings[0].Kind == lower.Imported {
+func (q question) base(n ir.Op, def *ir.Class) *Value {
+	if v := n.Var(); v != nil && v.Name == def.Name {
+		q.ReadsVar(v)
+		if v.Bindings[0].Kind == ir.Imported {
 			return q.imported(v.Bindings[0])
 		}
 		return Anything
 	}
-	return q.expr(n, scope)
-}
-
-// decorator resolves a decorator, or the factory that is called to make it.
-func (q *query) decorator(n *parser.Node, scope *lower.Scope) *Value {
-	if n.Kind == parser.Call {
-		n = n.Kids[0]
-	}
-	return q.expr(n, scope)
+	return q.expr(n)
 }
 
 // Fields returns the names that a record's generated constructor takes, in order.
-func (r *Resolver) Fields(c *Class) []*lower.Var {
-	var fields []*lower.Var
+func (r *Resolver) Fields(c *Class) []*ir.Var {
+	var fields []*ir.Var
 	q := r.ask()
 	for _, def := range slices.Backward(c.MRO) {
 		for _, v := range def.Scope.Vars {
-			if q.class(def).Record && q.declaresField(v) && !slices.ContainsFunc(fields, func(f *lower.Var) bool { return f.Name == v.Name }) {
+			if q.class(def).Record && q.declaresField(v) && !slices.ContainsFunc(fields, func(f *ir.Var) bool { return f.Name == v.Name }) {
 				fields = append(fields, v)
 			}
 		}
@@ -132,32 +124,33 @@ func (r *Resolver) Fields(c *Class) []*lower.Var {
 }
 
 // declaresField reports whether a variable in a record's body is a field.
-func (q *query) declaresField(v *lower.Var) bool {
+func (q question) declaresField(v *ir.Var) bool {
+	q.ReadsVar(v)
 	b := v.Bindings[0]
-	if b.Annotation == nil {
-		return b.Value.Is(parser.Call) && q.decorator(b.Value, b.Scope).Names(model.Record)
+	if !b.Annotation().Present() {
+		return b.Value().Is(ir.Call) && q.expr(b.Value().Callee()).Names(model.Record)
 	}
 	return qualifier(v) != "ClassVar"
 }
 
 // InitOnly reports whether a record's field goes to __post_init__ and is not kept.
-func InitOnly(field *lower.Var) bool { return qualifier(field) == "InitVar" }
+func InitOnly(field *ir.Var) bool { return qualifier(field) == "InitVar" }
 
-func qualifier(v *lower.Var) string {
-	head := v.Bindings[0].Annotation
-	if head.Is(parser.Subscript) {
-		head = head.Kids[0]
+func qualifier(v *ir.Var) string {
+	head := v.Bindings[0].Annotation()
+	if head.Is(ir.Item) {
+		head = head.Arg(0)
 	}
-	if head == nil {
-		return ""
-	}
-	return head.Text
+	return head.Name()
 }
+
+// BulkData is the cost of a value that the source spells out to be large.
+const BulkData = "a large value"
 
 // Costly says what makes an instance worth freeing promptly, or returns "".
 func (r *Resolver) Costly(v *Value) string { return r.ask().costly(v, 2) }
 
-func (q *query) costly(v *Value, depth int) string {
+func (q question) costly(v *Value, depth int) string {
 	switch {
 	case v.Kind != Instance || v.Var != nil:
 		return ""
@@ -178,15 +171,16 @@ func (q *query) costly(v *Value, depth int) string {
 		return ""
 	}
 	return remember(q, &v.Class.costly, "", func() string {
+		q.class(v.Class.Def)
 		for _, def := range v.Class.MRO {
-			for _, field := range slices.Concat(def.Fields, def.Scope.Vars) {
-				if definition(field) != nil {
+			for _, field := range slices.Concat(def.Fields.Vars, def.Scope.Vars) {
+				if q.ReadsVar(field); definition(field).Present() {
 					continue
 				}
-				if costly := q.costly(q.member(v.Class, field.Name).Value, 1); costly != "" {
+				if costly := q.costly(q.member(v.Class, field.Key()).Value, 1); costly != "" {
 					return costly
 				}
-				if slices.ContainsFunc(field.Bindings, func(b lower.Binding) bool { return IsBulk(b.Value) }) {
+				if slices.ContainsFunc(field.Bindings, func(b ir.Binding) bool { return b.Value().Has(ir.Bulk) }) {
 					return BulkData
 				}
 			}

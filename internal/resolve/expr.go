@@ -3,57 +3,52 @@ package resolve
 import (
 	"strings"
 
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/model"
-	"unleak/parser"
 )
 
-func (q *query) name(name string, scope *lower.Scope) *Value {
-	if v := scope.Lookup(name); v != nil {
-		return q.variable(v)
-	}
-	return q.unbound(scope.Module, name)
-}
-
-func (q *query) expr(n *parser.Node, scope *lower.Scope) *Value {
-	switch n.Kind {
-	case parser.Name:
-		return q.name(n.Text, scope)
-	case parser.Attribute:
-		return q.attribute(q.expr(n.Kids[0], scope), n.Text)
-	case parser.Call:
-		return q.call(n, scope)
-	case parser.Subscript:
-		return subscript(q.expr(n.Kids[0], scope), n)
-	case parser.Await, parser.NamedExpr:
-		return q.expr(n.Last(), scope)
-	case parser.IfExp, parser.BoolOp:
-		choices := n.Kids[len(n.Kids)-2:]
-		return join([]*Value{q.expr(choices[0], scope), q.expr(choices[1], scope)})
-	case parser.Lambda:
-		return &Value{Kind: Function, Func: scope.Module.ScopeOf(n).Func}
-	case parser.String, parser.Number, parser.True, parser.False, parser.Ellipsis:
-		return PlainData
-	case parser.None:
-		return none
-	case parser.UnaryOp, parser.BinOp, parser.Compare:
-		return q.operation(n, scope)
-	case parser.List, parser.ListComp:
-		if len(n.Kids) > 0 && n.Kids[0].Kind == parser.Call {
-			inner := scope
-			if n.Kind == parser.ListComp {
-				inner = scope.Module.ScopeOf(n)
-			}
-			return q.Literal(n.Kind).withItem(q.expr(n.Kids[0], inner))
+func (q question) expr(n ir.Op) *Value {
+	switch code := n.Code(); code {
+	case ir.Load:
+		return q.variable(n.Var())
+	case ir.Global:
+		return q.unbound(n.Module, n.Name())
+	case ir.Attr:
+		return q.attribute(q.expr(n.Arg(0)), n.Key())
+	case ir.Call:
+		return q.call(n)
+	case ir.Item:
+		return subscript(q.expr(n.Arg(0)), n)
+	case ir.Await, ir.Assign:
+		return q.expr(n.Last())
+	case ir.Choose:
+		return join([]*Value{q.expr(n.Arg(1)), q.expr(n.Arg(2))})
+	case ir.And, ir.Or:
+		return join([]*Value{q.expr(n.Arg(0)), q.expr(n.Arg(1))})
+	case ir.Closure:
+		if f := n.Func(); f.Kind == ir.Lambda {
+			return &Value{Kind: Function, Func: f}
 		}
-		return q.Literal(n.Kind)
-	case parser.Tuple, parser.Set, parser.SetComp, parser.Dict, parser.DictComp:
-		return q.Literal(n.Kind)
+	case ir.Plain, ir.Text, ir.Template, ir.Number, ir.True, ir.False, ir.Not:
+		return PlainData
+	case ir.None:
+		return none
+	case ir.Operate, ir.Compare:
+		return q.operation(n)
+	case ir.Collect:
+		return q.expr(n.Arg(0))
+	case ir.List:
+		if first := n.Arg(0); first.Is(ir.Call) {
+			return q.Literal(code).withItem(q.expr(first))
+		}
+		return q.Literal(code)
+	case ir.Tuple, ir.Set, ir.Dict:
+		return q.Literal(code)
 	}
 	return Anything
 }
 
-func subscript(of *Value, n *parser.Node) *Value {
+func subscript(of *Value, n ir.Op) *Value {
 	switch {
 	case of.Names(model.Optional | model.ClassVariable):
 		return Anything
@@ -61,7 +56,7 @@ func subscript(of *Value, n *parser.Node) *Value {
 		return of
 	case of.Kind == External && strings.HasPrefix(of.Name, "typing"):
 		return of
-	case n.Kids[1].Kind == parser.Slice && of.Kind == Instance:
+	case n.Arg(1).Is(ir.Slice) && of.Kind == Instance:
 		return of.withVar(nil)
 	case of.Item != nil:
 		return of.Item
@@ -69,14 +64,11 @@ func subscript(of *Value, n *parser.Node) *Value {
 	return Anything
 }
 
-func (q *query) operation(n *parser.Node, scope *lower.Scope) *Value {
-	if n.Text == "not" {
-		return PlainData
-	}
+func (q question) operation(n ir.Op) *Value {
 	result := PlainData
-	for _, operand := range n.Kids {
-		switch v := q.expr(operand, scope); {
-		case v.Is(model.Tensor), v.Is(model.Sequence) && n.Kind == parser.BinOp:
+	for _, operand := range n.Args(0) {
+		switch v := q.expr(operand); {
+		case v.Is(model.Tensor), v.Is(model.Sequence) && n.Is(ir.Operate):
 			return v.withVar(nil)
 		case v.Kind != Plain:
 			result = Anything
@@ -85,12 +77,12 @@ func (q *query) operation(n *parser.Node, scope *lower.Scope) *Value {
 	return result
 }
 
-func (q *query) attribute(of *Value, name string) *Value {
+func (q question) attribute(of *Value, name string) *Value {
 	switch of.Kind {
 	case Module:
 		return q.moduleMember(of, name)
 	case External:
-		return q.external(of.Name + "." + name)
+		return q.externalMember(of, name)
 	case Plain:
 		return Anything
 	}
@@ -116,17 +108,17 @@ func (q *query) attribute(of *Value, name string) *Value {
 	}
 }
 
-func (q *query) call(n *parser.Node, scope *lower.Scope) *Value {
-	target := n.Kids[0]
+func (q question) call(n ir.Op) *Value {
+	target := n.Arg(0)
 	var callee *Value
-	if target.Kind == parser.Attribute {
-		receiver := q.expr(target.Kids[0], scope)
-		if member := q.libraryMember(receiver, target.Text); member != nil && member.Method {
-			return q.modelled(member.Calls, Anything, receiver, n, scope)
+	if target.Is(ir.Attr) {
+		receiver := q.expr(target.Arg(0))
+		if member := q.libraryMember(receiver, target.Name()); member != nil && member.Method {
+			return q.modelled(member.Calls, Anything, receiver, n)
 		}
-		callee = q.attribute(receiver, target.Text)
+		callee = q.attribute(receiver, target.Key())
 	} else {
-		callee = q.expr(target, scope)
+		callee = q.expr(target)
 	}
 	switch callee.Kind {
 	case Definition, SomeClass:
@@ -136,10 +128,10 @@ func (q *query) call(n *parser.Node, scope *lower.Scope) *Value {
 	case Function:
 		return q.result(callee.Func)
 	case External:
-		return q.modelled(q.Models.Calls(callee.Name), q.InstanceOf(callee.Type), Anything, n, scope)
+		return q.modelled(callee.Calls, q.InstanceOf(callee.Type), Anything, n)
 	case Instance:
 		// lru_cache(maxsize=8)(function) is the cache itself.
-		if member := callee.Type.Member("__call__"); member != nil && target.Kind == parser.Call && len(member.Calls) > 0 && member.Calls[0].Does == model.Memoize {
+		if member := callee.Type.Member("__call__"); member != nil && target.Is(ir.Call) && len(member.Calls) > 0 && member.Calls[0].Does == model.Memoize {
 			return callee
 		}
 		if callee.Is(model.Differentiable) {
@@ -149,7 +141,7 @@ func (q *query) call(n *parser.Node, scope *lower.Scope) *Value {
 	return Anything
 }
 
-func (q *query) libraryMember(receiver *Value, name string) *model.Member {
+func (q question) libraryMember(receiver *Value, name string) *model.Member {
 	switch {
 	case receiver.Kind != Instance:
 		return nil
@@ -160,7 +152,7 @@ func (q *query) libraryMember(receiver *Value, name string) *model.Member {
 }
 
 // modelled returns the result of a call that rows describe.
-func (q *query) modelled(rows []*model.Call, result, receiver *Value, n *parser.Node, scope *lower.Scope) *Value {
+func (q question) modelled(rows []*model.Call, result, receiver *Value, n ir.Op) *Value {
 	for _, row := range rows {
 		switch {
 		case row.Does == model.TypeOf:
@@ -173,21 +165,21 @@ func (q *query) modelled(rows []*model.Call, result, receiver *Value, n *parser.
 		case row.Gives[0] == model.Self+"[]" && receiver.Item != nil:
 			return receiver.Item
 		}
-		for i, param := range row.Params[:min(len(row.Params), len(n.Kids)-1)] {
-			if len(row.Gives) == 1 && row.Gives[0] == param {
-				return q.expr(n.Kids[i+1], scope)
+		for i, param := range row.Params {
+			if len(row.Gives) == 1 && row.Gives[0] == param && n.Arg(i+1).Present() {
+				return q.expr(n.Arg(i + 1))
 			}
 		}
 	}
 	// defaultdict(list) holds what its factory makes.
-	if result.Is(model.Mapping) && len(n.Kids) == 2 && (n.Kids[1].Kind == parser.Name || n.Kids[1].Kind == parser.Attribute) {
-		return result.withItem(q.instantiated(q.expr(n.Kids[1], scope)))
+	if result.Is(model.Mapping) && n.Len() == 2 && (n.Arg(1).Is(ir.Load) || n.Arg(1).Is(ir.Global) || n.Arg(1).Is(ir.Attr)) {
+		return result.withItem(q.instantiated(q.expr(n.Arg(1))))
 	}
 	return result
 }
 
 // instantiated returns an instance of class.
-func (q *query) instantiated(class *Value) *Value {
+func (q question) instantiated(class *Value) *Value {
 	switch class.Kind {
 	case Definition:
 		return class.Class.Instance
@@ -197,22 +189,22 @@ func (q *query) instantiated(class *Value) *Value {
 	return Anything
 }
 
-func (q *query) result(f *lower.Func) *Value {
-	return remember(q, &f.ResultMemo, Anything, func() *Value {
-		if f.Generator {
+func (q question) result(f *ir.Func) *Value {
+	return remember(q, &q.about(f.Module()).results[f.Index], Anything, func() *Value {
+		if q.ReadsFunc(f); f.Generator {
 			return Anything
 		}
 		const maxReturns = 4
 		var declared *Value
-		if annotation := f.Node.Kids[2]; annotation != nil {
-			declared = q.annotation(annotation, f.Scope.Parent)
+		if f.Result().Present() {
+			declared = q.annotation(f.Result())
 			if declared.Kind == Plain {
 				return declared
 			}
 		}
 		var values []*Value
 		for _, returned := range f.Returns[:min(len(f.Returns), maxReturns)] {
-			values = append(values, q.expr(returned, f.Scope))
+			values = append(values, q.expr(returned))
 		}
 		value := join(values)
 		if declared != nil && declared.Kind != Unknown && value.Var == nil && !value.Is(weak) {
@@ -223,80 +215,4 @@ func (q *query) result(f *lower.Func) *Value {
 		}
 		return value
 	})
-}
-
-// annotation returns the value that an annotation describes.
-func (q *query) annotation(n *parser.Node, scope *lower.Scope) *Value {
-	switch n.Kind {
-	case parser.None:
-		return none
-	case parser.BinOp:
-		return q.union(n.Kids, scope)
-	case parser.String:
-		return q.quoted(n.Text, scope)
-	case parser.Subscript:
-		return q.generic(n, scope)
-	case parser.Name, parser.Attribute:
-		// `object` admits every class, so it says nothing.
-		if class := q.expr(n, scope); class.Name != "builtins.object" {
-			return q.instantiated(class)
-		}
-	}
-	return Anything
-}
-
-// union is known only if every member but None agrees.
-func (q *query) union(members []*parser.Node, scope *lower.Scope) *Value {
-	result := none
-	for _, member := range members {
-		switch v := q.annotation(member, scope); {
-		case v.Kind == None:
-		case result.Kind == None:
-			result = v
-		case v.Kind != result.Kind || v.Type != result.Type || !v.Class.Same(result.Class):
-			return Anything
-		}
-	}
-	return result
-}
-
-func (q *query) generic(n *parser.Node, scope *lower.Scope) *Value {
-	base, arguments := q.expr(n.Kids[0], scope), n.Kids[1:]
-	if arguments[0].Kind == parser.Tuple && len(arguments[0].Kids) > 0 {
-		arguments = arguments[0].Kids
-	}
-	value := q.instantiated(base)
-	switch {
-	case base.Names(model.Optional):
-		return q.union(arguments, scope)
-	case base.Names(model.ClassVariable):
-		return q.annotation(arguments[0], scope)
-	case value.Kind == SomeClass:
-		return &Value{Kind: SomeClass, Class: q.annotation(arguments[0], scope).Class}
-	case value.Is(model.Mapping):
-		return value.withItem(q.annotation(arguments[len(arguments)-1], scope))
-	case value.Is(model.Container) && (len(arguments) == 1 || arguments[1].Kind == parser.Ellipsis):
-		return value.withItem(q.annotation(arguments[0], scope))
-	}
-	return value
-}
-
-// quoted reads the outermost name of an annotation in a string.
-func (q *query) quoted(text string, scope *lower.Scope) *Value {
-	text = strings.TrimSuffix(strings.TrimSpace(text), " | None")
-	head, arguments, _ := strings.Cut(text, "[")
-	if head == "" || strings.ContainsAny(head, " |(") {
-		return Anything
-	}
-	first, rest, _ := strings.Cut(head, ".")
-	value := q.name(first, scope)
-	for part := range strings.SplitSeq(rest, ".") {
-		if part != "" {
-			value = q.attribute(value, part)
-		}
-	}
-	if value.Names(model.Optional|model.ClassVariable) && !strings.Contains(arguments, ",") {
-		return q.quoted(strings.TrimSuffix(arguments, "]"), scope)
-	}
-	return q.instantiated(value)
 }

@@ -4,16 +4,41 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
-	"unleak/internal/lower"
+	"unleak/internal/ir"
+	"unleak/internal/outline"
+	"unleak/internal/overlay"
+	"unleak/internal/query"
 )
 
-// module returns the module that an import in from names. Nothing is read
-// until one of its members is needed.
-func module(from *lower.Module, name string) *Value {
+// address says which module an import names: by its name and the importer's package parent, or by the
+// path without a suffix that a relative import gives.
+type address struct{ name, parent, dir string }
+
+// place is where a module is, and what has been asked of it. Nothing is read until one of its members is needed.
+type place struct {
+	address
+	located sync.Once
+	// stem is "" if there is neither a file nor a folder, and path if there is no file.
+	stem, path string
+	probed     *query.Reads
+	members    table[string, *answer[*Value]]
+}
+
+func (r *Resolver) moduleAt(at address) *Value {
+	return r.modules.of(at, func() *Value { return &Value{Kind: Module, Name: at.name, place: &place{address: at}} })
+}
+
+// module returns the module that an import in from names.
+func (r *Resolver) module(from *ir.Module, name string) *Value {
+	return r.about(from).imports.of(name, func() *Value { return r.findModule(from, name) })
+}
+
+func (r *Resolver) findModule(from *ir.Module, name string) *Value {
 	rest := strings.TrimLeft(name, ".")
 	if rest == name {
-		return &Value{Kind: Module, Name: name, from: from}
+		return r.moduleAt(address{name: name, parent: r.loader.fileOf(from).top})
 	}
 	dir, parts := filepath.Dir(from.Path), strings.Split(from.Name, ".")
 	if filepath.Base(from.Path) != "__init__.py" {
@@ -28,79 +53,111 @@ func module(from *lower.Module, name string) *Value {
 	}
 	// A relative import outside a package keeps its dot, so no model claims it.
 	if len(parts) == 0 || rest == strings.Join(parts, ".") {
-		return &Value{Kind: Module, Name: name, from: from, dir: dir}
+		return r.moduleAt(address{name: name, dir: dir})
 	}
-	return &Value{Kind: Module, Name: strings.Join(parts, "."), from: from, dir: dir}
+	return r.moduleAt(address{name: strings.Join(parts, "."), dir: dir})
 }
 
-// moduleMember returns m.name. A model wins over source, so that a library
-// behaves the same whether or not its source is in the project.
-func (q *query) moduleMember(m *Value, name string) *Value {
+func (q question) locate(m *Value) *place {
+	m.located.Do(func() {
+		var trace query.Trace
+		if m.stem = m.dir; m.dir == "" {
+			m.stem = q.loader.search(&trace, m.parent, m.Name)
+		}
+		if m.stem != "" {
+			m.path = q.loader.sourceAt(&trace, m.stem)
+		}
+		m.probed = trace.Since(0)
+	})
+	q.Trace.Add(m.probed)
+	return m.place
+}
+
+// moduleMember returns m.name. A model wins over source, so that a library behaves the same whether or
+// not its source is in the project. Only one that just adds members or a cost to a class leaves it its source.
+func (q question) moduleMember(m *Value, name string) *Value {
+	// What a package's own variable imports from the package is not that variable, so it is not kept as the member.
+	if len(q.waiting) > 0 {
+		return q.findMember(m, name)
+	}
+	known := m.members.of(name, func() *answer[*Value] {
+		mark := q.Trace.Mark()
+		member := q.findMember(m, name)
+		return &answer[*Value]{value: member, reads: q.Trace.Since(mark)}
+	})
+	q.Trace.Add(known.reads)
+	return known.value
+}
+
+func (q question) findMember(m *Value, name string) *Value {
 	qualified := m.Name + "." + name
 	if q.Models.Describes(qualified) {
+		if t := q.Models.Type(qualified); t != nil && t.Adds() && q.Models.Calls(qualified) == nil {
+			if class := q.exported(m, name, nil); class != nil && class.Kind == Definition && slices.Contains(class.Class.Types, t) {
+				return class
+			}
+		}
 		return q.external(qualified)
 	}
-	below := &Value{Kind: Module, Name: qualified, from: m.from}
+	namespace := q.Models.IsNamespace(qualified)
+	if !namespace {
+		if v := q.exported(m, name, nil); v != nil {
+			return v
+		}
+	}
+	below := address{name: qualified, parent: m.parent}
 	if m.dir != "" {
 		below.dir = filepath.Join(m.dir, name)
 	}
-	if q.Models.IsNamespace(qualified) {
-		return below
-	}
-	if v := q.exported(m, name, nil); v != nil {
-		return v
-	}
-	if stem := q.stem(below); stem != "" && (q.loader.source(m.from.Path, stem) != "" || q.loader.stat(m.from.Path, stem) == Folder) {
-		return below
+	if submodule := q.moduleAt(below); namespace || q.exists(submodule) {
+		return submodule
 	}
 	return q.external(qualified)
 }
 
-func (q *query) stem(m *Value) string {
-	if m.dir != "" {
-		return m.dir
-	}
-	return q.loader.locate(m.from.Path, m.Name)
+func (q question) exists(m *Value) bool {
+	at := q.locate(m)
+	return at.path != "" || at.stem != "" && q.loader.probe(&q.Trace, at.stem) == overlay.Folder
 }
 
 // exported returns what the source of m binds under name, or nil.
-func (q *query) exported(m *Value, name string, seen []*lower.Module) *Value {
-	stem := q.stem(m)
-	if stem == "" {
+func (q question) exported(m *Value, name string, seen []*ir.Module) *Value {
+	at := q.locate(m)
+	if at.path == "" {
 		return nil
 	}
-	path := q.loader.source(m.from.Path, stem)
-	if path == "" {
+	f := q.loader.imported(at.path)
+	if f.err != nil {
+		q.Trace.Add(query.Unread(at.path, f.sum))
 		return nil
 	}
-	source, err := q.loader.loadImport(m.from.Path, path)
-	if err != nil || slices.Contains(seen, source) {
+	source := f.module
+	if slices.Contains(seen, source) {
 		return nil
 	}
 	// `from . import name` in a package's own __init__.py means the submodule.
-	if v := source.Scope.Own(name); v != nil && (len(q.waiting) == 0 || q.waiting[len(q.waiting)-1] != &v.Memo) {
+	if v := source.Scope.Own(name); v != nil && !q.waitsFor(q.slotOf(v)) {
 		return q.variable(v)
 	}
-	if strings.HasSuffix(path, "__init__.py") && q.loader.source(m.from.Path, filepath.Join(stem, name)) != "" {
+	q.readsPart(f, outline.Name(name))
+	if strings.HasSuffix(at.path, "__init__.py") && q.loader.sourceAt(&q.Trace, filepath.Join(at.stem, name)) != "" {
 		return nil
 	}
-	if len(source.Stars) == 0 {
-		return nil
-	}
-	return q.starred(source, name, append(seen, source))
+	return q.starred(source, name, seen)
 }
 
 // starred returns what a `from ... import *` in m brings in under name, or nil.
-func (q *query) starred(m *lower.Module, name string, seen []*lower.Module) *Value {
+func (q question) starred(m *ir.Module, name string, seen []*ir.Module) *Value {
 	if strings.HasPrefix(name, "_") {
 		return nil
 	}
+	q.readsImports(m)
 	for _, star := range slices.Backward(m.Stars) {
-		from := module(m, star)
+		from := q.module(m, star)
 		if qualified := from.Name + "." + name; q.Models.Describes(qualified) {
 			return q.external(qualified)
 		}
-		if v := q.exported(from, name, seen); v != nil {
+		if v := q.exported(from, name, append(seen, m)); v != nil {
 			return v
 		}
 	}

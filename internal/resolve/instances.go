@@ -1,82 +1,84 @@
 package resolve
 
 import (
+	"maps"
 	"slices"
 
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/model"
-	"unleak/parser"
 )
 
 // Immortal reports whether no instance of c can be freed anyway: it is an enum,
 // keeps its only instance, or is one that the user says so of.
 func (r *Resolver) Immortal(c *Class) bool {
-	declared := len(r.LongLived) > 0 && slices.ContainsFunc(c.MRO, func(def *lower.Class) bool {
+	declared := len(r.LongLived) > 0 && slices.ContainsFunc(c.MRO, func(def *ir.Class) bool {
 		return slices.Contains(r.LongLived, def.Name) || slices.Contains(r.LongLived, def.Scope.Module.Name+"."+def.Scope.Path())
 	})
-	return declared || c.Is(model.Immortal) || !c.Def.Local() && keepsOneInstance(c.Def)
+	return declared || c.Is(model.Immortal) || !c.Def.Local() && r.keepsOneInstance(c.Def)
 }
 
 // MadeAtImport reports whether the module of c calls it, and only ever for the
 // value of a module or class variable.
 func (r *Resolver) MadeAtImport(c *Class) bool {
-	return remember(r.ask(), &c.Def.ImportMemo, false, func() bool { return madeAtImport(c.Def) })
+	module := c.Def.Scope.Module
+	r.ReadsCode(module)
+	return !c.Def.Local() && remember(r.ask(), &r.about(module).madeAtImport, nil, func() map[string]bool { return madeAtImport(module) })[c.Def.Name]
 }
 
-func madeAtImport(def *lower.Class) bool {
-	if def.Local() {
-		return false
-	}
-	var once, again bool
-	var visit func(n *parser.Node, repeated bool)
-	visit = func(n *parser.Node, repeated bool) {
-		n.Walk(func(n *parser.Node) bool {
-			switch n.Kind {
-			case parser.FunctionDef, parser.Lambda:
-				visit(n.Kids[3], !makesOnce(n))
-				return false
-			case parser.ClassDef:
-				again = again || slices.ContainsFunc(n.Kids[1].Kids, func(base *parser.Node) bool { return base.Text == def.Name })
-			case parser.Call:
-				if n.Kids[0].Kind == parser.Name && n.Kids[0].Text == def.Name {
-					once, again = true, again || repeated
+// madeAtImport returns the names that the module calls only for the values of its variables, and derives no class from.
+func madeAtImport(module *ir.Module) map[string]bool {
+	once, again := map[string]bool{}, map[string]bool{}
+	var visit func(n ir.Op, repeated bool)
+	visit = func(n ir.Op, repeated bool) {
+		n.Walk(func(n ir.Op) bool {
+			switch n.Code() {
+			case ir.Closure:
+				if f := n.Func(); f.Kind != ir.GeneratorExpression {
+					visit(f.Code(), !makesOnce(f))
+					return false
+				}
+			case ir.Body:
+				for _, base := range n.Class().Bases().Args(0) {
+					again[base.Name()] = true
+				}
+			case ir.Call:
+				if callee := n.Arg(0); callee.Is(ir.Load) && repeated {
+					again[callee.Name()] = true
+				} else if callee.Is(ir.Load) {
+					once[callee.Name()] = true
 				}
 			}
 			return true
 		})
 	}
-	for _, statement := range def.Scope.Module.File.Root.Kids {
+	for _, statement := range module.Body.Op.Args(0) {
 		// A main block is only one use of the class, and a loop may make any number.
-		kept := statement.Kind == parser.Assign || statement.Kind == parser.AnnAssign || statement.Kind == parser.ClassDef
+		kept := statement.Is(ir.Assign) || statement.Is(ir.Declare) || statement.Arg(0).Is(ir.Body)
 		visit(statement, !kept)
 	}
-	return once && !again
+	maps.DeleteFunc(once, func(name string, _ bool) bool { return again[name] })
+	return once
 }
 
 // makesOnce recognises the lazy getter: `global _it`, then `if _it is None:`.
-func makesOnce(def *parser.Node) bool {
-	var global *parser.Node
-	for _, statement := range def.Kids[3].Kids {
-		if statement.Is(parser.Global) {
-			global = statement.Kids[0]
-		}
-		if global != nil && statement.Is(parser.If) && len(statement.Kids[0].Kids) > 0 && statement.Kids[0].Kids[0].Text == global.Text {
-			return true
-		}
-	}
-	return false
+func makesOnce(f *ir.Func) bool {
+	return f.Kind == ir.Def && f.Code().Any(func(statement ir.Op) bool {
+		return statement.Is(ir.If) && statement.Arg(0).Arg(0).Is(ir.Load) && f.Scope.Outer[statement.Arg(0).Arg(0).Name()]
+	})
 }
 
 // keepsOneInstance recognises `cls._instance = ...` together with `return cls._instance`.
-func keepsOneInstance(def *lower.Class) bool {
+func (r *Resolver) keepsOneInstance(def *ir.Class) bool {
 	for _, method := range def.Methods {
+		r.ReadsFunc(method)
 		for _, returned := range method.Returns {
-			if returned.Kind != parser.Attribute || def.Field(returned.Text) == nil {
+			if returned.Code() != ir.Attr || def.Field(returned.Name()) == nil {
 				continue
 			}
-			for _, b := range def.Field(returned.Text).Bindings {
-				if b.Scope.Func == method && b.Value.Is(parser.Call) &&
-					(b.Value.Kids[0].Text == "__new__" || b.Value.Kids[0].Text == method.First().Name) {
+			r.ReadsVar(def.Field(returned.Name()))
+			for _, b := range def.Field(returned.Name()).Bindings {
+				if b.Scope.Func == method && b.Value().Is(ir.Call) &&
+					(b.Value().Arg(0).Name() == "__new__" || b.Value().Arg(0).Name() == method.First().Name) {
 					return true
 				}
 			}

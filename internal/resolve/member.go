@@ -3,9 +3,8 @@ package resolve
 import (
 	"slices"
 
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/model"
-	"unleak/parser"
 )
 
 // MemberKind says what reading an attribute through an instance does.
@@ -33,13 +32,13 @@ const (
 type Member struct {
 	Kind MemberKind
 	// Func is the method or getter, where its source is known.
-	Func, Setter *lower.Func
+	Func, Setter *ir.Func
 	// Doubtful marks a Method whose decorator might make it something else.
 	Doubtful bool
 	Value    *Value
 	Model    *model.Member
 	// Var has the bindings of a Field.
-	Var *lower.Var
+	Var *ir.Var
 }
 
 var missing = &Member{Value: Anything}
@@ -55,22 +54,23 @@ const (
 func (r *Resolver) Member(c *Class, name string) *Member { return r.ask().member(c, name) }
 
 // Inherited returns the attribute that super() finds from a method of after.
-func (r *Resolver) Inherited(c *Class, after *lower.Class, name string) *Member {
+func (r *Resolver) Inherited(c *Class, after *ir.Class, name string) *Member {
 	return r.ask().lookup(c, c.MRO[slices.Index(c.MRO, after)+1:], name)
 }
 
-func (q *query) member(c *Class, name string) *Member {
-	slot, ok := c.members.Load(name)
-	if !ok {
-		slot, _ = c.members.LoadOrStore(name, &lower.Memo{})
-	}
-	return remember(q, slot.(*lower.Memo), missing, func() *Member { return q.lookup(c, c.MRO, name) })
+func (q question) member(c *Class, name string) *Member {
+	known := c.members.of(name, func() *slot[*Member] { return &slot[*Member]{} })
+	return remember(q, known, missing, func() *Member { return q.lookup(c, c.MRO, name) })
 }
 
-func (q *query) lookup(c *Class, mro []*lower.Class, name string) *Member {
+func (q question) lookup(c *Class, mro []*ir.Class, name string) *Member {
 	var inBody *Member
 	for _, def := range mro {
-		if v := def.Scope.Own(name); v != nil {
+		if own := q.class(def).model.Member(name); own != nil && own.Owner.Adds() && len(own.Calls) > 0 {
+			return &Member{Kind: Library, Model: own, Value: Anything}
+		}
+		// A stub of __set__ makes no data descriptor.
+		if v := def.Scope.Own(name); v != nil && (name != "__set__" || !v.Bindings[0].Stub) {
 			if inBody = q.classVariable(def, v); inBody.Kind != Shared && inBody.Kind != Field {
 				return inBody
 			}
@@ -94,9 +94,9 @@ func (q *query) lookup(c *Class, mro []*lower.Class, name string) *Member {
 }
 
 // field returns the attribute that methods set, or nil if none does.
-func (q *query) field(mro []*lower.Class, name string, inBody *Member) *Member {
+func (q question) field(mro []*ir.Class, name string, inBody *Member) *Member {
 	var values []*Value
-	var first *lower.Var
+	var first *ir.Var
 	onClass := true
 	for _, def := range mro {
 		if v := def.Field(name); v != nil {
@@ -124,25 +124,25 @@ func (q *query) field(mro []*lower.Class, name string, inBody *Member) *Member {
 	return &Member{Kind: Field, Value: value.withVar(nil), Var: first}
 }
 
-func (q *query) classVariable(def *lower.Class, v *lower.Var) *Member {
+func (q question) classVariable(def *ir.Class, v *ir.Var) *Member {
 	value := q.variable(v)
 	switch {
 	case value.Kind == Function:
 		member := *q.access(value.Func)
 		for _, b := range v.Bindings {
-			if b.Kind == lower.Defined && accessor(b.Value) == "setter" {
-				member.Kind, member.Setter = Property, def.Scope.Module.ScopeOf(b.Value).Func
+			if b.Kind == ir.Defined && accessor(b.Value()) == "setter" {
+				member.Kind, member.Setter = Property, b.Value().Func()
 			}
 		}
 		return &member
-	case definition(v) == nil && v.Bindings[0].Kind == lower.Defined, value.Is(model.Property | model.CachedProperty):
+	case !definition(v).Present() && v.Bindings[0].Kind == ir.Defined, value.Is(model.Property | model.CachedProperty):
 		return &Member{Kind: Property, Value: Anything}
 	case value.Kind == Instance && value.Class != nil && q.member(value.Class, "__get__").Kind == Method:
 		return &Member{Kind: Descriptor, Value: Anything, Setter: q.member(value.Class, "__set__").Func, Var: v}
-	case v.Bindings[0].Kind == lower.Declared, v.Bindings[0].Value.Is(parser.None) && value.Var == v && def.Field(v.Name) == nil,
-		definition(v) == nil && q.class(def).Record && q.declaresField(v):
-		if annotation := v.Bindings[0].Annotation; annotation != nil {
-			value = q.annotation(annotation, def.Scope)
+	case v.Bindings[0].Kind == ir.Declared, v.Bindings[0].Value().Is(ir.None) && value.Var == v && def.Field(v.Name) == nil,
+		!definition(v).Present() && q.class(def).Record && q.declaresField(v):
+		if annotation := v.Bindings[0].Annotation(); annotation.Present() {
+			value = q.annotation(annotation)
 		}
 		if value.Kind == None || value.Is(model.Record) {
 			value = Anything
@@ -153,11 +153,17 @@ func (q *query) classVariable(def *lower.Class, v *lower.Var) *Member {
 }
 
 // Access says what kind of member a function in a class body is.
-func (r *Resolver) Access(f *lower.Func) *Member { return r.ask().access(f) }
+func (r *Resolver) Access(f *ir.Func) *Member { return r.ask().access(f) }
 
-func (q *query) access(f *lower.Func) *Member {
+func (q question) access(f *ir.Func) *Member {
+	known := &q.about(f.Module()).accesses[f.Index]
+	if answer := known.Load(); answer != nil && !answer.cut {
+		q.Trace.Add(answer.reads)
+		return answer.value
+	}
 	plain := &Member{Kind: Method, Func: f, Value: Anything}
-	return remember(q, &f.AccessMemo, plain, func() *Member {
+	return remember(q, known, plain, func() *Member {
+		q.ReadsFunc(f)
 		member := *plain
 		switch f.Name {
 		case "__new__", "__init_subclass__", "__class_getitem__":
@@ -169,7 +175,7 @@ func (q *query) access(f *lower.Func) *Member {
 				member.Kind, member.Doubtful = kind, member.Doubtful || doubtful && len(f.Params) == 1
 			}
 		}
-		for _, wrapper := range f.Wrappers() {
+		for _, wrapper := range f.Wrappers {
 			if kind, _ := q.decorated(wrapper, f); member.Kind == Method && (kind == ClassMethod || kind == StaticMethod) {
 				member.Kind = kind
 			}
@@ -179,20 +185,17 @@ func (q *query) access(f *lower.Func) *Member {
 }
 
 // Descriptor reports whether a decorator only changes how a function is bound.
-func (r *Resolver) Descriptor(decorator *parser.Node, f *lower.Func) bool {
+func (r *Resolver) Descriptor(decorator ir.Op, f *ir.Func) bool {
 	kind, _ := r.ask().decorated(decorator, f)
-	return kind != Method || decorator.Kind == parser.Attribute && accessor(f.Node) == decorator.Text
+	return kind != Method || decorator.Is(ir.Attr) && accessor(f.Op) == decorator.Name()
 }
 
 // decorated says what one decorator makes of a function.
-func (q *query) decorated(n *parser.Node, f *lower.Func) (kind MemberKind, doubtful bool) {
-	decorator := q.decorator(n, f.Scope.Parent)
+func (q question) decorated(n ir.Op, f *ir.Func) (kind MemberKind, doubtful bool) {
+	decorator := q.expr(n.Callee())
 	made := q.instantiated(decorator)
 	if decorator.Kind == Function {
 		made = q.result(decorator.Func)
-	}
-	if n.Kind == parser.Call {
-		n = n.Kids[0]
 	}
 	switch {
 	case made.Is(model.StaticMethod):
@@ -204,11 +207,11 @@ func (q *query) decorated(n *parser.Node, f *lower.Func) (kind MemberKind, doubt
 	case made.Is(model.Property):
 		return Property, false
 	case made.Kind == Instance && made.Class != nil && len(f.Params) == 1 && q.member(made.Class, "__call__").Kind == Missing:
-		if getter := q.member(made.Class, "__get__").Func; getter != nil && q.member(made.Class, "__set__").Kind == Missing && storesOnInstance(getter) {
+		if getter := q.member(made.Class, "__get__").Func; getter != nil && q.member(made.Class, "__set__").Kind == Missing && q.storesOnInstance(getter) {
 			return CachedProperty, false
 		}
 		return Property, false
-	case q.Models.Conventions.Properties.Match(n.Text):
+	case q.Models.Conventions.Properties.Match(n.Callee().Name()):
 		return Property, false
 	}
 	return Method, decorator.Kind != Function && !q.Models.Describes(decorator.Name)
@@ -216,17 +219,18 @@ func (q *query) decorated(n *parser.Node, f *lower.Func) (kind MemberKind, doubt
 
 // storesOnInstance reports whether a __get__ writes to the instance, as
 // `instance.__dict__[name] = ...` or setattr(instance, ...) does.
-func storesOnInstance(getter *lower.Func) (stores bool) {
+func (q question) storesOnInstance(getter *ir.Func) (stores bool) {
 	if len(getter.Params) < 2 {
 		return false
 	}
+	q.ReadsBody(getter)
 	instance := getter.Params[1].Name
-	getter.Node.Walk(func(n *parser.Node) bool {
+	getter.Op.Walk(func(n ir.Op) bool {
 		switch {
-		case n.Kind == parser.Attribute && n.Text == "__dict__":
-			stores = stores || n.Kids[0].Text == instance
-		case n.Kind == parser.Call && len(n.Kids) > 1 && (n.Kids[0].Text == "setattr" || n.Kids[0].Text == "vars"):
-			stores = stores || n.Kids[1].Text == instance
+		case n.Name() == "__dict__":
+			stores = stores || n.Arg(0).Name() == instance
+		case n.Is(ir.Call) && (n.Arg(0).Name() == "setattr" || n.Arg(0).Name() == "vars"):
+			stores = stores || n.Arg(1).Name() == instance
 		}
 		return !stores
 	})
@@ -235,7 +239,7 @@ func storesOnInstance(getter *lower.Func) (stores bool) {
 
 // receiver returns the first parameter of a method, or nil if that is an
 // ordinary argument.
-func (q *query) receiver(f *lower.Func) *Value {
+func (q question) receiver(f *ir.Func) *Value {
 	c := q.class(f.Class)
 	if c.Is(model.AutogradFunction) && q.takesContext(c, f) {
 		return q.InstanceOf(q.Models.Principal(model.AutogradContext))
@@ -256,7 +260,7 @@ func (q *query) receiver(f *lower.Func) *Value {
 	return c.Instance
 }
 
-func (q *query) takesContext(c *Class, f *lower.Func) bool {
+func (q question) takesContext(c *Class, f *ir.Func) bool {
 	if f.Name == Forward {
 		return q.member(c, SetupContext).Func == nil
 	}

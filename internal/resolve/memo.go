@@ -2,8 +2,11 @@ package resolve
 
 import (
 	"slices"
+	"sync"
+	"sync/atomic"
 
-	"unleak/internal/lower"
+	"unleak/internal/ir"
+	"unleak/internal/query"
 )
 
 // Limits on one question. Real code stays far below them.
@@ -12,42 +15,99 @@ const (
 	maxSteps = 20000
 )
 
-// query is one question, with the questions that it is waiting for.
-type query struct {
-	*Resolver
-	waiting []*lower.Memo
-	steps   int
-	// cut is set when an answer was left out to end a circular definition.
-	cut bool
+// question is a Resolver within one call from outside.
+type question struct{ *Resolver }
+
+func (r *Resolver) ask() question {
+	r.steps, r.cut = 0, false
+	return question{r}
 }
 
 type answer[T any] struct {
 	value T
+	reads *query.Reads
 	cut   bool
+}
+
+// slot keeps the answer to one question.
+type slot[T any] = atomic.Pointer[answer[T]]
+
+// answers are those about one module, by the index of what they are about.
+type answers struct {
+	vars     []slot[*Value]
+	results  []slot[*Value]
+	accesses []slot[*Member]
+	classes  []slot[*Class]
+	// madeAtImport has the names of the classes that MadeAtImport is true of.
+	madeAtImport slot[map[string]bool]
+	// imports has the module for each name in the file's import statements.
+	imports table[string, *Value]
+}
+
+func (r *Resolver) about(m *ir.Module) *answers {
+	return r.answers.Of(m, func(m *ir.Module) *answers {
+		return &answers{
+			vars: make([]slot[*Value], len(m.Vars)), results: make([]slot[*Value], len(m.Functions)), accesses: make([]slot[*Member], len(m.Functions)),
+			classes: make([]slot[*Class], len(m.Classes)),
+		}
+	})
 }
 
 // remember computes a slot's value once. An answer that depends on where a
 // circle was cut is reused only for the same outermost question, so no answer
 // depends on which file was checked first.
-func remember[T any](q *query, slot *lower.Memo, circular T, compute func() T) T {
+func remember[T any](q question, in *slot[T], circular T, compute func() T) T {
 	depth := len(q.waiting)
-	if known, ok := slot.Load().(*answer[T]); ok && (!known.cut || depth == 0) {
+	if known := in.Load(); known != nil && (!known.cut || depth == 0) {
+		q.Trace.Add(known.reads)
 		return known.value
 	}
-	if depth > 0 && q.waiting[depth-1] == slot {
+	if q.waitsFor(in) {
 		return circular
 	}
-	if q.steps++; depth > maxDepth || q.steps > maxSteps || slices.Contains(q.waiting, slot) {
+	if q.steps++; depth > maxDepth || q.steps > maxSteps || slices.Contains(q.waiting, any(in)) {
 		q.cut = true
 		return circular
 	}
-	outer := q.cut
-	q.cut, q.waiting = false, append(q.waiting, slot)
+	outer, mark := q.cut, q.Trace.Mark()
+	q.cut, q.waiting = false, append(q.waiting, in)
 	value := compute()
 	q.waiting = q.waiting[:depth]
 	if !q.cut || depth == 0 {
-		slot.Store(&answer[T]{value, q.cut})
+		in.Store(&answer[T]{value, q.Trace.Since(mark), q.cut})
 	}
 	q.cut = q.cut || outer
+	return value
+}
+
+// waitsFor reports whether the slot is that of the innermost question.
+func (q question) waitsFor(in any) bool {
+	return len(q.waiting) > 0 && q.waiting[len(q.waiting)-1] == in
+}
+
+// table keeps one value for each key. Its zero value is ready, and it is safe for concurrent use.
+type table[K comparable, V any] struct {
+	mu     sync.Mutex
+	values map[K]V
+}
+
+// of returns the value for a key. Several goroutines may call create, which runs without the lock, and the first wins.
+func (t *table[K, V]) of(key K, create func() V) V {
+	t.mu.Lock()
+	value, known := t.values[key]
+	t.mu.Unlock()
+	if known {
+		return value
+	}
+	value = create()
+	t.mu.Lock()
+	defer t.mu.Unlock()
+	if first, known := t.values[key]; known {
+		return first
+	}
+	if t.values == nil {
+		t.values = map[K]V{}
+	}
+	t.values[key] = value
 	return value
 }

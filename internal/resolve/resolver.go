@@ -2,129 +2,165 @@ package resolve
 
 import (
 	"slices"
-	"sync"
+	"strings"
 
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/model"
-	"unleak/parser"
+	"unleak/internal/query"
 )
 
-// Resolver answers for one project. It is safe for concurrent use.
+// Resolver answers questions about a project for one computation, and keeps the trace of what that has read. It is
+// not safe for concurrent use, but shares its answers with those that Fork returns.
 type Resolver struct {
+	*project
+	Trace query.Trace
+
+	// waiting has the slots of the questions in progress, and steps counts those since the outermost began.
+	waiting []any
+	steps   int
+	// cut is set when an answer was left out to end a circular definition.
+	cut bool
+}
+
+type project struct {
 	Models *model.Set
 	// LongLived are the classes that the user has declared immortal, by dotted or bare name.
 	LongLived []string
 
 	loader    *Loader
-	externals sync.Map // qualified name -> *Value
-	builtins  sync.Map // bare name -> *Value
-	instances sync.Map // *model.Type -> *Value
+	answers   ir.PerModule[answers]
+	modules   table[address, *Value]
+	externals table[string, *Value]
+	// builtins and instances do not change. Their keys are all of Python's names and the models' types.
+	builtins       map[string]*Value
+	instances      map[*model.Type]*Value
+	literals       [4]*Value
+	builtinsModule *Value
 }
 
 // New returns a Resolver that reads imports through loader.
 func New(loader *Loader, models *model.Set) *Resolver {
-	return &Resolver{Models: models, loader: loader}
+	r := &Resolver{project: &project{Models: models, loader: loader, builtins: map[string]*Value{}, instances: map[*model.Type]*Value{}}}
+	for name := range models.Names() {
+		if bare, ok := strings.CutPrefix(name, "builtins."); ok {
+			r.builtins[bare] = r.external(name)
+		}
+		r.addInstance(models.Type(name))
+	}
+	r.builtinsModule = r.external("builtins")
+	r.literals = [...]*Value{r.Named("builtins.tuple"), r.Named("builtins.list"), r.Named("builtins.set"), r.Named("builtins.dict")}
+	return r
 }
 
-func (r *Resolver) ask() *query { return &query{Resolver: r} }
+// Fork returns a Resolver of the same project with an empty trace.
+func (r *Resolver) Fork() Resolver { return Resolver{project: r.project} }
+
+// Forget drops the answers about a module that the Loader no longer keeps.
+func (r *Resolver) Forget(m *ir.Module) { r.answers.Forget(m) }
 
 // Var returns what a variable holds.
-func (r *Resolver) Var(v *lower.Var) *Value {
-	if known, ok := v.Memo.Load().(*answer[*Value]); ok {
+func (r *Resolver) Var(v *ir.Var) *Value {
+	if known := r.slotOf(v).Load(); known != nil {
+		r.Trace.Add(known.reads)
 		return known.value
 	}
 	return r.ask().variable(v)
 }
 
-// Unbound returns what a name that no scope of m binds stands for.
-func (r *Resolver) Unbound(m *lower.Module, name string) *Value { return r.ask().unbound(m, name) }
+func (r *Resolver) slotOf(v *ir.Var) *slot[*Value] { return &r.about(v.Scope.Module).vars[v.Index] }
 
-// Expr returns the value of an expression in a scope.
-func (r *Resolver) Expr(n *parser.Node, scope *lower.Scope) *Value { return r.ask().expr(n, scope) }
+// Unbound returns what a name that no scope of m binds stands for.
+func (r *Resolver) Unbound(m *ir.Module, name string) *Value { return r.ask().unbound(m, name) }
+
+// Expr returns the value that an operation gives.
+func (r *Resolver) Expr(n ir.Op) *Value { return r.ask().expr(n) }
 
 // Attribute returns the value of an attribute of v.
 func (r *Resolver) Attribute(v *Value, name string) *Value { return r.ask().attribute(v, name) }
 
 // Result returns what a call of f gives.
-func (r *Resolver) Result(f *lower.Func) *Value { return r.ask().result(f) }
+func (r *Resolver) Result(f *ir.Func) *Value { return r.ask().result(f) }
 
 // Import returns what one alias of an import statement binds.
-func (r *Resolver) Import(b lower.Binding) *Value { return r.ask().imported(b) }
+func (r *Resolver) Import(b ir.Binding) *Value { return r.ask().imported(b) }
+
+// ImportFrom returns what `from module import member` would bind in m.
+func (r *Resolver) ImportFrom(m *ir.Module, module, member string) *Value {
+	q := r.ask()
+	return q.moduleMember(q.module(m, module), member)
+}
 
 func (r *Resolver) external(name string) *Value {
-	known, ok := r.externals.Load(name)
-	if !ok {
-		known, _ = r.externals.LoadOrStore(name, &Value{Kind: External, Name: name, Type: r.Models.Type(name)})
-	}
-	return known.(*Value)
+	return r.externals.of(name, func() *Value {
+		return &Value{Kind: External, Name: name, Type: r.Models.Type(name), library: &library{Calls: r.Models.Calls(name)}}
+	})
+}
+
+func (r *Resolver) externalMember(of *Value, name string) *Value {
+	return of.attributes.of(name, func() *Value { return r.external(of.Name + "." + name) })
 }
 
 // InstanceOf returns an instance of a library type, which may be nil.
 func (r *Resolver) InstanceOf(t *model.Type) *Value {
-	switch {
-	case t == nil:
+	if t == nil {
 		return Anything
+	}
+	return r.instances[t]
+}
+
+func (r *Resolver) addInstance(t *model.Type) *Value {
+	switch {
+	case t == nil || r.instances[t] != nil:
 	case t.Is(model.Plain):
-		return PlainData
+		r.instances[t] = PlainData
 	case t.Is(model.Metaclass):
-		return AnyClass
+		r.instances[t] = AnyClass
+	default:
+		r.instances[t] = &Value{Kind: Instance, Type: t}
+		r.instances[t] = r.instances[t].withItem(r.itemsOf(t))
 	}
-	known, ok := r.instances.Load(t)
-	if !ok {
-		v := &Value{Kind: Instance, Type: t}
-		if t.Items != "" && r.Models.Type(t.Items) != t {
-			v = v.withItem(r.Named(t.Items))
-		}
-		known, _ = r.instances.LoadOrStore(t, v)
+	return r.InstanceOf(t)
+}
+
+func (r *Resolver) itemsOf(t *model.Type) *Value {
+	if items := r.Models.Type(t.Items); items != t {
+		return r.addInstance(items)
 	}
-	return known.(*Value)
+	return nil
 }
 
 // Named returns an instance of the library type of that qualified name.
 func (r *Resolver) Named(name string) *Value { return r.InstanceOf(r.Models.Type(name)) }
 
-// Literal returns the container that a display or comprehension makes.
-func (r *Resolver) Literal(kind parser.Kind) *Value {
-	switch kind {
-	case parser.Dict, parser.DictComp:
-		return r.Named("builtins.dict")
-	case parser.Set, parser.SetComp:
-		return r.Named("builtins.set")
-	case parser.Tuple:
-		return r.Named("builtins.tuple")
+// Literal returns the container that a Tuple, List, Set or Dict makes.
+func (r *Resolver) Literal(code ir.Code) *Value { return r.literals[code-ir.Tuple] }
+
+func (q question) unbound(m *ir.Module, name string) *Value {
+	if builtin := q.builtins[name]; builtin != nil {
+		return builtin
 	}
-	return r.Named("builtins.list")
+	if v := q.starred(m, name, nil); v != nil {
+		return v
+	}
+	return q.externalMember(q.builtinsModule, name)
 }
 
-func (q *query) unbound(m *lower.Module, name string) *Value {
-	known, ok := q.builtins.Load(name)
-	if !ok {
-		known, _ = q.builtins.LoadOrStore(name, q.external("builtins."+name))
-	}
-	builtin := known.(*Value)
-	if len(m.Stars) > 0 && !q.Models.Describes(builtin.Name) {
-		if v := q.starred(m, name, []*lower.Module{m}); v != nil {
-			return v
-		}
-	}
-	return builtin
-}
-
-func (q *query) imported(b lower.Binding) *Value {
-	m := module(b.Scope.Module, b.From)
-	if b.Member == "" {
+func (q question) imported(b ir.Binding) *Value {
+	m := q.module(b.Scope.Module, b.From())
+	if b.Member() == "" {
 		return m
 	}
-	return q.moduleMember(m, b.Member)
+	return q.moduleMember(m, b.Member())
 }
 
-func (q *query) variable(v *lower.Var) *Value {
-	return remember(q, &v.Memo, Anything, func() *Value {
+func (q question) variable(v *ir.Var) *Value {
+	return remember(q, q.slotOf(v), Anything, func() *Value {
+		q.ReadsVar(v)
 		value := q.bindings(v)
 		if value.Kind == None {
 			value = Anything
 		}
-		shared := v.Scope.Func == nil && v.Scope.Kind != lower.ComprehensionScope
+		shared := v.Scope.Func == nil && v.Scope.Kind != ir.ComprehensionScope
 		if shared && value.Var == nil && (value.Kind == Instance || value.Kind == Unknown) {
 			return value.withVar(v)
 		}
@@ -132,28 +168,32 @@ func (q *query) variable(v *lower.Var) *Value {
 	})
 }
 
-func (q *query) bindings(v *lower.Var) *Value {
-	if def := definition(v); def != nil {
-		scope := v.Scope.Module.ScopeOf(def)
-		if def.Kind == parser.ClassDef {
-			return q.class(scope.Class).self
-		}
-		return &Value{Kind: Function, Func: scope.Func}
+func (q question) bindings(v *ir.Var) *Value {
+	switch def := definition(v); def.Code() {
+	case ir.Body:
+		return q.class(def.Class()).self
+	case ir.Closure:
+		return &Value{Kind: Function, Func: def.Func()}
 	}
 	var values []*Value
 	declared := Anything
 	for _, b := range v.Bindings {
 		switch b.Kind {
-		case lower.Declared:
-			if b.Annotation != nil {
-				declared = q.annotation(b.Annotation, b.Scope)
+		case ir.Declared:
+			if b.Annotation().Present() {
+				declared = q.annotation(b.Annotation())
 			}
-		case lower.Imported:
+		case ir.Imported:
 			values = append(values, q.imported(b))
-		case lower.Parameter:
+		case ir.Parameter:
 			values = append(values, q.parameter(v))
-		case lower.Assigned:
-			values = append(values, q.assigned(b))
+		case ir.Assigned:
+			value := q.assigned(b)
+			// `else: cache = lambda f: f` runs in place of what only a type checker imports.
+			if value.Kind == Function && slices.ContainsFunc(v.Bindings, func(other ir.Binding) bool { return other.Stub && !b.Stub }) {
+				return value
+			}
+			values = append(values, value)
 		default:
 			values = append(values, Anything)
 		}
@@ -165,32 +205,32 @@ func (q *query) bindings(v *lower.Var) *Value {
 }
 
 // definition returns the last def or class that binds v, setters aside.
-func definition(v *lower.Var) *parser.Node {
+func definition(v *ir.Var) ir.Op {
 	for _, b := range slices.Backward(v.Bindings) {
-		if b.Kind == lower.Defined && accessor(b.Value) == "" {
-			return b.Value
+		if b.Kind == ir.Defined && accessor(b.Value()) == "" {
+			return b.Value()
 		}
 	}
-	return nil
+	return ir.Op{}
 }
 
 // accessor returns "setter" or "deleter" for such a half of a property.
-func accessor(def *parser.Node) string {
-	for _, decorator := range def.Kids[0].Kids {
-		if decorator.Kind == parser.Attribute && (decorator.Text == "setter" || decorator.Text == "deleter") {
-			return decorator.Text
+func accessor(def ir.Op) string {
+	for _, decorator := range def.Arg(0).Args(0) {
+		if decorator.Is(ir.Attr) && (decorator.Name() == "setter" || decorator.Name() == "deleter") {
+			return decorator.Name()
 		}
 	}
 	return ""
 }
 
 // assigned prefers the value to the annotation, which is often more abstract.
-func (q *query) assigned(b lower.Binding) *Value {
-	value := q.expr(b.Value, b.Scope)
-	if b.Annotation == nil {
+func (q question) assigned(b ir.Binding) *Value {
+	value := q.expr(b.Value())
+	if !b.Annotation().Present() {
 		return value
 	}
-	declared := q.annotation(b.Annotation, b.Scope)
+	declared := q.annotation(b.Annotation())
 	switch {
 	case declared.Kind == Unknown && value.Kind == Plain:
 		return Anything
@@ -205,34 +245,29 @@ func (q *query) assigned(b lower.Binding) *Value {
 }
 
 // Parameter returns what a parameter holds on entry.
-func (r *Resolver) Parameter(v *lower.Var) *Value {
+func (r *Resolver) Parameter(v *ir.Var) *Value {
 	if len(v.Bindings) == 1 {
 		return r.Var(v)
 	}
+	r.ReadsVar(v)
 	return r.ask().parameter(v)
 }
 
-func (q *query) parameter(v *lower.Var) *Value {
+func (q question) parameter(v *ir.Var) *Value {
 	f, b := v.Scope.Func, v.Bindings[0]
 	if f.Class != nil && f.First() == v {
 		if receiver := q.receiver(f); receiver != nil {
 			return receiver
 		}
 	}
-	value := Anything
-	if b.Annotation != nil {
-		value = q.annotation(b.Annotation, b.Scope)
-	}
-	switch node := f.ParamNodes()[v.Slot]; {
-	case node.Has(parser.VarArgs):
-		return q.Literal(parser.Tuple).withItem(value)
-	case node.Has(parser.VarKeywords):
-		return q.Literal(parser.Dict).withItem(value)
-	case b.Annotation == nil && (b.Value.Is(parser.True) || b.Value.Is(parser.False) || b.Value.Is(parser.String)):
+	value, fallback := q.annotation(b.Annotation()), b.Value()
+	switch {
+	case v.Has(ir.VarArgs):
+		return q.Literal(ir.Tuple).withItem(value)
+	case v.Has(ir.VarKeywords):
+		return q.Literal(ir.Dict).withItem(value)
+	case !b.Annotation().Present() && (fallback.Is(ir.True) || fallback.Is(ir.False) || fallback.IsString()):
 		return PlainData
-	case f.Outer() == nil && (b.Value.Is(parser.Dict) || b.Value.Is(parser.List)) && v.Name[0] == '_':
-		// def f(x, _cache={}) shares one container between all calls.
-		return q.Literal(b.Value.Kind).withVar(v)
 	case value.Kind == None:
 		return Anything
 	}

@@ -4,7 +4,7 @@
 package resolve
 
 import (
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/model"
 )
 
@@ -33,7 +33,7 @@ type Value struct {
 	Kind Kind
 	// Name is the qualified name of a Module or an External.
 	Name string
-	Func *lower.Func
+	Func *ir.Func
 	// Class is the Definition, a base of SomeClass, or the class of an Instance.
 	Class *Class
 	// Meta is the metaclass of SomeClass.
@@ -43,12 +43,19 @@ type Value struct {
 	// Item is what a container's items are, or nil.
 	Item *Value
 	// Var is the module or class variable whose value this very object is.
-	Var *lower.Var
+	Var *ir.Var
 
-	// from is the file whose import a Module came from; dir is the module's
-	// path without a suffix, where a relative import has fixed it.
-	from *lower.Module
-	dir  string
+	// place is set for a Module.
+	*place
+	// library is set for an External.
+	*library
+}
+
+type library struct {
+	// Calls are the rows that describe a call of it.
+	Calls []*model.Call
+
+	attributes table[string, *Value]
 }
 
 // The values that need no detail.
@@ -58,6 +65,33 @@ var (
 	AnyClass  = &Value{Kind: SomeClass}
 	none      = &Value{Kind: None}
 )
+
+// Equal reports whether v and other, which may be nil, say the same.
+func (v *Value) Equal(other *Value) bool {
+	if v == other || v == nil || other == nil {
+		return v == other
+	}
+	same := v.Kind == other.Kind && v.Name == other.Name && v.Func == other.Func && v.Type == other.Type && v.Var == other.Var && v.place == other.place
+	return same && v.Class.Same(other.Class) && v.Meta.Same(other.Meta) && v.Item.Equal(other.Item)
+}
+
+// Settled returns v with each class as Resolver.Class gives it. One that was resolved within a circular definition can lack its bases.
+func (r *Resolver) Settled(v *Value) *Value {
+	if v == nil || v.Class == nil && v.Meta == nil && v.Item == nil {
+		return v
+	}
+	settled := *v
+	for _, class := range [...]**Class{&settled.Class, &settled.Meta} {
+		if *class != nil {
+			*class = r.Class((*class).Def)
+		}
+	}
+	if settled.Item = r.Settled(v.Item); settled == *v {
+		return v
+	}
+	changed := settled
+	return &changed
+}
 
 // Is reports whether v is an instance of a type with any of the traits.
 func (v *Value) Is(traits model.Trait) bool {
@@ -92,7 +126,7 @@ func (v *Value) withItem(item *Value) *Value {
 	return &result
 }
 
-func (v *Value) withVar(variable *lower.Var) *Value {
+func (v *Value) withVar(variable *ir.Var) *Value {
 	if v.Var == variable {
 		return v
 	}

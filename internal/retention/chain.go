@@ -1,14 +1,15 @@
-// Package retention finds, in a function's graph, the chains of references that
-// keep an object alive, and weighs what could release them.
+// Package retention has the queries that rules share. A Search finds, in one function's graph,
+// the chains of references that keep an object alive. A Finder then weighs a chain against the
+// rest of the code: what releases it, how long its subject lasts, and what that costs.
 package retention
 
 import (
+	"fmt"
 	"slices"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/model"
 	"unleak/internal/summary"
-	"unleak/parser"
 )
 
 // Kind says where a chain starts and ends.
@@ -22,39 +23,74 @@ const (
 	Rooted
 	// Conditional is an entry that lasts while the subject lives, and holds it.
 	Conditional
-	// Context starts at the ctx of an autograd function.
-	Context
-	// Accumulated is a store that adds to what is kept, of a tensor with its graph.
-	Accumulated
-	// LocalClass starts at a class that each call makes anew.
-	LocalClass
-	// DeadReference is a weak reference to an object that nothing else holds.
-	DeadReference
-	// UnreadReference is a weak reference in a place that expects a callable.
-	UnreadReference
+	// Held starts at any other holder, and lasts as long as that does.
+	Held
 )
 
 // Chain is a path of references. It is part of a graph, and as short-lived.
 type Chain struct {
 	Kind  Kind
 	Edges []*graph.Edge
-	// Store is the edge to blame, and Site the place to report it, in the checked file.
-	Store *graph.Edge
-	Site  *graph.Site
+	// Store is the edge to blame. Covers are other edges that need no finding once this chain has one.
+	Store  *graph.Edge
+	Covers []*graph.Edge
+	// Site is the place to report, in the checked file. A search may leave it out for that of the
+	// store, and sets Inward to have it followed into the callees that are in the file.
+	Site   *graph.Site
+	Inward bool
 	// Subject is the object that is kept.
 	Subject *graph.Object
-	// Doubt says why the chain may not last although its links exist, or is empty.
-	Doubt string
-	// Costly names the costly thing that is held, if one is known.
-	Costly string
+	// Doubts say why the chain may not last although its links exist, in the order in which they arose.
+	Doubts []Doubt
 	// Lasting is set when the code makes the subject once and is not seen to let go of it.
 	Lasting bool
 
+	// Finder.Adopt sets the rest. Costly names the costly thing that is held, if one is known.
+	Costly string
 	Graph  *graph.Graph
 	Engine *summary.Engine
+	finder *Finder
 
 	// pinned is set when the origin is no root, but is put in one.
 	pinned bool
+	// registeredForGood is set when the function makes the subject and registers it, and is not seen to let go of it.
+	registeredForGood bool
+}
+
+// Doubt is one reason to think that a chain is no leak.
+type Doubt struct {
+	// ID names the reason, and stays as it is when the sentence is reworded.
+	ID       string
+	Sentence string
+}
+
+// Suspect adds a doubt, unless the chain has it. The names go into its sentence.
+func (c *Chain) Suspect(doubt Doubt, names ...any) {
+	if !slices.ContainsFunc(c.Doubts, func(known Doubt) bool { return known.ID == doubt.ID }) {
+		c.Doubts = append(c.Doubts, Doubt{doubt.ID, fmt.Sprintf(doubt.Sentence, names...)})
+	}
+}
+
+// MixedUp is the doubt about an edge that is graph.Edge.Ambiguous.
+var MixedUp = Doubt{"mixed-up", "a store may be into another object"}
+
+// Along returns the chain that leads to the holder of a path's first edge, and on along the path. That edge is its store.
+func Along(kind Kind, path []*graph.Edge) *Chain {
+	return &Chain{Kind: kind, Edges: append(reach(path[0].From), path...), Store: path[0], Subject: path[len(path)-1].To}
+}
+
+// reach returns the edges through which o was loaded from its base.
+func reach(o *graph.Object) (path []*graph.Edge) {
+	for ; o.Origin == graph.Loaded; o = o.Parent {
+		for _, e := range o.Parent.Scan() {
+			if e.To == o {
+				path = append(path, e)
+				break
+			}
+		}
+	}
+	slices.Reverse(path)
+	return path
 }
 
 // Origin returns the object at which the chain starts.
@@ -84,15 +120,38 @@ func (c *Chain) Object(shapes ...graph.Shape) *graph.Object {
 func (c *Chain) Binding() *graph.Edge {
 	start := max(slices.Index(c.Edges, c.Store), 0)
 	for i := range c.Edges {
-		if e := c.Edges[(start+i)%len(c.Edges)]; binds(e) || e.Role == graph.Wrapped && e.From.Shape == graph.Closure {
+		if e := c.Edges[(start+i)%len(c.Edges)]; Binds(e) || wrapsInClosure(e) {
 			return e
 		}
 	}
 	return nil
 }
 
-func binds(e *graph.Edge) bool {
+// Binds reports whether e is how a callable holds something.
+func Binds(e *graph.Edge) bool {
 	return e.Role == graph.Self || e.Role == graph.Capture || e.Role == graph.Argument
+}
+
+func wrapsInClosure(e *graph.Edge) bool {
+	return e.Role == graph.Wrapped && e.From.Shape == graph.Closure
+}
+
+// Key returns the edge by which a cache, dict or set is keyed by the subject, or nil.
+func (c *Chain) Key() *graph.Edge { return c.Edge(graph.Key, graph.CacheKey) }
+
+// IsCache tells a table that is read back by its key from a set that only collects.
+func (c *Chain) IsCache() bool {
+	switch key := c.Key(); {
+	case key == nil:
+		return false
+	case key.Role == graph.CacheKey, key.From.Value.Is(model.Mapping):
+		return true
+	case !key.From.Has(graph.Consulted):
+		return false
+	default:
+		// if type(x) not in _WARNED: _WARNED.add(type(x))
+		return c.Subject.Has(graph.IsClass) || !key.From.Value.Is(model.Unordered)
+	}
 }
 
 // Unproven reports whether a link is a guess.
@@ -102,103 +161,12 @@ func (c *Chain) Unproven() bool {
 
 // Permanent reports whether the cycle collector cannot end the chain.
 func (c *Chain) Permanent() bool {
-	if c.Kind == Rooted || c.Kind == Conditional {
+	switch c.Kind {
+	case Rooted, Conditional:
 		return c.Origin().Rooted() || c.pinned
+	case Cycle:
+		// The collector follows a tensor to its grad_fn, but no further into the graph.
+		return slices.ContainsFunc(c.Edges, func(e *graph.Edge) bool { return e.Hidden || e.Role == graph.Derived })
 	}
-	// The collector follows a tensor to its grad_fn, but no further into the graph.
-	return c.Kind == Cycle && slices.ContainsFunc(c.Edges, func(e *graph.Edge) bool { return e.Hidden || e.Role == graph.Derived })
-}
-
-// Finder finds the chains of one file. It is not safe for concurrent use.
-type Finder struct {
-	engine *summary.Engine
-	module *lower.Module
-	work   int
-	// fates is filled when a chain first needs it.
-	fates map[*lower.Class]fate
-}
-
-// MaxFileWork bounds the work on all the functions of a file, in the units of graph.MaxWork.
-const MaxFileWork = 600_000_000
-
-// Exhausted reports whether the file has had its share of work.
-func (f *Finder) Exhausted() bool { return f.work > MaxFileWork }
-
-// NewFinder returns a Finder for the functions of module.
-func NewFinder(engine *summary.Engine, module *lower.Module) *Finder {
-	return &Finder{engine: engine, module: module}
-}
-
-// Find passes each chain that f makes to report, which must not keep it.
-// It returns graph.ErrWork if it had to stop early in a function.
-func (f *Finder) Find(function *lower.Func, report func(*Chain)) error {
-	work, err := f.engine.Inspect(function, func(g *graph.Graph) {
-		s := &search{Finder: f, Graph: g, report: report}
-		s.contexts()
-		s.deadReferences()
-		s.conditionals()
-		s.roots()
-		if !function.IsBody() {
-			s.accumulations()
-		}
-		s.cycles()
-		s.localClasses()
-	})
-	f.work += work
-	if function.IsBody() {
-		return nil // what runs out of work here is a generated table or binding
-	}
-	return err
-}
-
-// search is the state of Find for one graph.
-type search struct {
-	*Finder
-	*graph.Graph
-	report func(*Chain)
-	// blamed are the stores that already have their chain.
-	blamed []*graph.Edge
-	// exceptions are the places in callees whose exceptions have their chain.
-	exceptions []*parser.Node
-}
-
-// found completes a chain and reports it, unless something releases it.
-func (s *search) found(c Chain) {
-	s.Spend(len(s.Edges) + len(s.Objects))
-	if slices.Contains(s.blamed, c.Store) {
-		return
-	}
-	s.blamed = append(s.blamed, c.Store)
-	c.Graph, c.Engine = s.Graph, s.engine
-	if c.Site == nil {
-		c.Site = &c.Store.Site
-	}
-	if c.Kind != DeadReference && c.Kind != UnreadReference && c.Kind != Context {
-		if s.immortal(&c) {
-			return
-		}
-		released, doubt := s.released(&c)
-		if released {
-			return
-		}
-		if doubt != "" {
-			c.Doubt = doubt
-		}
-	}
-	c.Costly = s.costly(&c)
-	s.weighLifetime(&c)
-	s.Spend(len(s.module.File.Source)) // a fix looks through the whole file
-	s.report(&c)
-}
-
-// made reports whether the function leaves e behind.
-func made(e *graph.Edge) bool { return !e.Loaded && e.Holds() }
-
-// deepest follows a site into its callees for as long as they are in the checked
-// file. It stops at a decorator, which is where its user would mend a cache.
-func (s *search) deepest(site *graph.Site) *graph.Site {
-	for site.Inner != nil && site.Inner.Func.Module() == s.module && !slices.Contains(site.Func.Wrappers(), site.Node) {
-		site = site.Inner
-	}
-	return site
+	return false
 }

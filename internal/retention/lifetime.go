@@ -5,26 +5,22 @@ import (
 	"slices"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/resolve"
-	"unleak/parser"
 )
 
 // immortal reports whether nothing could free the subject anyway.
-func (s *search) immortal(c *Chain) bool {
-	class := c.Subject.Value.Class
-	return c.Kind != Accumulated && (c.Subject.Has(graph.Receiver) || c.Lasting) && class != nil && s.engine.Immortal(class)
+func (c *Chain) immortal() bool {
+	return c.Subject.Value.Kind == resolve.Instance && c.Subject.Value.Class != nil && c.Engine.Immortal(c.Subject.Value.Class)
 }
 
-// weighLifetime asks the statements at module level what becomes of the subject.
-func (s *search) weighLifetime(c *Chain) {
-	class := c.Subject.Value.Class
-	switch {
-	case c.Kind == Accumulated || c.Kind == DeadReference || c.Kind == UnreadReference:
-	case s.Func.IsBody():
-		c.Lasting = !s.abandoned(c.Subject.Base())
-	case c.Subject.Has(graph.Receiver) && class != nil && s.engine.MadeAtImport(class):
-		fate := s.fateOf(class.Def)
+// WeighLifetime asks the statements at module level what becomes of the subject.
+func (c *Chain) WeighLifetime() {
+	switch class := c.Subject.Value.Class; {
+	case c.Graph.Func.IsBody():
+		c.Lasting = !abandoned(c.Graph, c.Subject.Base())
+	case c.Subject.Has(graph.Receiver) && c.Engine.MadeAtImport(class):
+		fate := c.finder.fateOf(class.Def)
 		c.Lasting, c.Costly = !fate.dropped, cmp.Or(c.Costly, fate.costly)
 	}
 }
@@ -36,107 +32,74 @@ type fate struct {
 	costly string
 }
 
-func (f *Finder) fateOf(class *lower.Class) fate {
+func (f *Finder) fateOf(class *ir.Class) fate {
 	if f.fates != nil {
 		return f.fates[class]
 	}
-	f.fates = map[*lower.Class]fate{}
+	f.fates = map[*ir.Class]fate{}
 	// A body that is too much work shows nothing to be dropped.
-	_, _ = f.engine.Inspect(f.module.Body, func(g *graph.Graph) {
-		s := &search{Finder: f, Graph: g}
+	_ = f.count(f.engine.Inspect(f.module.Body, func(g *graph.Graph) {
 		for _, o := range g.Objects {
-			if o.Value.Kind != resolve.Instance || o.Value.Class == nil || o.Origin != graph.Made && !o.Has(graph.Named) {
-				continue
-			}
-			before := f.fates[o.Value.Class.Def]
-			f.fates[o.Value.Class.Def] = fate{
-				dropped: before.dropped || s.dropped(o),
-				costly:  cmp.Or(before.costly, s.costly(&Chain{Kind: Rooted, Subject: o})),
+			if o.Value.Kind == resolve.Instance && o.Value.Class != nil {
+				before := f.fates[o.Value.Class.Def]
+				f.fates[o.Value.Class.Def] = fate{before.dropped || dropped(g, o), cmp.Or(before.costly, costWithin(f.engine.Resolver, o))}
 			}
 		}
-	})
+	}))
 	return f.fates[class]
 }
 
 // dropped reports whether the module lets go of an instance that its body has made.
-func (s *search) dropped(o *graph.Object) bool {
-	if o.Has(graph.Named | graph.Escaped) {
+func dropped(g *graph.Graph, o *graph.Object) bool {
+	switch {
+	case abandoned(g, o):
+		return true
+	case o.Has(graph.Named | graph.Escaped):
 		// A function can rebind or delete the variable too, unless it is the one to fill it.
-		return s.abandoned(o) || o.Var != nil && o.Var.Bindings[0].Value.Is(parser.Call) &&
-			slices.ContainsFunc(o.Var.Bindings[1:], func(b lower.Binding) bool { return b.Scope.Func != nil })
+		return o.Var != nil && o.Var.Bindings[0].Value().Is(ir.Call) &&
+			slices.ContainsFunc(o.Var.Bindings[1:], func(b ir.Binding) bool { return b.Scope.Func != nil })
 	}
 	// ref = weakref.ref(Model())
-	s.Spend(len(s.Edges))
-	return s.abandoned(o) || o.Site.Inner == nil && !slices.ContainsFunc(s.Edges, func(e *graph.Edge) bool {
-		return e.To == o && e.Holds() && (e.Role != graph.Self || e.Site.Inner == nil)
+	return o.Site.Inner == nil && !anyTo(g, o, func(e *graph.Edge) bool {
+		ownMethod := e.Role == graph.Self && e.Site.Inner != nil
+		return e.Holds() && !ownMethod
 	})
 }
 
 // abandoned reports whether the code lets go of o, and has not put it in something that it keeps.
-func (s *search) abandoned(o *graph.Object) bool {
+func abandoned(g *graph.Graph, o *graph.Object) bool {
 	const maxNesting = 3
-	return o.Has(graph.Dropped) && !s.filed(o, maxNesting)
+	return o.Has(graph.Dropped) && !filed(g, o, maxNesting)
 }
 
 // filed reports whether the code's own statements leave o in an item or an
 // attribute of what outlasts them, or its method in a module's variable.
-func (s *search) filed(o *graph.Object, depth int) bool {
-	s.Spend(len(s.Edges))
-	return depth > 0 && slices.ContainsFunc(s.Edges, func(e *graph.Edge) bool {
-		if e.To != o || !made(e) || e.Site.Inner != nil {
-			return false
-		}
+func filed(g *graph.Graph, o *graph.Object, depth int) bool {
+	return depth > 0 && anyTo(g, o, func(e *graph.Edge) bool {
 		holder := e.From.Base()
 		named := holder.Has(graph.Named) && !holder.Has(graph.Dropped)
-		if e.Role == graph.Self {
-			return named && s.Func.IsBody()
+		switch {
+		case !isStore(e) || e.Site.Inner != nil:
+			return false
+		case e.Role == graph.Self:
+			return named && g.Func.IsBody()
+		case isPlace(e):
+			return named || holder.Origin != graph.Made || filed(g, holder, depth-1)
 		}
-		return (e.Role == graph.Item || e.Role == graph.Attribute) && (named || holder.Origin != graph.Made || s.filed(holder, depth-1))
+		return false
 	})
 }
 
-// weighBareClosure reports whether a closure that holds itself and no data is worth
-// a finding. Libraries are full of them, so it takes a sign that someone is watching.
-func (s *search) weighBareClosure(c *Chain) bool {
-	if c.Subject.Shape != graph.Closure {
-		return false
-	}
-	s.Spend(len(s.module.File.Source))
-	if s.callerDrops(c.Subject) {
-		return true
-	}
-	c.Doubt = "it is not seen to hold any data"
-	called := false
-	s.module.Body.Node.Walk(func(n *parser.Node) bool {
-		called = called || n.Kind == parser.Call && n.Kids[0].Kind == parser.Name && n.Kids[0].Text == s.Func.Name
-		return !called && n.Kind != parser.FunctionDef && n.Kind != parser.ClassDef
-	})
-	return called
-}
-
-// callerDrops reports whether the function returns the closure, to code in this
-// file that lets go of it.
-func (s *search) callerDrops(closure *graph.Object) (drops bool) {
-	if !slices.Contains(s.Returns, closure) {
-		return false
-	}
-	for _, f := range s.module.Funcs {
-		if !drops && f != s.Func && mentions(f, s.Func.Name+"(") {
-			work, _ := s.engine.Inspect(f, func(g *graph.Graph) {
-				drops = slices.ContainsFunc(g.Objects, func(o *graph.Object) bool {
-					return o.Shape == graph.Closure && o.Func == closure.Func && o.Has(graph.Dropped) && o.Has(graph.Named)
-				})
-			})
-			s.Spend(work)
-		}
-	}
-	return drops
-}
+func isPlace(e *graph.Edge) bool { return e.Role == graph.Item || e.Role == graph.Attribute }
 
 // stored reports whether the code puts o in an attribute or an item, and so means to keep it.
-func (s *search) stored(o *graph.Object) bool {
-	s.Spend(len(s.Edges))
-	return slices.ContainsFunc(s.Edges, func(e *graph.Edge) bool {
-		return e.To == o && made(e) && !e.Initial && (e.Role == graph.Item || e.Role == graph.Attribute)
+func (s *Search) stored(o *graph.Object) bool {
+	return s.AnyTo(o, func(e *graph.Edge) bool { return !e.Initial && isPlace(e) })
+}
+
+// pinned reports whether the function leaves o in something long-lived.
+func (s *Search) pinned(o *graph.Object) bool {
+	return o.Has(graph.Pinned) || anyTo(s.Graph, o, func(e *graph.Edge) bool {
+		return e.From.Rooted() && !e.Dead && e.Strength == graph.Strong && e.Role != graph.CacheKey
 	})
 }

@@ -6,33 +6,34 @@ import (
 
 	"unleak/internal/finding"
 	"unleak/internal/graph"
-	"unleak/internal/lower"
-	"unleak/internal/resolve"
-	"unleak/parser"
+	"unleak/internal/ir"
 )
 
 // Locate returns the span of n. A definition is marked by its name.
-func Locate(module *lower.Module, n *parser.Node) finding.Location {
-	if n.Kind == parser.FunctionDef || n.Kind == parser.ClassDef {
-		n = n.Last()
+func Locate(n ir.Op) finding.Location {
+	start, end := n.Span()
+	if class, f := n.Class(), n.Func(); class != nil {
+		start, end = class.NameSpan.Start, class.NameSpan.End
+	} else if f != nil && f.Kind == ir.Def {
+		start, end = f.NameSpan.Start, f.NameSpan.End
 	}
-	at := finding.Location{Path: module.Path}
-	at.Start.Line, at.Start.Column = module.File.Position(n.Start)
-	at.End.Line, at.End.Column = module.File.Position(n.End)
+	at, text := finding.Location{Path: n.Module.Path}, n.Module.Text()
+	at.Start.Line, at.Start.Column = text.Position(start)
+	at.End.Line, at.End.Column = text.Position(end)
 	for line := at.Start.Line; line <= at.End.Line; line++ {
-		at.Lines = append(at.Lines, module.File.Line(line))
+		at.Lines = append(at.Lines, strings.Clone(text.Line(line))) // A finding must not keep the whole file.
 	}
 	return at
 }
 
-func locate(site *graph.Site) finding.Location { return Locate(site.Func.Module(), site.Node) }
+func locate(site *graph.Site) finding.Location { return Locate(site.Op) }
 
 // Location returns the span to report: the stored value where it starts on the
 // line of the store, or else the store.
 func (c *Chain) Location() finding.Location {
 	store := locate(c.Site)
-	if value := c.Site.Value; value != nil && value.Kind != parser.FunctionDef && c.Site.Statement != c.Site.Func.Node {
-		if at := Locate(c.Site.Func.Module(), value); at.Start.Line == store.Start.Line {
+	if value := c.Site.Value; value.Present() && c.Site.Statement != c.Site.Func.Op {
+		if at := Locate(value); at.Start.Line == store.Start.Line {
 			return at
 		}
 	}
@@ -48,11 +49,11 @@ func (c *Chain) Links() []finding.Link {
 	for _, e := range c.Edges {
 		name, message := describe(e)
 		link := finding.Link{Name: name, Message: message, Library: e.Library, Unproven: e.Strength == graph.Unknown}
-		if module, n := c.assignment(e); n != nil {
-			link.Location = Locate(module, n)
+		if n := c.assignment(e); n.Present() {
+			link.Location = Locate(n)
 		} else {
 			link.Location = locate(&e.Site)
-			for site := e.Site.Inner; site != nil; site = site.Inner {
+			for site := e.Site.Inner.Site(); site != nil; site = site.Inner.Site() {
 				link.Through = append(link.Through, locate(site))
 			}
 		}
@@ -73,20 +74,21 @@ func (c *Chain) Links() []finding.Link {
 }
 
 // assignment finds where the class sets an attribute that the function only read.
-func (c *Chain) assignment(e *graph.Edge) (*lower.Module, *parser.Node) {
-	if !e.Loaded || e.Role != graph.Attribute || e.From.Value.Kind != resolve.Instance || e.From.Value.Class == nil {
-		return nil, nil
+func (c *Chain) assignment(e *graph.Edge) ir.Op {
+	if !e.Loaded || e.From.Value.Class == nil {
+		return ir.Op{}
 	}
 	field := c.Engine.Member(e.From.Value.Class, e.Label).Var
 	if field == nil {
-		return nil, nil
+		return ir.Op{}
 	}
 	for _, b := range field.Bindings {
-		if b.Kind == lower.Assigned && b.Value.Kind != parser.None {
-			return b.Scope.Module, b.Value
+		if b.Kind == ir.Assigned && b.Value().Code() != ir.None {
+			c.Engine.ReadsCode(b.Scope.Module)
+			return b.Value()
 		}
 	}
-	return nil, nil
+	return ir.Op{}
 }
 
 func sortOf(o *graph.Object) string {
@@ -94,7 +96,7 @@ func sortOf(o *graph.Object) string {
 	switch {
 	case o.Shape == graph.BoundMethod:
 		return fmt.Sprintf("`%s` is a bound method", name)
-	case o.Shape == graph.Closure && name == "lambda":
+	case name == "lambda":
 		return "the lambda is a closure"
 	case o.Shape == graph.Closure:
 		return fmt.Sprintf("`%s` is a closure", name)

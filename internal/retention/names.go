@@ -5,26 +5,26 @@ import (
 	"strings"
 
 	"unleak/internal/graph"
-	"unleak/internal/resolve"
-	"unleak/parser"
+	"unleak/internal/ir"
 )
 
 // Name returns an object as the user's code spells it.
 func Name(o *graph.Object) string {
+	nameless := o.Item || o.Name == "__class__"
 	switch {
-	case o.Alias != "" && (o.Item || o.Name == "__class__"):
+	case nameless && o.Alias != "":
 		return o.Alias
-	case o.Origin == graph.Loaded && o.Item:
+	case o.Item:
 		return HolderName(o.Parent) + "[...]"
-	case o.Origin == graph.Loaded && o.Name == "__class__":
+	case o.Name == "__class__":
 		return "type(" + Name(o.Parent) + ")"
 	case o.Origin == graph.Loaded:
 		return HolderName(o.Parent) + "." + o.Name
-	case o.Shape == graph.BoundMethod && o.Name != "" && o.Target(graph.Wrapped) == nil:
+	case o.Shape == graph.BoundMethod && o.Target(graph.Wrapped) == nil:
 		return Name(o.Target(graph.Self)) + "." + o.Name
-	case o.Shape == graph.Closure && o.Func.Node.Kind == parser.Lambda:
+	case o.Shape == graph.Closure && o.Func.Kind == ir.Lambda:
 		return "lambda"
-	case o.Shape == graph.Generator && o.Func.Node.Kind == parser.Generator:
+	case o.Shape == graph.Generator && o.Func.Kind == ir.GeneratorExpression:
 		return "(... for ...)"
 	case o.Shape == graph.Generator:
 		return o.Func.Name + "(...)"
@@ -32,21 +32,19 @@ func Name(o *graph.Object) string {
 		return "frame of " + o.Func.Name
 	case o.Has(graph.Decorates):
 		site := &o.Site
-		for site.Inner != nil && !slices.Contains(site.Func.Wrappers(), site.Node) {
-			site = site.Inner
+		for site.Inner != nil && !slices.Contains(site.Func.Wrappers, site.Op) {
+			site = site.Inner.Site()
 		}
 		name, _, _ := strings.Cut(spell(site), "(")
 		return "@" + name
 	case o.Origin == graph.Root && o.Has(graph.Receiver):
 		return o.Value.Class.Def.Name
-	case o.Origin == graph.Root && o.Var != nil && o.Var.Scope.Class != nil:
+	case o.Var != nil && o.Var.Scope.Class != nil:
 		return o.Var.Scope.Class.Name + "." + o.Name
 	case o.Name != "" && o.Shape != graph.BoundMethod:
 		return o.Name
 	case o.Shape == graph.Exception:
 		return "exception"
-	case o.Value.Kind == resolve.Module || o.Value.Kind == resolve.External:
-		return o.Value.Name
 	}
 	return spell(o.Site.Innermost())
 }
@@ -62,23 +60,31 @@ func HolderName(o *graph.Object) string {
 // spell shortens the expression at a site.
 func spell(site *graph.Site) string {
 	const longest = 40
-	module, n := site.Func.Module(), site.Node
-	text := module.Text(n)
-	if n.Kind == parser.Call && len(n.Kids) > 1 {
-		text = module.Text(n.Kids[0]) + "(...)"
+	n := site.Op
+	text := written(n)
+	if n.Is(ir.Call) && n.Len() > 1 {
+		text = written(n.Arg(0)) + "(...)"
 	}
 	if len(text) <= longest && !strings.ContainsAny(text, "\r\n") {
 		return text
 	}
-	switch n.Kind {
-	case parser.Tuple:
+	if n.Is(ir.Collect) {
+		n = n.Arg(0)
+	}
+	switch n.Code() {
+	case ir.Tuple:
 		return "(...)"
-	case parser.List, parser.ListComp:
+	case ir.List:
 		return "[...]"
-	case parser.Dict, parser.DictComp, parser.Set, parser.SetComp:
+	case ir.Dict, ir.Set:
 		return "{...}"
 	}
 	return "..."
+}
+
+func written(n ir.Op) string {
+	start, end := n.Span()
+	return strings.Clone(n.Module.Text().Source[start:end])
 }
 
 // Title returns what to call an object in a message: its class, if it is the
@@ -93,7 +99,7 @@ func Title(o *graph.Object) string {
 // Place returns what to call the holder's side of an edge, such as `self.hooks`.
 func Place(e *graph.Edge) string {
 	switch holder := HolderName(e.From); {
-	case (e.Role == graph.Attribute || e.Role == graph.Total) && e.Label != "":
+	case isNamedAttribute(e):
 		return "`" + holder + "." + e.Label + "`"
 	case e.From.Origin == graph.Root && e.From.Var == nil && !e.From.Has(graph.Decorates):
 		if e.Label != "" && e.Label != holder {
@@ -105,4 +111,9 @@ func Place(e *graph.Edge) string {
 	default:
 		return "`" + holder + "`"
 	}
+}
+
+func isNamedAttribute(e *graph.Edge) bool {
+	attribute := e.Role == graph.Attribute || e.Role == graph.Total
+	return attribute && e.Label != ""
 }

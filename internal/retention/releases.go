@@ -1,277 +1,381 @@
 package retention
 
 import (
-	"fmt"
+	"iter"
 	"slices"
 	"strings"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/resolve"
-	"unleak/parser"
+	"unleak/internal/shape"
+	"unleak/internal/summary"
 )
 
-// released looks outside the function for code that would end the chain. A
-// release that ordinary use reaches ends it; any other gives a reason for doubt.
-func (s *search) released(c *Chain) (released bool, doubt string) {
-	v := verdict{}
-	s.Spend(len(s.module.File.Source) / 8)
-	for i, e := range c.Edges {
-		s.byMethods(c, e.From, i, &v)
-	}
-	if c.Kind != Cycle {
-		s.byMethods(c, c.Subject, len(c.Edges), &v)
-	}
-	if len(s.Params) > 0 && s.Params[0] != nil && s.Params[0].Has(graph.Receiver) && s.Params[0] != c.Subject {
-		s.byMethods(c, s.Params[0], len(c.Edges), &v)
-	}
-	s.byModule(c, &v)
-	s.byClosures(c, &v)
-	s.byName(c, &v)
+var (
+	releasedIfCalled  = Doubt{"released-if-called", "`%s` lets go of it, if it is called"}
+	releasedAtImport  = Doubt{"released-at-import", "a statement at module level lets go of it"}
+	releasedByMaker   = Doubt{"released-by-maker", "the code that makes one lets go of `%s`"}
+	handlePassedOn    = Doubt{"handle-passed-on", "its handle is passed on, and may be used to remove it"}
+	generatorFinished = Doubt{"generator-finished", "`%s` may run the generator to its end"}
+	containerShared   = Doubt{"container-shared", "`%s` shares the container with a `%s`, which may empty it"}
+	closerNotFollowed = Doubt{"closer-not-followed", "`%s` does more than could be followed"}
+	loopStopped       = Doubt{"loop-stopped", "the loop ends once `%s` says so"}
+)
+
+// Released reports whether ordinary use ends the chain, by code outside the function.
+// A release that it is not known to reach adds a doubt.
+func (c *Chain) Released() bool {
+	r := releasing{Chain: c, shapes: c.finder.shapes, function: c.Graph.Func}
 	for _, e := range c.Edges {
-		v.released = v.released || e.Handle != nil && e.Handle != c.Subject && s.defersRemoval(e.Handle)
-		if e.Handle != nil && e.Handle.Has(graph.Escaped) && e.Handle != c.Subject && (e.Library != "" || e.Handle.Shape == graph.Closure || e.Handle.Value.Class != nil) {
-			v.suspect("its handle is passed on, and may be used to remove it")
+		if e.Handle != nil {
+			r.handles = append(r.handles, e.Handle)
 		}
 	}
-	return v.released, v.doubt
-}
-
-type verdict struct {
-	released bool
-	doubt    string
-}
-
-func (v *verdict) suspect(doubt string) {
-	if v.doubt == "" {
-		v.doubt = doubt
+	for _, o := range r.owners() {
+		if r.byMethods(o) {
+			return true
+		}
 	}
+	r.byModule()
+	if r.byClosures() || r.byHandles() {
+		return true
+	}
+	r.byName()
+	return false
 }
 
-// add records that f lets go of the chain.
-func (v *verdict) add(f *lower.Func, ordinary bool) {
-	v.released = v.released || ordinary
+// releasing is the state of Released. Each of its "by" methods that has a result reports an ordinary release.
+type releasing struct {
+	*Chain
+	shapes   *shape.Shapes
+	function *ir.Func
+	// handles are the objects that can undo a link.
+	handles []*graph.Object
+}
+
+// owners returns the instances whose methods may end the chain: those on it, and the function's first argument.
+func (r *releasing) owners() (owners []*graph.Object) {
+	add := func(o *graph.Object) {
+		if o.Value.Kind == resolve.Instance && o.Value.Class != nil && !slices.Contains(owners, o) {
+			owners = append(owners, o)
+		}
+	}
+	for _, e := range r.Edges {
+		add(e.From)
+	}
+	add(r.Subject)
+	if params := r.Graph.Params; len(params) > 0 && params[0] != nil {
+		add(params[0])
+	}
+	return owners
+}
+
+// suspectCall records that f lets go of the chain.
+func (r *releasing) suspectCall(f *ir.Func) {
 	if f.IsBody() {
-		v.suspect("a statement at module level lets go of it")
+		r.Suspect(releasedAtImport)
+	} else {
+		r.Suspect(releasedIfCalled, f.Name)
 	}
-	v.suspect(fmt.Sprintf("`%s` lets go of it, if it is called", f.Name))
-}
-
-// step is one part of an access path: an attribute's name, or graph.Items.
-func step(e *graph.Edge) string {
-	if e.Role == graph.Item || e.Role == graph.Key {
-		return graph.Items
-	}
-	return e.Label
-}
-
-// accessPath returns the steps from the base of o to o.
-func accessPath(o *graph.Object) (path []string) {
-	for ; o.Origin == graph.Loaded; o = o.Parent {
-		if o.Item {
-			path = append(path, graph.Items)
-		} else {
-			path = append(path, o.Name)
-		}
-	}
-	slices.Reverse(path)
-	return path
-}
-
-// follow returns the objects that the steps lead to from start, in this graph.
-func follow(start *graph.Object, steps []string) []*graph.Object {
-	objects := []*graph.Object{start}
-	for _, name := range steps {
-		var next []*graph.Object
-		for _, o := range objects {
-			for _, e := range o.Scan() {
-				if !e.Dead && step(e) == name && e.Role != graph.Self && !slices.Contains(next, e.To) {
-					next = append(next, e.To)
-				}
-			}
-		}
-		objects = next
-	}
-	return objects
 }
 
 // ends reports whether a release, applied to holder, cuts the chain.
-func ends(c *Chain, holder *graph.Object, r graph.Release) bool {
-	for _, e := range c.Edges {
-		switch {
-		case e.Handle == holder && holder != c.Subject && (r.Label == "" || r.Label == graph.Items && holder.Shape != graph.Other):
-			return true
-		case r.Kind == graph.Calls:
-		case e.From != holder || binds(e):
-		case r.Label == step(e), r.Label == "" && (holder != c.Subject || e.Role != graph.Attribute):
-			return true
-		}
+func (r *releasing) ends(holder *graph.Object, release summary.Release) bool {
+	whole := release.Label == ""
+	if whole && r.isHandle(holder) {
+		return true
 	}
-	return false
+	return release.Kind != graph.Calls && slices.ContainsFunc(r.Edges, func(e *graph.Edge) bool {
+		if e.From != holder || Binds(e) {
+			return false
+		}
+		if whole {
+			return holder != r.Subject // self.close() leaves the attributes of self
+		}
+		return release.Label == e.Step()
+	})
 }
 
-// applies reports whether a release whose base is the given object cuts the chain.
-func applies(c *Chain, base *graph.Object, r graph.Release) bool {
-	path := accessPath(r.Holder)
-	cuts := func(steps []string) bool {
-		return slices.ContainsFunc(follow(base, steps), func(holder *graph.Object) bool { return ends(c, holder, r) })
-	}
-	if cuts(path) {
+func (r *releasing) isHandle(o *graph.Object) bool {
+	return slices.Contains(r.handles, o)
+}
+
+// cuts reports whether a release whose base is the given object cuts the chain.
+func (r *releasing) cuts(base *graph.Object, release summary.Release) bool {
+	r.Graph.Spend(len(r.Edges))
+	if slices.ContainsFunc(base.Follow(release.Path), func(holder *graph.Object) bool { return r.ends(holder, release) }) {
 		return true
 	}
 	// A handle's own method reaches the table by a path that this graph lacks.
-	for n := 1; n < len(path); n++ {
-		for _, holder := range follow(base, path[:n]) {
-			if holder != c.Subject && slices.ContainsFunc(c.Edges, func(e *graph.Edge) bool { return e.Handle == holder }) {
-				return true
+	for path, _ := release.Path.Last(); path != ""; path, _ = path.Last() {
+		if slices.ContainsFunc(base.Follow(path), r.isHandle) {
+			return true
+		}
+	}
+	return false
+}
+
+// fromRoot returns the releases of a shape that start at the chain's root and cut the chain.
+func (r *releasing) fromRoot(s *shape.Shape, closers bool) iter.Seq[shape.Release] {
+	return func(yield func(shape.Release) bool) {
+		root := r.Origin()
+		for _, release := range s.OfRoot(root.Var, root.Name) {
+			// Emptying a whole cache is for tests and reloads.
+			resets := !closers && release.Kind == graph.Clears && r.Key() != nil
+			if !resets && release.By != r.function && r.cuts(root, release.Release) && !yield(release) {
+				return
+			}
+		}
+	}
+}
+
+// byMethods asks the methods of one of the owners.
+func (r *releasing) byMethods(o *graph.Object) bool {
+	class, own := o.Value.Class, o == r.Subject || o.Has(graph.Receiver)
+	// A container's own remove(item) is for its owner to call, and so is the close() of a part.
+	closes := func(f *ir.Func) bool {
+		handedOut := o.Has(graph.Escaped) && len(f.Params) == 1
+		return own || handedOut
+	}
+	if r.byClosers(o, r.shapes.Closers(class), closes) {
+		return true
+	}
+	if own || r.Origin().Rooted() {
+		// Only the subject can name its own bound method to have it removed.
+		able := func(f *ir.Func) bool { return own || r.Edge(graph.Self) == nil || len(f.Params) <= 1 }
+		for _, def := range class.MRO {
+			methods := r.shapes.Class(def)
+			for f := range r.releasers(o, methods, false) {
+				if able(f) {
+					r.suspectCall(f)
+					break
+				}
+			}
+			r.bySharing(o, methods)
+		}
+	}
+	r.byStopping(o)
+	return false
+}
+
+// byClosers asks those of the closers of o that ordinary use calls.
+func (r *releasing) byClosers(o *graph.Object, closers *shape.Shape, closes func(*ir.Func) bool) bool {
+	for f := range r.releasers(o, closers, true) {
+		if !closes(f) {
+			continue
+		}
+		// remove(key) lets go of what it is told to, which is this entry only if it is the subject's.
+		if len(f.Params) == 1 || o == r.Subject || strings.HasPrefix(f.Name, "__") {
+			return true
+		}
+		r.suspectCall(f)
+	}
+	running := r.Edge(graph.Running)
+	for _, f := range closers.Funcs() {
+		stops := running != nil && o == r.Subject && f != running.To.Func
+		switch {
+		case stops:
+			return true
+		case !closes(f):
+			continue
+		case r.emptiesCache(f):
+			return true
+		case r.Object(graph.Generator) != nil:
+			r.Suspect(generatorFinished, f.Name)
+		}
+		omits := r.Engine.Summary(f).Omits
+		unfollowedCall := omits == summary.SomeCalls && len(r.handles) > 0
+		if unfollowedCall || omits == summary.SomeReleases {
+			r.Suspect(closerNotFollowed, f.Name)
+		}
+	}
+	return false
+}
+
+// releasers returns the methods in a shape that cut the chain when they are called on o. One may come twice.
+func (r *releasing) releasers(o *graph.Object, methods *shape.Shape, closers bool) iter.Seq[*ir.Func] {
+	return func(yield func(*ir.Func) bool) {
+		fields := []string{"", graph.Items}
+		for _, e := range o.Scan() {
+			fields = append(fields, e.Step())
+		}
+		for _, release := range methods.OfFields(fields...) {
+			if release.By != r.function && r.cuts(o, release.Release) && !yield(release.By) {
+				return
+			}
+		}
+		for release := range r.fromRoot(methods, closers) {
+			if !yield(release.By) {
+				return
+			}
+		}
+		// self.bus.remove(...), for a chain that was made through another name for that object.
+		if r.Store.Role == graph.Hook {
+			for _, release := range methods.OfTable(r.Store.Label) {
+				if !yield(release.By) {
+					return
+				}
+			}
+		}
+	}
+}
+
+// bySharing doubts a store into a container of o, if a method makes another object around that container.
+func (r *releasing) bySharing(o *graph.Object, methods *shape.Shape) {
+	if container := r.Store.From; container.Parent == o {
+		for _, share := range methods.Shares(container.Name) {
+			r.Suspect(containerShared, share.By.Name, share.With.Def.Name)
+		}
+	}
+}
+
+// byStopping doubts a loop without end, if a method of o or any user can get at what the loop tests.
+func (r *releasing) byStopping(o *graph.Object) {
+	running := r.Edge(graph.Running)
+	if running == nil || running.Label == "" {
+		return
+	}
+	for _, def := range o.Value.Class.MRO {
+		for _, f := range r.shapes.Class(def).Mentioning(running.Label).Funcs() {
+			if f != running.To.Func {
+				r.suspectCall(f)
+			}
+		}
+	}
+	if !strings.HasPrefix(running.Label, "_") {
+		r.Suspect(loopStopped, running.Label)
+	}
+}
+
+// emptiesCache recognises `self.lookup.cache_clear()`, where the chain starts at the decorator of that method.
+func (r *releasing) emptiesCache(closer *ir.Func) bool {
+	if !r.Origin().Has(graph.Decorates) {
+		return false
+	}
+	r.Engine.ReadsCode(closer.Module())
+	return closer.Op.Contains(func(n ir.Op) bool {
+		return r.isRemover(n.Name()) && n.Arg(0).Name() == r.Store.Site.Func.Name
+	})
+}
+
+func (r *releasing) isRemover(name string) bool {
+	return r.Engine.Models.Conventions.Removers.Match(name)
+}
+
+// byModule asks the functions of the module that defines the chain's root.
+func (r *releasing) byModule() {
+	root := r.Origin()
+	ask := func(s *shape.Shape, able func(*ir.Func) bool) {
+		for release := range r.fromRoot(s, false) {
+			if able(release.By) {
+				r.suspectCall(release.By)
+				return
+			}
+		}
+	}
+	switch {
+	case root.Origin != graph.Root || r.Kind == Conditional:
+	case root.Var != nil:
+		// Only the subject can name its own bound method to have it removed.
+		ask(r.shapes.Module(root.Var.Scope.Module).Mentioning(root.Name), func(f *ir.Func) bool { return r.Edge(graph.Self) == nil || len(f.Params) == 0 })
+	default:
+		// A library's table is shared, so most releases from it are of something else.
+		plain := func(f *ir.Func) bool { return f.Class == nil }
+		ask(r.File().Removers(), plain)
+		// Making an instance empties a slot too, but only to fill it again.
+		if class := r.function.Class; class != nil && r.Store.Role != graph.Slot {
+			ask(r.File().Calling(class.Name), plain)
+		}
+	}
+}
+
+// byClosures asks the functions that this one defines, such as an undo callback.
+func (r *releasing) byClosures() bool {
+	r.Graph.Spend(len(r.Graph.Objects))
+	for _, o := range r.Graph.Objects {
+		if o.Shape != graph.Closure || o.Site.Inner != nil {
+			continue
+		}
+		for release := range r.Engine.Summary(o.Func).Releases() {
+			captures := func(e *graph.Edge) bool { return e.Role == graph.Capture && e.Label == release.Name }
+			switch {
+			case release.Label == graph.Cell && slices.ContainsFunc(r.Edges, captures):
+				return true // nonlocal walk; walk = None
+			case slices.ContainsFunc(o.Scan(), func(e *graph.Edge) bool { return captures(e) && r.cuts(e.To, release) }):
+				r.suspectCall(o.Func)
 			}
 		}
 	}
 	return false
 }
 
-// sameRoot reports whether a release that starts at a root cuts the chain.
-func sameRoot(c *Chain, r graph.Release) bool {
-	base, root := r.Holder.Base(), c.Origin()
-	return base.Origin == graph.Root && root.Origin == graph.Root && base.Var == root.Var && base.Name == root.Name && applies(c, root, r)
-}
-
-// neverOrdinary are methods whose releases come too late, or not at all.
-var neverOrdinary = []string{"__init__", "__new__", "__del__", "__setstate__", "__post_init__", resolve.Backward}
-
-// methodCost is the work of asking one method about a chain.
-const methodCost = 100
-
-// byMethods asks the methods of an object, which is the holder of the chain's edge at index.
-func (s *search) byMethods(c *Chain, o *graph.Object, index int, v *verdict) {
-	class := o.Value.Class
-	if v.released || class == nil || o.Value.Kind != resolve.Instance || index < len(c.Edges) && o.Shape != graph.Other {
-		return
-	}
-	running := c.Edge(graph.Running)
-	// Most releases are mere calls, which can only undo what has a handle.
-	handled := slices.ContainsFunc(c.Edges, func(e *graph.Edge) bool { return e.Handle != nil })
-	for _, def := range class.MRO {
-		s.Spend(methodCost * len(def.Methods))
-		for _, method := range def.Methods {
-			if method == s.Func && running == nil || slices.Contains(neverOrdinary, method.Name) {
-				continue
-			}
-			// A container's own remove() is for its owner to call.
-			closer := s.engine.IsCloser(class, method.Name) && (o == c.Subject || o.Has(graph.Receiver) || len(method.Params) == 1 && o.Has(graph.Escaped))
-			if running != nil && o == c.Subject && method != running.To.Func && (closer || running.Label != "" && mentions(method, "."+running.Label)) {
-				v.add(method, closer)
-			}
-			if closer && c.Origin().Has(graph.Decorates) && s.emptiesCache(method, c.Store.Site.Func.Name) {
-				v.add(method, true)
-			}
-			// Only the subject can name its own bound method to have it removed.
-			if o != c.Subject && !o.Has(graph.Receiver) && !closer && (!c.Origin().Rooted() || c.Edge(graph.Self) != nil && len(method.Params) > 1) {
-				continue
-			}
-			if closer && o == c.Subject && c.Object(graph.Generator) != nil {
-				v.suspect(fmt.Sprintf("`%s` may run the generator to its end", method.Name))
-			}
-			if other := sharer(c, o, s.engine.Summary(method)); other != nil {
-				v.suspect(fmt.Sprintf("`%s` shares the container with a `%s`, which may empty it", method.Name, other.Def.Name))
-			}
-			for _, r := range s.engine.Summary(method).Releases {
-				if r.Holder.Base().Has(graph.Receiver) && (r.Kind != graph.Calls || handled) && applies(c, o, r) || sameRoot(c, r) && counts(c, r, closer) || s.removesFromPeer(c, o, r) {
-					v.add(method, closer && (len(method.Params) == 1 || o == c.Subject || strings.HasPrefix(method.Name, "__")))
-				}
-			}
+// byHandles looks at what the function does with the handles.
+func (r *releasing) byHandles() bool {
+	for _, e := range r.Edges {
+		handle := e.Handle
+		if !r.isHandle(handle) {
+			continue
+		}
+		if r.defersRemoval(handle) {
+			return true
+		}
+		usable := e.Library != "" || handle.Shape == graph.Closure || handle.Value.Class != nil
+		if usable && handle.Has(graph.Escaped) {
+			r.Suspect(handlePassedOn)
 		}
 	}
-	if running != nil && running.Label != "" && running.Label[0] != '_' {
-		v.suspect(fmt.Sprintf("the loop ends once `%s` says so", running.Label))
-	}
-}
-
-// emptiesCache recognises `self.lookup.cache_clear()` for the cached function of that name.
-func (s *search) emptiesCache(method *lower.Func, cached string) (found bool) {
-	method.Node.Walk(func(n *parser.Node) bool {
-		found = found || n.Kind == parser.Attribute && n.Kids[0].Text == cached && s.engine.Models.Conventions.Removers.Match(n.Text)
-		return !found
-	})
-	return found
+	return false
 }
 
 // defersRemoval recognises `stack.callback(handle.remove)`.
-func (s *search) defersRemoval(handle *graph.Object) bool {
-	return slices.ContainsFunc(s.Objects, func(o *graph.Object) bool {
-		return o.Shape == graph.BoundMethod && o.Target(graph.Self) == handle && s.engine.Models.Conventions.Removers.Match(o.Name) &&
-			(o.Has(graph.Escaped) || s.HeldStrongly(o))
+func (r *releasing) defersRemoval(handle *graph.Object) bool {
+	return slices.ContainsFunc(r.Graph.Objects, func(o *graph.Object) bool {
+		if o.Target(graph.Self) != handle || !r.isRemover(o.Name) {
+			return false
+		}
+		return o.Has(graph.Escaped) || r.Graph.HeldStrongly(o)
 	})
 }
 
-// counts leaves out emptying a whole cache, which is for tests and reloads.
-func counts(c *Chain, r graph.Release, closer bool) bool {
-	return closer || r.Kind != graph.Clears || c.Key() == nil
-}
-
-// removesFromPeer recognises `self.bus.remove(...)` for a chain that was made
-// through another name for the same object, such as a root or a parameter.
-func (s *search) removesFromPeer(c *Chain, o *graph.Object, r graph.Release) bool {
-	if o != c.Subject || r.Kind != graph.Removes || r.Label == "" || r.Label == graph.Items || r.Holder.Origin != graph.Loaded {
-		return false
-	}
-	return c.Store.Role == graph.Hook && c.Store.Label == r.Label
-}
-
-// byModule asks the functions of the module that defines the chain's root.
-func (s *search) byModule(c *Chain, v *verdict) {
-	root := c.Origin()
-	if v.released || root.Origin != graph.Root || c.Kind == Conditional {
+// byName asks the file's other functions whether they let go of an attribute that is named as a cycle's
+// store, its container or its handle is. Access paths cannot match these up, so they only give doubts.
+func (r *releasing) byName() {
+	if r.Kind != Cycle {
 		return
 	}
-	module := s.module
-	if root.Var != nil {
-		module = root.Var.Scope.Module
-	}
-	for _, f := range module.Funcs {
-		if f == s.Func || slices.Contains(neverOrdinary, f.Name) || root.Var != nil && !mentions(f, root.Name) {
-			continue
+	for _, name := range r.names() {
+		users := r.File().Mentioning(name)
+		for _, tidying := range users.Tidyings(r.function.Class, name) {
+			// model.step.close() leaves model.step as it is.
+			if !tidying.Inside || name != r.Store.Label {
+				r.Suspect(releasedByMaker, name)
+				break
+			}
 		}
-		if c.Edge(graph.Self) != nil && len(f.Params) > 0 && root.Var != nil {
-			continue
-		}
-		// A library's table is shared, so most releases from it are of something else.
-		// Making an instance empties a slot too, but only to fill it again.
-		usesClass := s.Func.Class != nil && c.Store.Role != graph.Slot && mentions(f, s.Func.Class.Name+"(")
-		if root.Var == nil && (f.Class != nil || !usesClass && !s.engine.Models.Conventions.Removers.Match(f.Name)) {
-			continue
-		}
-		for _, r := range s.engine.Summary(f).Releases {
-			if sameRoot(c, r) && counts(c, r, false) {
-				v.add(f, false)
+		for _, release := range users.OfOthers(name) {
+			if release.By != r.function {
+				r.suspectCall(release.By)
+				break
 			}
 		}
 	}
 }
 
-func mentions(f *lower.Func, name string) bool {
-	return strings.Contains(f.Module().Text(f.Node), name)
-}
-
-// byClosures asks the functions that this one defines, such as an undo callback.
-func (s *search) byClosures(c *Chain, v *verdict) {
-	for _, o := range s.Objects {
-		if v.released || o.Shape != graph.Closure || o.Origin != graph.Made || o.Site.Inner != nil {
-			continue
-		}
-		for _, r := range s.engine.Summary(o.Func).Releases {
-			base := r.Holder.Base()
-			if base.Origin != graph.Captured {
-				continue
-			}
-			if r.Label == graph.Cell && slices.ContainsFunc(c.Edges, func(e *graph.Edge) bool { return e.Role == graph.Capture && e.Label == base.Name }) {
-				v.add(o.Func, true)
-			}
-			for _, e := range o.Scan() {
-				if e.Role == graph.Capture && e.Label == base.Name && applies(c, e.To, r) {
-					v.add(o.Func, false)
-				}
+// names returns the attributes that hold the store's target, its container and its handle.
+func (r *releasing) names() (names []string) {
+	store := r.Store
+	if store.Role == graph.Attribute {
+		names = append(names, store.Label)
+	} else if store.Step() == graph.Items {
+		names = append(names, store.From.Name)
+	}
+	if store.Handle != nil {
+		for _, e := range r.Graph.Edges {
+			if isStore(e) && graph.PathTo(e, store.Handle) != nil {
+				names = append(names, e.Label)
 			}
 		}
 	}
+	return names
 }

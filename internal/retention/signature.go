@@ -6,42 +6,36 @@ import (
 
 	"unleak/internal/finding"
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
-	"unleak/parser"
 )
 
 // Signature returns what a running program shows of the chain.
 func (c *Chain) Signature() finding.Signature {
-	s := finding.Signature{Subject: objectMark(c.Subject)}
+	s := finding.Signature{Subject: c.mark(c.Subject)}
 	rest := c.Edges
-	switch c.Kind {
-	case DeadReference, UnreadReference:
-		return finding.Signature{}
-	case Cycle, LocalClass:
+	if c.Kind == Cycle {
 		s.Kind = finding.InCycle
 		// Whether the collector sees a tensor's hooks and graph depends on who else holds them.
-		if c.Permanent() || slices.ContainsFunc(c.Edges, isAutogradLink) {
+		if c.Permanent() || c.Edge(graph.GradFn) != nil || slices.ContainsFunc(c.Edges, isTensorHook) {
 			s.Kind = finding.InHiddenCycle
 		}
-		if c.Kind == LocalClass {
-			s.Subject, rest = finding.Mark{Sort: "class"}, nil
-			s.Marks = []finding.Mark{localClassMark(c.Origin())}
-		} else if mark := objectMark(c.Origin()); mark.Sort == "code" {
+		if mark := c.mark(c.Origin()); mark.Sort == "code" {
 			s.Marks = []finding.Mark{mark}
 		}
-	default:
+	} else {
 		rest = c.holder(&s)
 	}
 	for _, e := range rest {
 		if e.Role == graph.Derived {
 			continue // only the graph of that tensor is kept, not its Python object
 		}
-		if isStoredAsSpelled(e) && (s.Kind != finding.InHiddenCycle || e.From.Value.Class != nil) {
+		visible := s.Kind != finding.InHiddenCycle || e.From.Value.Class != nil
+		if visible && isStoredAsSpelled(e) {
 			s.Marks = append(s.Marks, finding.Mark{Sort: "attribute", Name: e.Label})
 		}
-		if mark := objectMark(e.To); mark.Name != "" && !slices.Contains(s.Marks, mark) {
+		if mark := c.mark(e.To); mark.Name != "" && !slices.Contains(s.Marks, mark) {
 			s.Marks = append(s.Marks, mark)
 		}
 	}
@@ -50,45 +44,40 @@ func (c *Chain) Signature() finding.Signature {
 		!slices.ContainsFunc(s.Marks, func(m finding.Mark) bool { return m.Sort != "instance" }) {
 		s.Marks = append(s.Marks, finding.Mark{Sort: "table", Name: strings.TrimSuffix(words[len(words)-1], "s")})
 	}
-	if c.Kind == Accumulated {
-		s.Subject = finding.Mark{Sort: "graph"}
-	}
 	return s
 }
 
-func isAutogradLink(e *graph.Edge) bool {
-	return e.Role == graph.GradFn || e.Role == graph.Hook && e.From.Has(graph.IsTensor)
-}
+func isTensorHook(e *graph.Edge) bool { return e.Role == graph.Hook && e.From.Has(graph.IsTensor) }
 
 // isStoredAsSpelled leaves out the attributes that Python or a library may keep under another name.
 func isStoredAsSpelled(e *graph.Edge) bool {
-	return e.Role == graph.Attribute && e.Label != "" && !strings.HasSuffix(e.Label, "__") &&
-		e.Library == "" && !e.Hidden && (!e.Loaded || e.From.Value.Class != nil)
+	inSource := !e.Loaded || e.From.Value.Class != nil
+	return inSource && e.Role == graph.Attribute && e.Label != "" && !strings.HasSuffix(e.Label, "__") && !e.Hidden
 }
 
 // holder fills in where a chain that is no cycle starts, and returns the edges after that place.
 func (c *Chain) holder(s *finding.Signature) []*graph.Edge {
 	origin, rest := c.Origin(), c.Edges
 	switch variable := variableOf(origin); {
-	case c.Kind == Context && c.Graph.Func.Class != nil:
+	case origin.Value.Is(model.AutogradContext) && c.Graph.Func.Class != nil:
 		s.Kind, s.Holder = finding.ByInstance, classMark(c.Graph.Func.Class)
 		s.Holder.Sort = "context"
 	case variable.Path != "":
 		s.Kind, s.Holder = finding.ByVariable, variable
-	case c.Store.Library == "" || rest[0].Role == graph.Attribute && rest[0].Library == "":
-		if s.Holder = objectMark(origin); s.Holder.Sort == "instance" {
+	case c.Store.Library == "" || rest[0].Role == graph.Attribute:
+		if s.Holder = c.mark(origin); s.Holder.Sort == "instance" {
 			s.Kind = finding.ByInstance
 			break
 		}
 		fallthrough
 	default:
 		s.Kind = finding.ByLibrary
-		if name, _, dotted := strings.Cut(origin.Name, "."); dotted && origin.Origin == graph.Root {
+		if name, _, dotted := strings.Cut(origin.Name, "."); dotted {
 			s.Package = name
 		}
 		return rest[max(slices.Index(rest, c.Store), 0):]
 	}
-	for len(rest) > 0 && (rest[0].Role == graph.Attribute || rest[0].Role == graph.Total) && rest[0].Label != "" {
+	for isNamedAttribute(rest[0]) {
 		e := rest[0]
 		s.Attributes, rest = append(s.Attributes, e.Label), rest[1:]
 		if e == c.Store {
@@ -100,15 +89,15 @@ func (c *Chain) holder(s *finding.Signature) []*graph.Edge {
 
 // variableOf returns the dotted name under which a module has o, if it has.
 func variableOf(o *graph.Object) finding.Mark {
-	at := func(scope *lower.Scope, name string) finding.Mark {
+	at := func(scope *ir.Scope, name string) finding.Mark {
 		return finding.Mark{Sort: "variable", Path: scope.Module.Path, Name: strings.Trim(scope.Path()+"."+name, ".")}
 	}
 	if !o.Rooted() {
 		return finding.Mark{}
 	}
 	if o.Has(graph.Decorates) {
-		for site := &o.Site; site != nil && site.Func != nil; site = site.Inner {
-			if slices.Contains(site.Func.Wrappers(), site.Node) {
+		for site := &o.Site; site != nil && site.Func != nil; site = site.Inner.Site() {
+			if slices.Contains(site.Func.Wrappers, site.Op) {
 				return at(site.Func.Scope, "")
 			}
 		}
@@ -118,9 +107,7 @@ func variableOf(o *graph.Object) finding.Mark {
 		return finding.Mark{}
 	case o.Var != nil:
 		return at(o.Var.Scope, o.Var.Name)
-	case o.Value.Var != nil:
-		return at(o.Value.Var.Scope, o.Value.Var.Name)
-	case o.Value.Class != nil && (o.Value.Kind != resolve.Instance || o.Has(graph.Receiver)):
+	case o.Value.Class != nil:
 		return at(o.Value.Class.Def.Scope, "")
 	case o.Value.Func != nil:
 		return at(o.Value.Func.Scope, "")
@@ -128,15 +115,17 @@ func variableOf(o *graph.Object) finding.Mark {
 	return finding.Mark{}
 }
 
-func objectMark(o *graph.Object) finding.Mark {
+func (c *Chain) mark(o *graph.Object) finding.Mark {
+	runs := o.Shape == graph.Closure || o.Shape == graph.Generator || o.Shape == graph.Frame
 	switch wrapped := o.Target(graph.Wrapped); {
-	case o.Shape == graph.BoundMethod && o.Func != nil && o.Func.Node.Kind == parser.FunctionDef && len(o.Func.Wrappers()) == 0:
+	case o.Shape == graph.BoundMethod && o.Func != nil && o.Func.Kind == ir.Def && len(o.Func.Wrappers) == 0:
 		return finding.Mark{Sort: "method", Name: o.Func.Name}
-	case o.Func != nil && (o.Shape == graph.Closure || o.Shape == graph.Generator || o.Shape == graph.Frame):
+	case runs:
+		c.Engine.ReadsCode(o.Func.Module())
 		return codeMark(o.Func)
-	case o.Shape == graph.Other && wrapped != nil && wrapped.Origin == graph.Fixed && wrapped.Value.Func != nil && o.Target(graph.Argument) != nil:
+	case wrapped != nil && wrapped.Origin == graph.Fixed && wrapped.Value.Func != nil && o.Target(graph.Argument) != nil:
 		return finding.Mark{Sort: "partial", Name: wrapped.Value.Func.Name}
-	case o.Has(graph.IsClass) || o.Shape == graph.Class:
+	case o.Has(graph.IsClass):
 		return finding.Mark{Sort: "class"}
 	case o.Value.Kind == resolve.Instance && o.Value.Class != nil && !o.Value.Is(model.AutogradContext):
 		return classMark(o.Value.Class.Def)
@@ -146,32 +135,24 @@ func objectMark(o *graph.Object) finding.Mark {
 	return finding.Mark{}
 }
 
-func classMark(class *lower.Class) finding.Mark {
+func classMark(class *ir.Class) finding.Mark {
 	return finding.Mark{Sort: "instance", Path: class.Scope.Module.Path, Name: class.Name}
 }
 
-// localClassMark has no name for a class that a call of `type` makes.
-func localClassMark(class *graph.Object) finding.Mark {
-	mark := finding.Mark{Sort: "class", Path: class.Site.Func.Module().Path}
-	if class.Site.Node.Is(parser.ClassDef) {
-		mark.Name = class.Site.Func.Module().Text(class.Site.Node.Last())
-	}
-	return mark
-}
-
 // codeMark gives the line that Python gives a function's code: that of its first decorator.
-func codeMark(f *lower.Func) finding.Mark {
-	start, name := f.Node.Start, f.Name
-	switch f.Node.Kind {
-	case parser.Lambda:
+func codeMark(f *ir.Func) finding.Mark {
+	name := f.Name
+	start, _ := f.Op.Span()
+	switch f.Kind {
+	case ir.Lambda:
 		name = "<lambda>"
-	case parser.Generator:
+	case ir.GeneratorExpression:
 		name = "<genexpr>"
-	default:
-		for _, decorator := range f.Wrappers() {
-			start = min(start, decorator.Start)
-		}
 	}
-	line, _ := f.Module().File.Position(start)
+	for _, decorator := range f.Wrappers {
+		at, _ := decorator.Span()
+		start = min(start, at)
+	}
+	line, _ := f.Module().Text().Position(start)
 	return finding.Mark{Sort: "code", Path: f.Module().Path, Name: name, Line: line}
 }

@@ -6,13 +6,13 @@ import (
 	"strings"
 
 	"unleak/internal/graph"
+	"unleak/internal/ir"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
-	"unleak/parser"
 )
 
 // act performs the behaviour that a row names, and returns the call's result.
-func (w *walker) act(m modelled) values {
+func (w library) act(m modelled) values {
 	// A method's receiver counts as its first argument here.
 	args := m.call
 	if m.receiver != nil {
@@ -29,14 +29,14 @@ func (w *walker) act(m modelled) values {
 		return w.attributeOf(at(0).values, "__dict__", m.node)
 	case model.TypeOf:
 		if len(args.args) == 3 {
-			return w.newClass(at(2), m.node)
+			return w.newClass(at(1), at(2), m.node)
 		}
 		return w.attributeOf(at(0).values, "__class__", m.node)
 	case model.TestsClass:
 		for _, name := range m.row.Params {
 			for _, o := range w.operand(m, name).values {
 				if name != "" && name[0] != '_' && o.Origin == graph.Param {
-					o.Facts = o.Facts&^graph.Guessed | graph.IsClass
+					o.Facts |= graph.IsClass
 				}
 			}
 		}
@@ -45,7 +45,7 @@ func (w *walker) act(m modelled) values {
 			return (o.Base().Origin == graph.Param || o.Base().Origin == graph.Captured) && !o.Base().Has(graph.Receiver)
 		})
 	case model.MakesClass:
-		return w.newClass(argument{}, m.node)
+		return w.newClass(argument{}, argument{}, m.node)
 	case model.Allocate:
 		return w.one(w.allocate(first(at(0).values, w.nothing), m.node))
 	case model.Super:
@@ -60,6 +60,8 @@ func (w *walker) act(m modelled) values {
 		return w.actOnMapping(m, at)
 	case model.Locals, model.Frame, model.Stack, model.Exception, model.Task:
 		return w.actOnFrame(m)
+	case model.Execute:
+		w.executeIn(at(0).node, at(1).values, w.argumentFor(args, 2, "locals").node.Present(), m.node)
 	case model.Memoize:
 		return w.memoize(m)
 	case model.Start:
@@ -67,16 +69,16 @@ func (w *walker) act(m modelled) values {
 	case model.Defer:
 		w.run(at(len(args.args)-len(m.args)).values, m.node)
 	default:
-		return w.actOnTensors(m, args)
+		return w.autograd().actOnTensors(m, args)
 	}
 	return m.result
 }
 
 // byName does getattr, setattr or delattr.
-func (w *walker) byName(m modelled, holders values, nameNode *parser.Node, third argument) values {
+func (w library) byName(m modelled, holders values, nameNode ir.Op, third argument) values {
 	var name string
-	if nameNode.Is(parser.String) && len(nameNode.Kids) == 0 {
-		name = nameNode.Text
+	if nameNode.Is(ir.Text) {
+		name = nameNode.Name()
 	}
 	site := w.site(m.node)
 	site.Value = third.node
@@ -87,7 +89,7 @@ func (w *walker) byName(m modelled, holders values, nameNode *parser.Node, third
 		return w.union(w.attributeOf(holders, name, m.node), third.values)
 	}
 	w.storeInEach(holders, func(o *graph.Object) {
-		if m.receiver == nil && name != "" && m.row.Does == model.SetAttribute {
+		if m.receiver == nil && m.row.Does == model.SetAttribute {
 			w.storeAttribute(o, name, third.values, site)
 		} else {
 			w.setAttribute(behind(o), name, third.values, site)
@@ -98,20 +100,20 @@ func (w *walker) byName(m modelled, holders values, nameNode *parser.Node, third
 
 // computedAttribute does getattr with a name that is not constant. For
 // f"visit_{kind}" that is a method if the class has one whose name starts so.
-func (w *walker) computedAttribute(holders values, name, n *parser.Node) values {
-	if name.Is(parser.BinOp) {
-		name = name.Kids[0]
+func (w library) computedAttribute(holders values, name, n ir.Op) values {
+	if name.Is(ir.Operate) {
+		name = name.Arg(0)
 	}
 	if len(holders) != 1 || holders[0].Rooted() || holders[0].Has(graph.IsClass) {
 		return w.unknown(n)
 	}
-	if !name.Is(parser.String) || holders[0].Value.Kind != resolve.Instance || holders[0].Value.Class == nil {
-		part := w.loaded(holders[0], "?"+strconv.Itoa(int(n.Start)), true, resolve.Anything, n)
+	if !name.IsString() || holders[0].Value.Kind != resolve.Instance || holders[0].Value.Class == nil {
+		part := w.loaded(holders[0], w.someItem(n), true, resolve.Anything, n)
 		part.Alias = "getattr(...)"
 		return w.one(part)
 	}
-	_, text, _ := strings.Cut(strings.ReplaceAll(w.scope.Module.Text(name), "'", `"`), `"`)
-	prefix := text[:max(0, strings.IndexAny(text, `{%"`))]
+	prefix, _, _ := strings.Cut(name.Name(), "%")
+	prefix, _, _ = strings.Cut(prefix, "{")
 	for _, def := range holders[0].Value.Class.MRO {
 		for _, method := range def.Methods {
 			if prefix != "" && strings.HasPrefix(method.Name, prefix) && !strings.HasSuffix(method.Name, "__") && w.Access(method).Kind == resolve.Method {
@@ -128,27 +130,46 @@ func (w *walker) computedAttribute(holders values, name, n *parser.Node) values 
 
 // zip returns the tuples that a loop over several iterables at once gets,
 // after skip positions of plain data.
-func (w *walker) zip(m modelled, skip int, iterables []argument) values {
-	tuple, tuples := w.made(w.Literal(parser.Tuple), m.node), w.made(w.Literal(parser.List), m.node)
+func (w library) zip(m modelled, skip int, iterables []argument) values {
+	tuple, tuples := w.made(w.Literal(ir.Tuple), m.node), w.made(w.Literal(ir.List), m.node)
 	for i, arg := range iterables {
 		if arg.star {
 			return w.unknown(m.node)
 		} else if arg.positional() {
-			w.contain(tuple, w.iterate(arg.values, m.node), graph.Item, strconv.Itoa(skip+i), nil)
+			w.contain(tuple, w.iterate(arg.values, m.node), graph.Item, strconv.Itoa(skip+i), ir.Op{})
 		}
 	}
-	w.contain(tuples, w.one(tuple), graph.Item, anyItem, nil)
+	w.contain(tuples, w.one(tuple), graph.Item, anyItem, ir.Op{})
 	return w.one(tuples)
 }
 
-func (w *walker) newClass(namespace argument, n *parser.Node) values {
+func (w library) newClass(bases, namespace argument, n ir.Op) values {
 	o := w.made(resolve.AnyClass, n)
 	o.Shape, o.Facts = graph.Class, o.Facts|graph.NewClass
 	w.contain(o, w.allItems(namespace.values, n), graph.Attribute, "", namespace.node)
+	w.contain(o, w.allItems(bases.values, n), graph.Attribute, "__base__", bases.node)
 	return w.one(o)
 }
 
-func (w *walker) super(n *parser.Node) values {
+// executeIn does exec(code, namespace). A function that the code defines is put in the namespace, which it holds
+// as its globals. That matters if the namespace has some of the call's data in it.
+func (w library) executeIn(code ir.Op, namespaces values, ownLocals bool, n ir.Op) {
+	for _, namespace := range namespaces {
+		if ownLocals || namespace.Origin != graph.Made || !slices.ContainsFunc(namespace.Scan(), func(e *graph.Edge) bool {
+			return e.Holds() && !e.Loaded && !e.To.Rooted() && (e.To.Has(graph.Receiver) || w.Costly(e.To.Value) != "")
+		}) {
+			continue
+		}
+		function := w.made(resolve.Anything, n)
+		function.Name = "<function>"
+		w.contain(function, w.one(namespace), graph.Capture, "__globals__", n)
+		if e := w.link(namespace, function, graph.Item, "", w.site(n)); !strings.Contains(code.Name(), "def ") {
+			e.Strength = graph.Unknown
+		}
+	}
+}
+
+func (w library) super(n ir.Op) values {
 	method := w.Func
 	for method != nil && method.Class == nil {
 		method = method.Outer()
@@ -167,44 +188,40 @@ func (w *walker) super(n *parser.Node) values {
 }
 
 // bind makes a method from a function and an object.
-func (w *walker) bind(function argument, receivers values, n *parser.Node) values {
+func (w library) bind(function argument, receivers values, n ir.Op) values {
 	var methods values
 	for _, receiver := range receivers {
-		var name string
-		if function.node != nil {
-			name = function.node.Text
-		}
-		method := w.bound(receiver, name, nil, nil, n)
+		method := w.bound(receiver, function.node.Name(), nil, nil, n)
 		w.contain(method[0], function.values, graph.Wrapped, "", function.node)
 		methods = w.union(methods, method)
 	}
 	return methods
 }
 
-func (w *walker) actOnMapping(m modelled, at func(int) argument) values {
+func (w library) actOnMapping(m modelled, at func(int) argument) values {
 	site := w.site(m.node)
 	switch m.row.Does {
 	case model.Pairs:
-		pair, pairs := w.made(w.Literal(parser.Tuple), m.node), w.made(w.Literal(parser.List), m.node)
-		w.contain(pair, w.unknown(m.node), graph.Item, "0", nil)
+		pair, pairs := w.made(w.Literal(ir.Tuple), m.node), w.made(w.Literal(ir.List), m.node)
+		w.contain(pair, w.unknown(m.node), graph.Item, "0", ir.Op{})
 		for _, o := range at(0).values {
-			label := "?" + strconv.Itoa(int(m.node.Start))
-			if o.Origin == graph.Param && o.Site.Node.Has(parser.VarKeywords) {
+			label := w.someItem(m.node)
+			if o.Site.Op.Has(ir.VarKeywords) {
 				label = anyItem
 			}
-			w.contain(pair, w.pick(o, label, m.node), graph.Item, "1", nil)
+			w.contain(pair, w.pick(o, label, m.node), graph.Item, "1", ir.Op{})
 		}
-		w.contain(pairs, w.one(pair), graph.Item, anyItem, nil)
+		w.contain(pairs, w.one(pair), graph.Item, anyItem, ir.Op{})
 		return w.one(pairs)
 	case model.SetDefault:
 		key, value := at(1), at(2)
-		if key.node == nil {
+		if !key.node.Present() {
 			return w.unknown(m.node)
 		}
 		site.Value = value.node
 		m.receiver.Facts |= graph.Consulted
-		w.storeItem(m.receiver, key.values, w.keyLabel(key.node), value.values, site)
-		return w.pick(m.receiver, w.keyLabel(key.node), m.node)
+		w.storeItem(m.receiver, key.values, keyLabel(key.node), value.values, site)
+		return w.pick(m.receiver, keyLabel(key.node), m.node)
 	}
 	holder := first(m.result, m.receiver)
 	if m.receiver != nil {
@@ -224,7 +241,7 @@ func (w *walker) actOnMapping(m modelled, at func(int) argument) values {
 			}
 			for _, e := range o.Scan() {
 				switch {
-				case e.Role == graph.Key && m.receiver != nil && o.Site.Node == arg.node && o.Value.Is(model.Mapping):
+				case e.Role == graph.Key && m.receiver != nil && o.Site.Op == arg.node && o.Value.Is(model.Mapping):
 					w.storeItem(holder, w.one(e.To), "", nil, site) // cache.update({key: value})
 				case e.Role != graph.Item || !w.visible(e):
 				case o.Value.Is(model.Sequence):
@@ -241,19 +258,19 @@ func (w *walker) actOnMapping(m modelled, at func(int) argument) values {
 	return m.result
 }
 
-func (w *walker) actOnFrame(m modelled) values {
+func (w library) actOnFrame(m modelled) values {
 	switch m.row.Does {
 	case model.Locals:
 		return w.locals(m.node)
 	case model.Frame:
-		if len(m.args) == 0 || m.args[0].node.Is(parser.Number) && m.args[0].node.Text == "0" {
+		if len(m.args) == 0 || m.args[0].node.Name() == "0" {
 			return w.one(w.ownFrame(m.node))
 		}
 	case model.Stack:
-		w.contain(m.result[0], w.one(w.ownFrame(m.node)), graph.Item, "0", nil)
+		w.contain(m.result[0], w.one(w.ownFrame(m.node)), graph.Item, "0", ir.Op{})
 	case model.Task:
 		// A task holds its frames once it has ended with an exception.
-		if w.Func.Node.Has(parser.Async) {
+		if w.Func.Async {
 			e := w.link(m.result[0], w.ownFrame(m.node), graph.Traceback, "", w.site(m.node))
 			e.Strength, e.Initial = graph.Unknown, true
 		}
@@ -264,8 +281,8 @@ func (w *walker) actOnFrame(m modelled) values {
 		if !m.result[0].Value.Is(model.Sequence) {
 			return w.one(w.caught(m.node))
 		}
-		w.contain(m.result[0], w.one(w.caught(m.node)), graph.Item, "1", nil)
-		w.contain(m.result[0], w.one(w.caught(m.node)), graph.Item, "2", nil)
+		w.contain(m.result[0], w.one(w.caught(m.node)), graph.Item, "1", ir.Op{})
+		w.contain(m.result[0], w.one(w.caught(m.node)), graph.Item, "2", ir.Op{})
 	}
 	return m.result
 }

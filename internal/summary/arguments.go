@@ -5,13 +5,52 @@ import (
 	"strconv"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
-	"unleak/parser"
+	"unleak/internal/ir"
 )
+
+// argument is one argument of a call.
+type argument struct {
+	values values
+	node   ir.Op
+	// name is its keyword; star and keywords mark *args and **kwargs.
+	name           string
+	star, keywords bool
+}
+
+func (a argument) positional() bool { return a.name == "" && !a.keywords }
+
+type call struct {
+	node ir.Op
+	args []argument
+	// awaited runs a coroutine to its end, and entered the generator of a context manager.
+	awaited, entered bool
+}
+
+// implicit returns a call that the code at n makes without spelling it out.
+func (w *contents) implicit(n ir.Op, args ...argument) call {
+	return call{node: n, args: append(w.argSlab.take(len(args))[:0], args...), awaited: true}
+}
+
+// prepend returns the call with arguments put in front.
+func (w *contents) prepend(c call, args ...argument) call {
+	c.args = append(append(w.argSlab.take(len(args) + len(c.args))[:0], args...), c.args...)
+	return c
+}
+
+func (w *contents) escape(c call) {
+	for _, arg := range c.args {
+		mark(arg.values, graph.Escaped)
+	}
+}
+
+func (w *contents) callUnknown(c call) values {
+	w.escape(c)
+	return w.unknown(c.node)
+}
 
 // argumentFor returns the argument at a position or under a keyword. A negative
 // position or an empty keyword rules that way out.
-func (w *walker) argumentFor(c call, position int, keyword string) argument {
+func (w *contents) argumentFor(c call, position int, keyword string) argument {
 	var spread values
 	seen := 0
 	for _, arg := range c.args {
@@ -37,7 +76,7 @@ func (w *walker) argumentFor(c call, position int, keyword string) argument {
 	return argument{values: spread}
 }
 
-func (w *walker) pickEach(containers values, label string, n *parser.Node) values {
+func (w *contents) pickEach(containers values, label string, n ir.Op) values {
 	var picked values
 	for _, o := range containers {
 		if o.Origin != graph.Made || len(o.Out) > 0 {
@@ -48,25 +87,25 @@ func (w *walker) pickEach(containers values, label string, n *parser.Node) value
 }
 
 // parameter returns what the call passes for the parameter of f at index.
-func (w *walker) parameter(f *lower.Func, index int, c call) argument {
-	params := f.ParamNodes()
+func (w *contents) parameter(f *ir.Func, index int, c call) argument {
+	params := f.Params
 	switch param := params[index]; {
-	case param.Has(parser.VarArgs):
+	case param.Has(ir.VarArgs):
 		return w.packPositional(c, index)
-	case param.Has(parser.VarKeywords):
+	case param.Has(ir.VarKeywords):
 		return w.packKeywords(c, params)
-	case param.Has(parser.KeywordOnly):
-		return w.argumentFor(c, -1, param.Text)
-	case param.Has(parser.PositionalOnly):
+	case param.Has(ir.KeywordOnly):
+		return w.argumentFor(c, -1, param.Name)
+	case param.Has(ir.PositionalOnly):
 		return w.argumentFor(c, index, "")
 	default:
-		return w.argumentFor(c, index, param.Text)
+		return w.argumentFor(c, index, param.Name)
 	}
 }
 
 // packPositional makes the tuple of the positional arguments after the first skip.
-func (w *walker) packPositional(c call, skip int) argument {
-	packed := argument{values: w.one(w.made(w.Literal(parser.Tuple), c.node))}
+func (w *contents) packPositional(c call, skip int) argument {
+	packed := argument{values: w.one(w.made(w.Literal(ir.Tuple), c.node))}
 	position := -skip
 	for _, arg := range c.args {
 		switch {
@@ -83,15 +122,27 @@ func (w *walker) packPositional(c call, skip int) argument {
 }
 
 // packKeywords makes the dict of the keyword arguments that params do not name.
-func (w *walker) packKeywords(c call, params []*parser.Node) argument {
-	packed := argument{values: w.one(w.made(w.Literal(parser.Dict), c.node))}
+func (w *contents) packKeywords(c call, params []*ir.Var) argument {
+	packed := argument{values: w.one(w.made(w.Literal(ir.Dict), c.node))}
 	for _, arg := range c.args {
 		switch {
 		case arg.keywords:
 			w.contain(packed.values[0], w.allItems(arg.values, c.node), graph.Item, "", arg.node)
-		case arg.name != "" && !slices.ContainsFunc(params, func(p *parser.Node) bool { return p.Text == arg.name }):
+		case arg.name != "" && !slices.ContainsFunc(params, func(p *ir.Var) bool { return p.Name == arg.name }):
 			w.contain(packed.values[0], arg.values, graph.Item, strconv.Quote(arg.name), arg.node)
 		}
 	}
 	return packed
+}
+
+// hasSharedDefault reports whether all the calls that leave the parameter out get one container:
+//
+//	def remember(job, seen=[]): seen.append(job)
+func hasSharedDefault(param *ir.Var) bool {
+	fallback := param.Bindings[0].Value()
+	return param.Scope.Func.Outer() == nil && (fallback.Is(ir.List) || fallback.Is(ir.Dict))
+}
+
+func (w *contents) sharedDefault(param *ir.Var, n ir.Op) *graph.Object {
+	return w.root(param, param.Name, w.Literal(param.Bindings[0].Value().Code()), n)
 }

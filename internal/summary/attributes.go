@@ -4,13 +4,12 @@ import (
 	"slices"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
-	"unleak/parser"
 )
 
-func (w *walker) attributeOf(holders values, name string, n *parser.Node) values {
+func (w *walker) attributeOf(holders values, name string, n ir.Op) values {
 	var result values
 	for _, o := range holders {
 		result = w.union(result, w.attribute(o, name, n))
@@ -18,18 +17,8 @@ func (w *walker) attributeOf(holders values, name string, n *parser.Node) values
 	return result
 }
 
-// behind returns the object that a proxy stands for, or o itself.
-func behind(o *graph.Object) *graph.Object {
-	if o.Value.Is(model.WeakProxy) {
-		if referent := o.Target(graph.Referent); referent != nil {
-			return referent
-		}
-	}
-	return o
-}
-
 // attribute returns o.name.
-func (w *walker) attribute(o *graph.Object, name string, n *parser.Node) values {
+func (w *walker) attribute(o *graph.Object, name string, n ir.Op) values {
 	o = behind(o)
 	o.Facts |= graph.Used
 	if o.Shape == graph.Super {
@@ -48,78 +37,8 @@ func (w *walker) attribute(o *graph.Object, name string, n *parser.Node) values 
 	return w.union(stored, w.declared(o, name, n))
 }
 
-// stored returns what this function has put in o.name, and whether that has
-// certainly replaced what was there.
-func (w *walker) stored(o *graph.Object, name string) (stored values, certain bool) {
-	for _, e := range o.Scan() {
-		if e.Label == name && e.Role == graph.Attribute && !e.Loaded && w.visible(e) {
-			certain = certain || w.branch.Within(e.Branch)
-			if e.To != w.nothing {
-				stored = w.union(stored, w.one(e.To))
-			}
-		}
-	}
-	return stored, certain
-}
-
-// specialAttribute reads the attributes that the language itself provides.
-func (w *walker) specialAttribute(o *graph.Object, name string, n *parser.Node) (result values, special bool) {
-	switch name {
-	case "__class__":
-		return w.typeOf(o, n), true
-	case "__dict__":
-		return w.attributesOf(o, n), true
-	case "__name__", "__qualname__", "__module__", "__doc__":
-		return nil, true
-	case "__traceback__":
-		return w.one(o), o.Shape == graph.Exception
-	case "__self__", "__func__":
-		o.Facts |= graph.Unbound
-		if o.Shape == graph.BoundMethod && name == "__self__" {
-			return w.one(o.Target(graph.Self)), true
-		}
-		return w.unknown(n), true
-	case "__get__":
-		binder := w.made(resolve.Anything, n)
-		binder.Shape, binder.Name, binder.Method = graph.BoundMethod, name, binding
-		w.contain(binder, w.one(o), graph.Self, name, n)
-		return w.one(binder), o.Value.Kind != resolve.Instance
-	}
-	if name[0] == '_' && w.conventions.ClassAttributes.Match(name) {
-		o.Facts = o.Facts&^graph.Guessed | graph.IsClass
-		lineage := w.loaded(o, name, false, w.Named("builtins.tuple"), n)
-		lineage.Facts |= graph.IsClass
-		return w.one(lineage), true
-	}
-	return nil, false
-}
-
-// binding is function.__get__, which binds the function to its argument.
-var binding = &model.Member{Method: true, Calls: []*model.Call{{Names: []string{"__get__"}, Does: model.Bind}}}
-
-func (w *walker) typeOf(o *graph.Object, n *parser.Node) values {
-	if o.Value.Kind == resolve.Instance && o.Value.Class == nil || o.Origin == graph.Fixed {
-		return w.unknown(n)
-	}
-	if class := o.Target(graph.InstanceOf); class != nil {
-		return w.one(class)
-	}
-	value := resolve.AnyClass
-	if o.Value.Kind == resolve.Instance {
-		value = w.Attribute(o.Value, "__class__")
-	}
-	return w.one(w.loaded(o, "__class__", false, value, n))
-}
-
-func (w *walker) attributesOf(o *graph.Object, n *parser.Node) values {
-	view := w.made(w.Literal(parser.Dict), n)
-	view.Shape = graph.Attributes
-	w.link(view, o, graph.Referent, "", w.site(n)).Strength = graph.Weak
-	return w.one(view)
-}
-
 // declared returns o.name as the class or model of o declares it.
-func (w *walker) declared(o *graph.Object, name string, n *parser.Node) values {
+func (w *walker) declared(o *graph.Object, name string, n ir.Op) values {
 	switch value := o.Value; {
 	case value.Class != nil:
 		return w.member(o, w.Member(value.Class, name), name, n)
@@ -141,12 +60,15 @@ func (w *walker) declared(o *graph.Object, name string, n *parser.Node) values {
 	return w.field(o, name, resolve.Anything, n)
 }
 
-func (w *walker) member(o *graph.Object, member *resolve.Member, name string, n *parser.Node) values {
+func (w *walker) member(o *graph.Object, member *resolve.Member, name string, n ir.Op) values {
 	onInstance := o.Value.Kind == resolve.Instance
 	switch member.Kind {
 	case resolve.Method, resolve.Library:
 		if !onInstance && member.Kind == resolve.Method {
 			return w.function(member.Func, n)
+		}
+		if o.Has(graph.Receiver) && member.Func != nil {
+			w.specialiser().require(o, need{method: name, taken: member.Func}) // a subclass may override it
 		}
 		method := w.bound(o, name, member.Func, member.Model, n)
 		if member.Doubtful {
@@ -166,12 +88,16 @@ func (w *walker) member(o *graph.Object, member *resolve.Member, name string, n 
 		}
 		return w.unknown(n)
 	case resolve.CachedProperty:
-		if member.Func != nil && onInstance {
+		if onInstance {
 			return w.field(o, name, w.Result(member.Func), n)
 		}
 		return w.unknown(n)
 	case resolve.Descriptor:
-		return w.unknown(n)
+		// Without a __set__, what a method has stored under that name comes first.
+		if member.Setter == nil && slices.ContainsFunc(o.Value.Class.MRO, func(def *ir.Class) bool { return def.Field(name) != nil }) {
+			return w.unknown(n)
+		}
+		return w.describe(o, member, n)
 	case resolve.Shared:
 		if member.Value.Var == nil && !member.Value.Fixed() {
 			return w.field(o, name, member.Value, n)
@@ -191,24 +117,33 @@ func (w *walker) member(o *graph.Object, member *resolve.Member, name string, n 
 	return w.field(o, name, member.Value, n)
 }
 
-// mayCompute reports whether an attribute that the class does not declare might
-// be made on each read. A __getattr__ that answers from the instance's own
-// tables gives what the instance holds.
-func (w *walker) mayCompute(class *resolve.Class) bool {
-	fallback := w.Member(class, "__getattr__").Func
-	if fallback == nil {
-		return class.Open
+// describe returns what the __get__ of a descriptor makes for the instance. What it stores elsewhere is reported there.
+func (w *walker) describe(o *graph.Object, member *resolve.Member, n ir.Op) values {
+	getter := w.Member(w.Var(member.Var).Class, "__get__").Func
+	if o.Value.Kind != resolve.Instance || getter == nil || w.nesting > maxNesting {
+		return w.unknown(n)
 	}
-	return !slices.ContainsFunc(fallback.Returns, func(n *parser.Node) bool {
-		return n.Kind == parser.Subscript && n.Kids[0].Kind == parser.Attribute && len(fallback.Params) == 2 &&
-			n.Kids[0].Kids[0].Text == fallback.Params[0].Name && n.Kids[1].Text == fallback.Params[1].Name
-	})
+	s := w.callee(key{f: getter})
+	if s == nil {
+		return w.unknown(n)
+	}
+	w.nesting++
+	defer func() { w.nesting-- }()
+	if made, holds := w.replay(s, nil, w.implicit(n, argument{values: w.unknown(n)}, argument{values: w.one(o)})).result(); holds {
+		return made
+	}
+	return w.unknown(n)
 }
 
-func (w *walker) inherited(super *graph.Object, name string, n *parser.Node) values {
+func (w *walker) inherited(super *graph.Object, name string, n ir.Op) values {
 	receiver := super.Target(graph.Self)
-	class := super.Value.Class
-	member := w.Inherited(class, class.Def, name)
+	class, after := super.Value.Class, super.Value.Class.Def
+	// What comes after a class depends on the class of the instance.
+	if own := receiver.Value.Class; own != nil && receiver.Value.Kind == resolve.Instance && slices.Contains(own.MRO, after) {
+		class = own
+	}
+	member := w.Inherited(class, after, name)
+	w.specialiser().require(receiver, need{method: name, taken: member.Func, after: after})
 	switch member.Kind {
 	case resolve.Method:
 		return w.bound(receiver, name, member.Func, nil, n)
@@ -218,7 +153,7 @@ func (w *walker) inherited(super *graph.Object, name string, n *parser.Node) val
 		}
 	case resolve.Missing, resolve.Library:
 		if name == "__init__" {
-			return w.bound(receiver, name, nil, w.libraryConstructor(class), n)
+			return w.bound(receiver, name, nil, constructing, n)
 		}
 		if member.Model == nil {
 			if basic := w.Models.Type("builtins.object").Member(name); basic != nil {
@@ -230,49 +165,17 @@ func (w *walker) inherited(super *graph.Object, name string, n *parser.Node) val
 	return w.member(receiver, member, name, n)
 }
 
-// function returns a function that was read from its class.
-func (w *walker) function(f *lower.Func, n *parser.Node) values {
-	o := w.made(resolve.Anything, n)
-	o.Origin, o.Shape, o.Func, o.Name = graph.Fixed, graph.Closure, f, f.Name
-	return w.one(o)
-}
-
-func (w *walker) bound(receiver *graph.Object, name string, f *lower.Func, member *model.Member, n *parser.Node) values {
-	o := w.made(resolve.Anything, n)
-	o.Shape, o.Name, o.Func, o.Method = graph.BoundMethod, name, f, member
-	w.link(o, receiver, graph.Self, name, w.site(n)).Initial = true
-	return w.one(o)
-}
-
-// field returns the data that o held under name before the call.
-func (w *walker) field(o *graph.Object, name string, value *resolve.Value, n *parser.Node) values {
-	switch {
-	case value.Kind == resolve.Function:
-		value = resolve.Anything
-	case value.Kind == resolve.Plain || value.Var != nil || value.Fixed():
-		return w.static(value, n)
-	case value.Is(model.Immortal) && value.Class == nil:
-		return w.one(w.root(nil, value.Type.Names[0], value, n))
+func (w *walker) loadItem(o *graph.Object, keys values, n ir.Op) values {
+	if getter := w.ownMethod(o, "__getitem__"); getter != nil {
+		return w.callSource(getter.Func, nil, o, w.implicit(n, argument{values: keys, node: n.Arg(1)}))
 	}
-	return w.one(w.loaded(o, name, false, value, n))
-}
-
-// loaded returns the attribute or item that o held before the call.
-func (w *walker) loaded(o *graph.Object, name string, item bool, value *resolve.Value, n *parser.Node) *graph.Object {
-	for _, e := range o.Scan() {
-		if e.Loaded && !e.Dead && e.Label == name && e.To.Item == item {
-			return e.To
+	// Reading a defaultdict stores the key.
+	if o.Value.Is(model.Mapping) && o.Value.Type.Member("__missing__") != nil {
+		site := w.site(n)
+		site.Value = n.Arg(1)
+		for _, key := range keys {
+			w.hold(o, key, graph.Key, "", site)
 		}
 	}
-	child := w.made(value, n)
-	child.Origin, child.Parent, child.Name, child.Item = graph.Loaded, o, name, item
-	e := w.link(o, child, graph.Attribute, name, w.site(n))
-	e.Loaded, e.Branch = true, nil
-	if item {
-		e.Role = graph.Item
-	}
-	if o.Value.Is(model.WeakProxy) || item && o.Value.Is(model.WeakValues) || value.Is(model.WeakProxy) {
-		e.Strength = graph.Weak
-	}
-	return child
+	return w.pick(o, keyLabel(n.Arg(1)), n)
 }

@@ -5,14 +5,18 @@ import (
 	"strconv"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
-	"unleak/parser"
 )
 
+// autograd follows tensors' graphs.
+type autograd struct{ *walker }
+
+func (w *walker) autograd() autograd { return autograd{w} }
+
 // context returns the ctx of an autograd function's forward or setup_context, or nil.
-func (w *walker) context() *graph.Object {
+func (w *heap) context() *graph.Object {
 	if len(w.Params) == 0 || w.Params[0] == nil || w.Func.Class == nil || w.Func.Name == resolve.Backward || !w.Params[0].Value.Type.Is(model.AutogradContext) {
 		return nil
 	}
@@ -21,10 +25,10 @@ func (w *walker) context() *graph.Object {
 
 // inForward reports whether the code runs inside an autograd function, where
 // anything with a tensor's methods is a tensor.
-func (w *walker) inForward() bool { return w.context() != nil }
+func (w *heap) inForward() bool { return w.context() != nil }
 
 // enterAutograd marks the inputs that are tensors.
-func (w *walker) enterAutograd() {
+func (w autograd) enterAutograd() {
 	if !w.inForward() {
 		return
 	}
@@ -32,7 +36,7 @@ func (w *walker) enterAutograd() {
 	for _, position := range w.tensorInputs(w.Class(w.Func.Class)) {
 		switch {
 		case w.Func.Name == resolve.SetupContext && len(w.Params) > 1 && w.Params[1] != nil:
-			mark(w.pick(w.Params[1], strconv.Itoa(position), w.Func.Node), graph.IsTensor)
+			mark(w.pick(w.Params[1], strconv.Itoa(position), w.Func.Op), graph.IsTensor)
 		case position+1 < len(w.Params) && w.Params[position+1] != nil && w.Params[position+1].Value.Kind == resolve.Unknown:
 			w.Params[position+1].Facts |= graph.IsTensor
 		}
@@ -42,13 +46,13 @@ func (w *walker) enterAutograd() {
 // tensorInputs returns the positions of the inputs that get a gradient. An only
 // input does, or the function would have nothing to differentiate. Until
 // backward is written, the first is taken to.
-func (w *walker) tensorInputs(class *resolve.Class) []int {
+func (w autograd) tensorInputs(class *resolve.Class) []int {
 	if forward := w.Member(class, resolve.Forward).Func; forward != nil {
-		inputs := forward.ParamNodes()
+		inputs := forward.Params
 		if w.Func == forward {
 			inputs = inputs[1:] // ctx
 		}
-		if len(inputs) == 1 && !inputs[0].Has(parser.VarArgs) {
+		if len(inputs) == 1 && !inputs[0].Has(ir.VarArgs) {
 			return []int{0}
 		}
 	}
@@ -59,19 +63,20 @@ func (w *walker) tensorInputs(class *resolve.Class) []int {
 }
 
 // gradients returns the positions at which backward returns something but None.
-func gradients(backward *lower.Func) (positions []int) {
+func gradients(backward *ir.Func) (positions []int) {
 	for _, returned := range backward.Returns {
-		parts := []*parser.Node{returned}
-		if returned.Kind == parser.Tuple {
-			parts = returned.Kids
-		} else if returned.Kind != parser.BinOp || returned.Kids[0].Kind == parser.Tuple {
+		if !returned.Is(ir.Tuple) {
+			// `grad * scale` is one gradient, and `(grad,) + rest` any number.
+			if returned.Is(ir.Operate) && !returned.Arg(0).Is(ir.Tuple) && returned.Len() == 2 {
+				positions = append(positions, 0)
+			}
 			continue
 		}
-		for i, part := range parts {
-			if part.Kind == parser.Starred {
+		for i, part := range returned.Args(0) {
+			if part.Is(ir.Star) {
 				break
 			}
-			if part.Kind != parser.None && !onlyNone(part, backward) {
+			if !part.Is(ir.None) && !onlyNone(part.Var(), backward) {
 				positions = append(positions, i)
 			}
 		}
@@ -79,13 +84,12 @@ func gradients(backward *lower.Func) (positions []int) {
 	return positions
 }
 
-func onlyNone(n *parser.Node, f *lower.Func) bool {
-	v := f.Scope.Own(n.Text)
-	return n.Kind == parser.Name && v != nil && !slices.ContainsFunc(v.Bindings, func(b lower.Binding) bool { return !b.Value.Is(parser.None) })
+func onlyNone(v *ir.Var, f *ir.Func) bool {
+	return v != nil && v.Scope == f.Scope && !slices.ContainsFunc(v.Bindings, func(b ir.Binding) bool { return !b.Value().Is(ir.None) })
 }
 
 // markOutputs links each differentiable output to ctx, which is its grad_fn.
-func (w *walker) markOutputs() {
+func (w autograd) markOutputs() {
 	ctx := w.context()
 	if ctx == nil {
 		return
@@ -115,12 +119,12 @@ func (w *walker) markOutputs() {
 	}
 }
 
-func (w *walker) tensor(n *parser.Node) *graph.Object {
+func (w *contents) tensor(n ir.Op) *graph.Object {
 	return w.made(w.InstanceOf(w.Models.Principal(model.Tensor)), n)
 }
 
 // derive returns a tensor computed from operands, which keeps their graphs.
-func (w *walker) derive(n *parser.Node, operands values) values {
+func (w *contents) derive(n ir.Op, operands values) values {
 	o := w.tensor(n)
 	if w.noGrad > 0 {
 		return w.one(o)
@@ -134,7 +138,7 @@ func (w *walker) derive(n *parser.Node, operands values) values {
 	return w.one(o)
 }
 
-func (w *walker) operands(c call) (all values) {
+func (w *contents) operands(c call) (all values) {
 	for _, arg := range c.args {
 		all = w.union(all, arg.values)
 	}
@@ -142,7 +146,7 @@ func (w *walker) operands(c call) (all values) {
 }
 
 // applyModule returns the output of a network.
-func (w *walker) applyModule(c call) values {
+func (w autograd) applyModule(c call) values {
 	w.escape(c)
 	result := w.derive(c.node, w.operands(c))
 	if w.noGrad == 0 {
@@ -151,16 +155,16 @@ func (w *walker) applyModule(c call) values {
 	return result
 }
 
-func (w *walker) noteGradientFlag(result values, c call) {
+func (w autograd) noteGradientFlag(result values, c call) {
 	for _, arg := range c.args {
-		if arg.name != "" && arg.node.Is(parser.True) && w.conventions.GradientFlags.Match(arg.name) {
+		if arg.node.Is(ir.True) && w.conventions.GradientFlags.Match(arg.name) {
 			mark(result, graph.HasGraph)
 		}
 	}
 }
 
 // actOnTensors performs an autograd action. The receiver is the first of args.
-func (w *walker) actOnTensors(m modelled, args call) values {
+func (w autograd) actOnTensors(m modelled, args call) values {
 	switch m.row.Does {
 	case model.Derive:
 		return w.derive(m.node, w.operands(args))
@@ -199,7 +203,7 @@ func backpropagate(o *graph.Object) {
 }
 
 // applyFunction runs an autograd function with a new ctx, which its result keeps.
-func (w *walker) applyFunction(m modelled) values {
+func (w autograd) applyFunction(m modelled) values {
 	class := m.receiver.Value.Class
 	result := w.derive(m.node, w.operands(m.call))
 	if class == nil || w.noGrad > 0 {
@@ -219,16 +223,16 @@ func (w *walker) applyFunction(m modelled) values {
 }
 
 // accumulate does `target += added` for what may be tensors.
-func (w *walker) accumulate(target *parser.Node, old, added values, site graph.Site) {
-	if target.Kind == parser.Name {
+func (w autograd) accumulate(target ir.Op, old, added values, site graph.Site) {
+	if target.Is(ir.Load) {
 		if w.branch.Repeats() && w.noGrad == 0 {
 			total := w.made(resolve.Anything, target)
-			total.Shape, total.Name = graph.Sum, target.Text
+			total.Shape, total.Name = graph.Sum, target.Name()
 			for _, o := range added {
 				w.link(total, o, graph.Total, "", site)
 			}
 		}
-		w.write(target.Text, w.combine(site.Statement, old, added))
+		w.write(target.Var(), w.combine(site.Statement, old, added))
 		return
 	}
 	if w.noGrad > 0 {
@@ -237,11 +241,11 @@ func (w *walker) accumulate(target *parser.Node, old, added values, site graph.S
 	sum := w.made(resolve.Anything, site.Statement)
 	sum.Shape = graph.Sum
 	// In `value * count` it is a caller that knows which of them has a graph.
-	site.Value.Walk(func(n *parser.Node) bool {
-		if n.Kind == parser.Name {
+	site.Value.Walk(func(n ir.Op) bool {
+		if n.Is(ir.Load) {
 			added = w.union(added, w.eval(n))
 		}
-		return n.Kind == parser.BinOp
+		return n.Is(ir.Operate)
 	})
 	for _, o := range added {
 		if o.Has(graph.HasGraph) || o.Origin == graph.Param {
@@ -251,7 +255,7 @@ func (w *walker) accumulate(target *parser.Node, old, added values, site graph.S
 	if len(sum.Out) == 0 {
 		return
 	}
-	for _, holder := range w.eval(target.Kids[0]) {
-		w.link(holder, sum, graph.Total, target.Text, site)
+	for _, holder := range w.eval(target.Arg(0)) {
+		w.link(holder, sum, graph.Total, target.Key(), site)
 	}
 }

@@ -4,13 +4,13 @@ import (
 	"slices"
 
 	"unleak/internal/graph"
+	"unleak/internal/ir"
 	"unleak/internal/resolve"
-	"unleak/parser"
 )
 
 // memoize handles both halves of `cache(maxsize=8)(function)`, and then the
 // calls of the cached function, whose holds the row lists.
-func (w *walker) memoize(m modelled) values {
+func (w library) memoize(m modelled) values {
 	function := w.argumentFor(m.call, 0, "")
 	switch {
 	case m.receiver == nil:
@@ -18,20 +18,20 @@ func (w *walker) memoize(m modelled) values {
 		cache.Facts |= graph.Pending
 		if slices.Contains(m.row.Params, sizeParam) {
 			size := w.operand(m, sizeParam).node
-			if size.Is(parser.Number) && size.Text == "0" {
+			if size.Name() == "0" {
 				cache.Facts |= graph.Empty
-			} else if !size.Is(parser.None) {
+			} else if !size.Is(ir.None) {
 				cache.Facts |= graph.Bounded
 			}
 		}
-		if slices.Contains(m.row.Params, keyParam) && w.operand(m, keyParam).node != nil {
+		if slices.Contains(m.row.Params, keyParam) && w.operand(m, keyParam).node.Present() {
 			cache.Facts |= graph.Empty // what the caller's key function keeps is not known
 		}
 		if len(function.values) == 0 || len(m.row.Params) > 0 && !w.isFunction(function) {
 			return m.result
 		}
 		m.receiver = cache
-	case m.receiver.Origin == graph.Root && !m.receiver.Has(graph.Decorates) && len(m.args) == 1 && m.args[0].node == nil:
+	case m.receiver.Origin == graph.Root && !m.receiver.Has(graph.Decorates) && len(m.args) == 1 && !m.args[0].node.Present():
 		// A decorator that was configured once and kept in a variable.
 	case m.receiver.Origin == graph.Captured && len(m.args) == 1 && len(function.values) > 0 && function.values[0].IsCallback():
 		// One that an enclosing function has configured.
@@ -48,12 +48,12 @@ func (w *walker) memoize(m modelled) values {
 const sizeParam, keyParam = "maxsize", "key"
 
 // isFunction tells `lru_cache(function)` from `lru_cache(size)`.
-func (w *walker) isFunction(arg argument) bool {
+func (w library) isFunction(arg argument) bool {
 	o := arg.values[0]
-	return arg.node == nil || o.IsCallback() || o.Has(graph.Callable) || o.Origin == graph.Fixed && o.Value.Kind == resolve.Function
+	return !arg.node.Present() || o.IsCallback() || o.Has(graph.Callable) || o.Value.Kind == resolve.Function
 }
 
-func (w *walker) callCached(m modelled) values {
+func (w library) callCached(m modelled) values {
 	if !m.receiver.Has(graph.Empty) {
 		for _, arg := range m.args {
 			keys := arg.values
@@ -63,7 +63,7 @@ func (w *walker) callCached(m modelled) values {
 			site := w.site(m.node)
 			site.Value = arg.node
 			if m.receiver.Has(graph.Decorates) {
-				site.Node = m.receiver.Site.Node
+				site.Op = m.receiver.Site.Op
 			}
 			for _, key := range keys {
 				w.link(m.receiver, key, graph.CacheKey, "", site).Library = m.row.Source

@@ -1,58 +1,30 @@
 package summary
 
 import (
-	"slices"
+	"cmp"
 	"strings"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
-	"unleak/parser"
 )
 
 // maxNesting bounds the calls made for one call in the source, such as a
 // wrapper's call of what it wraps.
 const maxNesting = 6
 
-// argument is one argument of a call.
-type argument struct {
-	values values
-	node   *parser.Node
-	// name is its keyword; star and keywords mark *args and **kwargs.
-	name           string
-	star, keywords bool
-}
-
-func (a argument) positional() bool { return a.name == "" && !a.keywords }
-
-type call struct {
-	node    *parser.Node
-	args    []argument
-	awaited bool
-}
-
-// implicit returns a call that the code at n makes without spelling it out.
-func (w *walker) implicit(n *parser.Node, args ...argument) call {
-	return call{node: n, args: append(w.argSlab.take(len(args))[:0], args...), awaited: true}
-}
-
-// prepend returns the call with arguments put in front.
-func (w *walker) prepend(c call, args ...argument) call {
-	c.args = append(append(w.argSlab.take(len(args) + len(c.args))[:0], args...), c.args...)
-	return c
-}
-
-func (w *walker) call(n *parser.Node, awaited bool) values {
-	callees := w.eval(n.Kids[0])
-	c := call{node: n, args: w.argSlab.take(len(n.Kids) - 1), awaited: awaited}
-	for i, kid := range n.Kids[1:] {
-		arg := argument{node: kid, star: kid.Kind == parser.Starred, keywords: kid.Kind == parser.DoubleStarred}
-		if kid.Kind == parser.Keyword {
-			arg.name = kid.Text
+// call makes a call whose result an Await or a With takes, or else something of the code Absent.
+func (w *walker) call(n ir.Op, taker ir.Code) values {
+	callees := w.eval(n.Arg(0))
+	c := call{node: n, args: w.argSlab.take(n.Len() - 1), awaited: taker == ir.Await, entered: taker == ir.With}
+	for i, kid := range n.Args(1) {
+		arg := argument{node: kid, star: kid.Is(ir.Star), keywords: kid.Is(ir.Stars)}
+		if kid.Is(ir.Keyword) {
+			arg.name = kid.Name()
 		}
 		if arg.star || !arg.positional() {
-			arg.node = kid.Kids[0]
+			arg.node = kid.Arg(0)
 		}
 		arg.values = w.eval(arg.node)
 		c.args[i] = arg
@@ -82,14 +54,16 @@ func (w *walker) callObject(callee *graph.Object, c call) values {
 
 func (w *walker) dispatch(callee *graph.Object, c call) values {
 	value := callee.Value
-	if callee.Origin != graph.Fixed && callee.Shape != graph.BoundMethod && len(c.args) == 0 && !callee.Has(graph.Receiver) {
+	if callee.Origin != graph.Fixed && callee.Shape != graph.BoundMethod && len(c.args) == 0 && !callee.Has(graph.Receiver) && w.forEffect(c.node) {
 		w.release(callee, "", graph.Calls)
 	}
 	switch {
 	case callee.Shape == graph.BoundMethod && callee.Func != nil:
 		return w.callSource(callee.Func, callee.Target(graph.Wrapped), callee.Target(graph.Self), c)
+	case callee.Shape == graph.BoundMethod && callee.Method == constructing:
+		return w.library().callRows(w.library().libraryConstructor(callee.Target(graph.Self).Value.Class), resolve.Anything, callee.Target(graph.Self), c)
 	case callee.Shape == graph.BoundMethod && callee.Method != nil:
-		return w.callRows(callee.Method.Calls, resolve.Anything, callee.Target(graph.Self), c)
+		return w.library().callRows(callee.Method.Calls, resolve.Anything, callee.Target(graph.Self), c)
 	case callee.Shape == graph.Closure:
 		return w.callSource(callee.Func, callee, nil, c)
 	case value.Kind == resolve.Function:
@@ -97,28 +71,47 @@ func (w *walker) dispatch(callee *graph.Object, c call) values {
 	case value.Kind == resolve.Definition, value.Kind == resolve.SomeClass:
 		return w.construct(callee, c)
 	case value.Kind == resolve.External:
-		return w.callExternal(value, c)
+		return w.guesser().callExternal(value, c)
 	case value.Is(model.WeakReference):
 		return w.dereference(callee, c.node)
 	case value.Is(model.Differentiable):
-		return w.applyModule(c)
-	case value.Kind == resolve.Instance && (w.ownMethod(callee, "__call__") != nil || value.Type.Member("__call__") != nil):
+		return w.autograd().applyModule(c)
+	case w.ownMethod(callee, "__call__") != nil, value.Type.Member("__call__") != nil:
 		return w.callMethod(callee, "__call__", c)
 	}
+	if wrapped := callee.Target(graph.Wrapped); callee.Origin == graph.Made && callee.Target(graph.Argument) != nil && wrapped != nil {
+		return w.callPartial(callee, wrapped, c)
+	}
 	callee.Facts |= graph.Callable
-	if callee.Origin == graph.Loaded && !callee.Item && value.Kind == resolve.Unknown {
-		return w.callUnknownMethod(callee.Parent, callee.Name, c)
+	if passesInput(c) {
+		w.specialiser().require(callee, need{})
+	}
+	switch {
+	case callee.Origin == graph.Loaded && !callee.Item && value.Kind == resolve.Unknown:
+		return w.guesser().callUnknownMethod(callee.Parent, callee.Name, c)
+	case callee.Origin == graph.Captured && w.Func.Outer().First() == callee.Var && passesInput(c):
+		// In a decorator's wrapper, this is what the decorated function returns.
+		w.escape(c)
+		return w.one(w.unheld(callee, resultAttribute, c.node))
 	}
 	return w.callUnknown(c)
 }
 
-func (w *walker) dereference(ref *graph.Object, n *parser.Node) values {
-	for _, e := range ref.Scan() {
-		if e.Role == graph.Referent || e.Role == graph.WeakMethod {
-			return w.one(e.To)
-		}
+// forEffect reports whether nothing is computed from the result of the call, as with `self.undo()` but not `x.size()[0]`.
+func (w *walker) forEffect(call ir.Op) bool {
+	statement := w.statement
+	if statement.Is(ir.Await) || statement.Is(ir.Return) && w.isCloser() {
+		statement = statement.Arg(0)
 	}
-	return w.unknown(n)
+	return statement == call || statement.Is(ir.Collect) || statement.Is(ir.And) || statement.Is(ir.Closure)
+}
+
+// callPartial calls the function inside a partial. Its frozen arguments are followed if there is just one, by position.
+func (w *walker) callPartial(partial, function *graph.Object, c call) values {
+	if !partial.Has(graph.TakesFirst) {
+		return w.callUnknown(c)
+	}
+	return w.callObject(function, w.prepend(c, argument{values: w.one(partial.Target(graph.Argument))}))
 }
 
 // construct calls a class that has source, or one that is known only at run time.
@@ -130,34 +123,19 @@ func (w *walker) construct(class *graph.Object, c call) values {
 	}
 	firstEdge := len(w.Edges)
 	switch init := w.Member(def, "__init__"); {
-	case def.Record && (init.Func == nil || init.Func.Class != def.Def && w.Class(def.Def).Record && len(def.Def.Node.Kids[0].Kids) > 0):
+	case def.Record && (init.Func == nil || init.Func.Class != def.Def && def.Def.Decorators().Len() > 0):
 		w.fillRecord(o, def, c)
 	case init.Func != nil:
 		w.callSource(init.Func, nil, o, c)
 	case def.Open:
-		w.guessKept(o, c, true)
+		w.guesser().guessKept(o, c, true)
 	default:
-		w.callRows(w.libraryConstructor(def).Calls, resolve.Anything, o, c)
+		w.library().callRows(w.library().libraryConstructor(def), resolve.Anything, o, c)
 	}
 	for _, e := range w.Edges[firstEdge:] {
 		e.Initial = e.Initial || e.From.Base() == o
 	}
 	return w.one(o)
-}
-
-// allocate makes an instance of class without running its constructor.
-func (w *walker) allocate(class *graph.Object, n *parser.Node) *graph.Object {
-	value := resolve.Anything
-	if class.Value.Class != nil {
-		value = class.Value.Class.Instance
-	}
-	o := w.made(value, n)
-	if o.Has(graph.IsClass) {
-		o.Facts |= graph.NewClass
-	} else if class.Origin != graph.Fixed {
-		w.contain(o, w.one(class), graph.InstanceOf, "", n)
-	}
-	return o
 }
 
 // fillRecord runs the constructor that a dataclass or the like is given.
@@ -184,81 +162,30 @@ func (w *walker) fillRecord(o *graph.Object, class *resolve.Class, c call) {
 }
 
 // callSource applies the summary of f. The closure, if given, supplies its free variables.
-func (w *walker) callSource(f *lower.Func, closure, receiver *graph.Object, c call) values {
+func (w *walker) callSource(f *ir.Func, closure, receiver *graph.Object, c call) values {
 	if receiver != nil {
 		c = w.prepend(c, argument{values: w.one(receiver)})
 	}
-	if f.Generator || f.Node.Has(parser.Async) && !c.awaited {
+	if f.Generator && !c.entered || f.Async && !c.awaited && !f.Generator {
 		return w.suspend(f, closure, c)
 	}
-	if w.depth == 0 || w.nesting > maxNesting {
-		w.truncated = w.truncated || w.depth == 0
+	var s *Summary
+	if w.nesting <= maxNesting {
+		s = w.callee(key{f: f})
+	}
+	if s == nil {
 		w.escape(c)
 		return w.static(w.resultType(f), c.node)
 	}
-	s := w.calleeSummary(f, flags{})
-	if given := w.flagsFor(f, c, s.tested); given.known != 0 && len(s.Edges) > 0 {
-		s = w.calleeSummary(f, given)
+	if known := w.specialiser().specialise(s, f, closure, c); known != (specialisation{}) {
+		s = cmp.Or(w.callee(w.keyOf(f, known)), s)
 	}
 	w.nesting++
-	result := w.instantiate(s, f, closure, c)
+	result := w.replay(s, closure, c).whole()
 	w.nesting--
+	if f.Generator {
+		w.entered = append(w.entered, w.replay(s, closure, c))
+		return w.suspend(f, closure, c)
+	}
 	return result
-}
-
-func (w *walker) resultType(f *lower.Func) *resolve.Value {
-	if value := w.Result(f); value.Kind != resolve.Function {
-		return value
-	}
-	return resolve.Anything
-}
-
-func (w *walker) calleeSummary(f *lower.Func, given flags) *Summary {
-	s := w.summary(f, w.depth-1, given)
-	w.height, w.truncated = max(w.height, s.height+1), w.truncated || s.truncated
-	return s
-}
-
-// flagsFor finds the constant True and False among the parameters that f tests.
-func (w *walker) flagsFor(f *lower.Func, c call, tested uint64) (given flags) {
-	for i, param := range f.ParamNodes() {
-		bit := uint64(1) << i
-		if tested&bit == 0 || param.Has(parser.VarArgs|parser.VarKeywords) {
-			continue
-		}
-		arg, constant := w.parameter(f, i, c), param.Kids[1].Is(parser.True) || param.Kids[1].Is(parser.False)
-		if !constant && !arg.node.Is(parser.True) && !arg.node.Is(parser.False) {
-			continue
-		}
-		truth, known := param.Kids[1].Is(parser.True), !slices.ContainsFunc(c.args, func(a argument) bool { return a.star || a.keywords })
-		if arg.node != nil {
-			truth, known = w.truth(arg.node)
-		} else if len(arg.values) > 0 {
-			known = false
-		}
-		if known {
-			given.known |= bit
-		}
-		if known && truth {
-			given.set |= bit
-		}
-	}
-	return given
-}
-
-// suspend returns a generator or coroutine, which holds its arguments until it ends.
-func (w *walker) suspend(f *lower.Func, closure *graph.Object, c call) values {
-	o := w.made(resolve.Anything, c.node)
-	o.Shape, o.Func, o.Name = graph.Generator, f, f.Name
-	for i, arg := range c.args {
-		label := arg.name
-		if label == "" && i < len(f.Params) {
-			label = f.Params[i].Name
-		}
-		w.contain(o, arg.values, graph.Capture, label, arg.node)
-	}
-	if closure != nil && closure.Origin == graph.Made {
-		w.contain(o, w.one(closure), graph.Wrapped, "", c.node)
-	}
-	return w.one(o)
 }

@@ -1,81 +1,177 @@
-// Package summary builds the retention graph of a function by walking its body
-// once, and keeps for its callers a summary of that graph: what the function
-// stores where, what it releases and what it returns.
+// Package summary builds the retention graph of a function by walking its operations, and
+// keeps for its callers a summary of that graph: what the function stores where, what it
+// releases and what it returns.
 package summary
 
 import (
+	"context"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
+	"unleak/internal/query"
 	"unleak/internal/resolve"
 )
 
-// callDepth is how many calls deep a function's effects are followed. A summary
-// is a function of its depth alone, so recursion and import cycles end, and no
-// result depends on the order in which files are checked.
-const callDepth = 4
-
-// Engine builds graphs for one project. It is safe for concurrent use.
+// Engine builds graphs for one computation, such as a file's check, and keeps track of what that has read.
+// It is not safe for concurrent use, but shares its summaries with those that Fork returns.
 type Engine struct {
 	*resolve.Resolver
-	arenas sync.Pool
+	*project
+	ctx context.Context
+	// used has the keys of the summaries that were read, with true if a place in one was looked up. It is nil in the Engine of a summary.
+	used map[uint64]bool
+	// unread are the files that those lack.
+	unread []string
 }
 
-// New returns an Engine.
+type project struct {
+	// Notable reports whether a rule could find something in the graph. It asks the Engine for no summary.
+	Notable func(*Engine, *graph.Graph) bool
+	// Store, unless it is nil, has the summaries of an earlier run and gets those of this one. It needs a Loader that Traces.
+	Store *query.Store
+
+	solvers         sync.Pool
+	tables          ir.PerModule[table]
+	specialisations sync.Map // specialisation -> *specialisation
+	// publishing is held while the summaries of one strongly connected component go into the tables.
+	publishing sync.Mutex
+}
+
+// table has the summaries of one module's functions.
+type table struct {
+	general     []atomic.Pointer[Summary]
+	specialised sync.Map // key -> *Summary
+}
+
+// New returns the first Engine of a project.
 func New(resolver *resolve.Resolver) *Engine {
-	return &Engine{Resolver: resolver, arenas: sync.Pool{New: func() any { return new(arena) }}}
+	p := &project{Notable: func(*Engine, *graph.Graph) bool { return true }}
+	p.solvers.New = func() any { return &solver{open: map[key]*node{}, places: map[place]*graph.Edge{}} }
+	return &Engine{Resolver: resolver, project: p, ctx: context.Background(), used: map[uint64]bool{}}
+}
+
+// Fork returns an Engine of the same project that has read nothing. Once ctx is done, its methods panic with that error.
+func (e *Engine) Fork(ctx context.Context) *Engine {
+	resolver := e.Resolver.Fork()
+	return &Engine{Resolver: &resolver, project: e.project, ctx: ctx, used: map[uint64]bool{}}
+}
+
+// Forget drops the summaries of a module that the Loader no longer keeps.
+func (e *Engine) Forget(m *ir.Module) {
+	e.Resolver.Forget(m)
+	e.tables.Forget(m)
+}
+
+func (p *project) table(f *ir.Func) *table {
+	return p.tables.Of(f.Module(), func(m *ir.Module) *table { return &table{general: make([]atomic.Pointer[Summary], len(m.Functions))} })
+}
+
+func (p *project) published(k key) *Summary {
+	if k.specialisation == nil {
+		return p.table(k.f).general[k.f.Index].Load()
+	}
+	known, _ := p.table(k.f).specialised.Load(k)
+	s, _ := known.(*Summary)
+	return s
+}
+
+// publish returns the summary that is then in the table, which is s unless another was there.
+func (p *project) publish(s *Summary) *Summary {
+	if s.specialisation == nil {
+		p.table(s.f).general[s.f.Index].CompareAndSwap(nil, s)
+	} else {
+		p.table(s.f).specialised.LoadOrStore(s.key, s)
+	}
+	return p.published(s.key)
 }
 
 // Inspect builds the graph of f and passes it to use, which must not keep any
 // part of it. It returns the work that both have done, and graph.ErrWork if that
 // was too much. The work on callees does not count, since others may have done it.
-func (e *Engine) Inspect(f *lower.Func, use func(*graph.Graph)) (work int, err error) {
-	w := e.newWalker(f, callDepth, flags{})
-	defer w.close()
-	err = graph.WithinLimit(func() {
+func (e *Engine) Inspect(f *ir.Func, use func(*graph.Graph)) (work int, err error) {
+	return e.inspect(f, func(w *walker) {
 		w.walk()
-		w.markOutputs()
+		w.autograd().markOutputs()
+		w.graft()
 		use(w.Graph)
 	})
-	return w.Done, err
+}
+
+// Quiet reports whether f is known to have no graph that is Notable, so that it needs no inspection. A function
+// that its module calls will be summarised anyway, so that is done first, and one walk may serve for both.
+// For any other, a Store gets the verdict, so that an edit elsewhere in the file does not have it walked again.
+func (e *Engine) Quiet(f *ir.Func) bool {
+	k := key{f: f}
+	switch known := e.published(k); {
+	case known != nil:
+		return known.quiet && e.use(known) != nil
+	case e.recallQuiet(k):
+		return true
+	case f.Called:
+		return e.summary(k).quiet
+	case e.Store == nil || f.IsBody():
+		return false
+	}
+	k = e.keyOf(f, specialisation{verdict: true})
+	return e.recallQuiet(k) || e.summary(k).quiet
+}
+
+func (e *Engine) inspect(f *ir.Func, run func(*walker)) (work int, err error) {
+	e.ReadsCode(f.Module())
+	s := e.solvers.Get().(*solver)
+	w := s.newWalker(e, key{f: f}, nil)
+	err = graph.WithinLimit(func() { run(w) })
+	work = w.Done
+	w.close()
+	e.solvers.Put(s)
+	return work, err
 }
 
 // Summary returns what f does for any caller.
-func (e *Engine) Summary(f *lower.Func) *Summary { return e.summary(f, callDepth-1, flags{}) }
+func (e *Engine) Summary(f *ir.Func) *Summary { return e.summary(key{f: f}) }
 
-// flags says, by parameter position, which arguments are known to be true or false.
-type flags struct{ known, set uint64 }
-
-type summaries struct {
-	sync.Mutex
-	known []*Summary
+func (e *Engine) summary(k key) *Summary {
+	if known := e.published(k); known != nil {
+		return e.use(known)
+	}
+	s := e.solvers.Get().(*solver)
+	result := s.summaryFor(e, nil, k)
+	e.solvers.Put(s)
+	return e.use(result)
 }
 
-func (e *Engine) summary(f *lower.Func, depth int, given flags) *Summary {
-	if f.SummaryMemo.Load() == nil {
-		f.SummaryMemo.CompareAndSwap(nil, &summaries{})
+// use notes that a summary, which may be nil, is read.
+func (e *Engine) use(s *Summary) *Summary {
+	if s == nil {
+		return nil
 	}
-	table := f.SummaryMemo.Load().(*summaries)
-	table.Lock()
-	for _, s := range table.known {
-		if s.flags == given && (s.depth == depth || !s.truncated && s.height <= depth) {
-			table.Unlock()
-			return s
+	e.Trace.Add(s.mentions)
+	for _, path := range s.unread {
+		if !slices.Contains(e.unread, path) {
+			e.unread = append(e.unread, path)
 		}
 	}
-	table.Unlock()
-
-	w := e.newWalker(f, depth, given)
-	defer w.close()
-	var s *Summary
-	if graph.WithinLimit(func() { w.walk(); s = w.summarise() }) != nil {
-		// To its callers it is then unknown code. Its own file names it as unchecked.
-		s = &Summary{flags: given, depth: depth, truncated: true, paramFacts: slices.Repeat([]graph.Fact{graph.Escaped}, len(f.Params))}
+	if e.Store != nil && e.used != nil && !e.used[s.id] {
+		e.used[s.id] = false
 	}
-	table.Lock()
-	defer table.Unlock()
-	table.known = append(table.known, s)
 	return s
+}
+
+// Unread returns the imported files that could not be read or parsed for the Engine's answers, sorted.
+func (e *Engine) Unread() []string {
+	paths := append(e.Trace.Unread(), e.unread...)
+	slices.Sort(paths)
+	return slices.Compact(paths)
+}
+
+// Uses returns the summaries that the Engine has read, if it has a Store.
+func (e *Engine) Uses() []query.Use {
+	uses := make([]query.Use, 0, len(e.used))
+	for id, exact := range e.used {
+		uses = append(uses, query.Use{Key: id, Exact: exact})
+	}
+	return uses
 }

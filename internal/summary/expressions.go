@@ -4,86 +4,104 @@ import (
 	"strconv"
 
 	"unleak/internal/graph"
+	"unleak/internal/ir"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
-	"unleak/parser"
 )
 
-func (w *walker) eval(n *parser.Node) values {
-	if n == nil {
-		return nil
-	}
-	switch n.Kind {
-	case parser.Name:
-		if v := w.scope.Lookup(n.Text); v != nil {
-			return w.read(v, n)
+func (w *walker) eval(n ir.Op) values {
+	switch n.Code() {
+	case ir.Load:
+		return w.read(n.Var(), n)
+	case ir.Global:
+		return w.static(w.Unbound(n.Module, n.Name()), n)
+	case ir.Attr:
+		if namespace := w.namespace(n.Arg(0)); namespace != nil {
+			return w.static(w.Attribute(namespace, n.Name()), n)
 		}
-		return w.static(w.Unbound(w.scope.Module, n.Text), n)
-	case parser.Attribute:
-		return w.attributeOf(w.eval(n.Kids[0]), n.Text, n)
-	case parser.Subscript:
+		return w.attributeOf(w.eval(n.Arg(0)), n.Key(), n)
+	case ir.Item:
 		return w.subscript(n)
-	case parser.Call:
-		return w.call(n, false)
-	case parser.Await:
+	case ir.Call:
+		return w.call(n, ir.Absent)
+	case ir.Await:
 		return w.await(n)
-	case parser.IfExp:
-		w.eval(n.Kids[0])
-		if truth, known := w.truth(n.Kids[0]); known && truth {
-			return w.eval(n.Kids[1])
+	case ir.Choose:
+		w.eval(n.Arg(0))
+		if truth, known := w.truth(n.Arg(0)); known && truth {
+			return w.eval(n.Arg(1))
 		} else if known {
-			return w.eval(n.Kids[2])
+			return w.eval(n.Arg(2))
 		}
-		return w.union(w.eval(n.Kids[1]), w.eval(n.Kids[2]))
-	case parser.BoolOp:
-		left, right := w.eval(n.Kids[0]), w.eval(n.Kids[1])
-		if n.Text == "and" {
-			return right
-		}
-		return w.union(left, right)
-	case parser.NamedExpr:
-		vs := w.eval(n.Kids[1])
-		w.write(n.Kids[0].Text, vs)
-		return vs
-	case parser.BinOp, parser.Compare, parser.UnaryOp:
+		return w.union(w.eval(n.Arg(1)), w.eval(n.Arg(2)))
+	case ir.And:
+		w.eval(n.Arg(0))
+		return w.eval(n.Arg(1))
+	case ir.Or:
+		return w.union(w.eval(n.Arg(0)), w.eval(n.Arg(1)))
+	case ir.Assign:
+		return w.assignAll(n)
+	case ir.Operate, ir.Compare:
 		return w.operation(n)
-	case parser.Tuple, parser.List, parser.Set, parser.Dict:
+	case ir.Tuple, ir.List, ir.Set, ir.Dict:
 		return w.display(n)
-	case parser.ListComp, parser.SetComp, parser.DictComp:
+	case ir.Collect:
 		return w.comprehension(n)
-	case parser.Lambda, parser.Generator:
-		return w.one(w.closure(n))
-	case parser.String:
-		for _, interpolated := range n.Kids {
-			w.eval(interpolated)
+	case ir.Closure:
+		return w.one(w.definer().closure(n))
+	case ir.Template, ir.Not:
+		for _, operand := range n.Args(0) {
+			w.eval(operand)
 		}
-	case parser.Yield, parser.YieldFrom:
-		mark(w.eval(n.Kids[0]), graph.Escaped)
+	case ir.Yield:
+		mark(w.eval(n.Arg(0)), graph.Escaped)
 		return w.unknown(n)
+	case ir.Unknown:
+		return w.unknown(n)
+	case ir.Plain:
+		if n.Has(ir.Bulk) {
+			return w.unknown(n) // plain data, but enough of it to matter
+		}
 	}
 	return nil
 }
 
-func (w *walker) await(n *parser.Node) values {
-	if n.Kids[0].Kind == parser.Call {
-		return w.call(n.Kids[0], true)
+// namespace returns the module or library name that n is, as `torch.nn` is, or else nil. Those need no object of their own.
+func (w *walker) namespace(n ir.Op) (value *resolve.Value) {
+	switch v := n.Var(); {
+	case v != nil && v.Scope.Func == nil && v.Bindings[0].Kind == ir.Imported:
+		value = w.Var(v)
+	case n.Is(ir.Attr):
+		if value = w.namespace(n.Arg(0)); value != nil {
+			value = w.Attribute(value, n.Name())
+		}
 	}
-	for _, o := range w.eval(n.Kids[0]) {
+	if value == nil || value.Kind != resolve.Module && value.Kind != resolve.External {
+		return nil
+	}
+	return value
+}
+
+func (w *walker) await(n ir.Op) values {
+	if n.Arg(0).Is(ir.Call) {
+		return w.call(n.Arg(0), ir.Await)
+	}
+	for _, o := range w.eval(n.Arg(0)) {
 		w.release(o, "", graph.Clears)
 	}
 	return w.unknown(n)
 }
 
-func (w *walker) subscript(n *parser.Node) values {
-	holders := w.eval(n.Kids[0])
-	keys := w.eval(n.Kids[1])
+func (w *walker) subscript(n ir.Op) values {
+	holders := w.eval(n.Arg(0))
+	keys := w.eval(n.Arg(1))
 	var result values
 	for _, o := range holders {
 		o.Facts |= graph.Consulted
 		switch {
 		case o.Origin == graph.Fixed:
 			result = w.union(result, w.one(o)) // a generic class with its arguments
-		case n.Kids[1].Kind == parser.Slice && !o.Has(graph.IsTensor):
+		case n.Arg(1).Is(ir.Slice) && !o.Has(graph.IsTensor):
 			result = w.union(result, w.slice(o, n))
 		default:
 			result = w.union(result, w.loadItem(o, keys, n))
@@ -92,30 +110,20 @@ func (w *walker) subscript(n *parser.Node) values {
 	return result
 }
 
-func (w *walker) slice(of *graph.Object, n *parser.Node) values {
-	if !of.Value.Is(model.Sequence) {
-		return w.unknown(n)
-	}
-	o := w.made(of.Value, n)
-	o.Facts |= of.Facts & graph.IsClass
-	// args[1:] is how a wrapper leaves the receiver out.
-	if start := n.Kids[1].Kids[0]; of.Origin != graph.Made && (start == nil || !of.Site.Node.Has(parser.VarArgs)) {
-		w.contain(o, w.allItems(w.one(of), n), graph.Item, anyItem, n)
-	}
-	return w.one(o)
-}
-
-func (w *walker) operation(n *parser.Node) values {
-	left := w.eval(n.Kids[0])
+func (w *walker) operation(n ir.Op) values {
+	left := w.eval(n.Arg(0))
 	var right values
-	for _, operand := range n.Kids[1:] {
+	for _, operand := range n.Args(1) {
 		right = w.eval(operand)
 	}
-	switch n.Text {
+	switch n.Name() {
 	case "in", "not in":
-		mark(right, graph.Consulted)
+		// `assert key not in table` guards a registration, and looks nothing up.
+		if !w.statement.Is(ir.Assert) {
+			mark(right, graph.Consulted)
+		}
 		return nil
-	case "not", "is", "is not":
+	case "is", "is not":
 		return nil
 	case "@":
 		if w.inForward() {
@@ -127,37 +135,37 @@ func (w *walker) operation(n *parser.Node) values {
 }
 
 // combine returns the result of an operator.
-func (w *walker) combine(n *parser.Node, left, right values) values {
+func (w *contents) combine(n ir.Op, left, right values) values {
 	operands := w.union(left, right)
 	for _, o := range operands {
 		switch {
 		case o.Has(graph.IsTensor):
 			return w.derive(n, operands)
-		case n.Kind == parser.BinOp && n.Text != "%" && n.Text != "-" && o.Value.Is(model.Container):
+		case n.Is(ir.Operate) && n.Name() != "%" && n.Name() != "-" && o.Value.Is(model.Container):
 			joined := w.made(w.InstanceOf(o.Value.Type), n)
 			for _, operand := range operands {
-				if operand.Value.Is(model.Container) || n.Text != "*" {
+				if operand.Value.Is(model.Container) || n.Name() != "*" {
 					w.contain(joined, w.allItems(w.one(operand), n), graph.Item, anyItem, n)
 				}
 			}
 			return w.one(joined)
 		}
 	}
-	if n.Text == "*" && len(operands) == 0 && resolve.IsBulk(n) {
+	if n.Has(ir.Bulk) {
 		return w.unknown(n) // plain data, but enough of it to matter
 	}
-	if len(operands) == 0 || n.Kids[0].Kind == parser.String || n.Kind == parser.Compare && !w.inForward() {
+	if len(operands) == 0 || n.Arg(0).IsString() || n.Is(ir.Compare) && !w.inForward() {
 		return nil
 	}
 	return w.unknown(n)
 }
 
-func (w *walker) display(n *parser.Node) values {
-	o := w.made(w.Literal(n.Kind), n)
+func (w *walker) display(n ir.Op) values {
+	o := w.made(w.Literal(n.Code()), n)
 	positioned := true
-	for i, element := range n.Kids {
+	for i, element := range n.Args(0) {
 		label := anyItem
-		if positioned = positioned && element.Kind != parser.Starred; positioned {
+		if positioned = positioned && element.Code() != ir.Star; positioned {
 			label = strconv.Itoa(i)
 		}
 		w.addElement(o, element, label)
@@ -165,16 +173,16 @@ func (w *walker) display(n *parser.Node) values {
 	return w.one(o)
 }
 
-func (w *walker) addElement(o *graph.Object, element *parser.Node, label string) {
+func (w *walker) addElement(o *graph.Object, element ir.Op, label string) {
 	switch {
-	case element.Kind == parser.Pair:
-		w.contain(o, w.eval(element.Kids[0]), graph.Key, "", element.Kids[0])
+	case element.Is(ir.Pair):
+		w.contain(o, w.eval(element.Arg(0)), graph.Key, "", element.Arg(0))
 		if label != "" {
-			label = w.keyLabel(element.Kids[0])
+			label = keyLabel(element.Arg(0))
 		}
-		w.contain(o, w.eval(element.Kids[1]), graph.Item, label, element.Kids[1])
-	case element.Kind == parser.Starred || element.Kind == parser.DoubleStarred:
-		w.contain(o, w.allItems(w.eval(element.Kids[0]), element), graph.Item, anyItem, element)
+		w.contain(o, w.eval(element.Arg(1)), graph.Item, label, element.Arg(1))
+	case element.Is(ir.Star) || element.Is(ir.Stars):
+		w.contain(o, w.allItems(w.eval(element.Arg(0)), element), graph.Item, anyItem, element)
 	case o.Value.Is(model.Unordered):
 		w.contain(o, w.eval(element), graph.Key, label, element)
 	default:
@@ -182,27 +190,23 @@ func (w *walker) addElement(o *graph.Object, element *parser.Node, label string)
 	}
 }
 
-func (w *walker) comprehension(n *parser.Node) values {
-	first, outer := w.eval(n.Kids[1].Kids[1]), w.scope
-	w.scope = outer.Module.ScopeOf(n)
-	w.clauses(n, first)
-	o := w.made(w.Literal(n.Kind), n)
-	w.addElement(o, n.Kids[0], "")
-	w.scope = outer
+func (w *walker) comprehension(n ir.Op) values {
+	w.clauses(n, w.eval(n.Arg(1).Arg(1)))
+	container := n.Arg(0)
+	o := w.made(w.Literal(container.Code()), n)
+	w.addElement(o, container.Arg(0), "")
 	return w.one(o)
 }
 
 // clauses binds the variables of a comprehension whose first iterable is first.
-func (w *walker) clauses(n *parser.Node, first values) {
-	for i, clause := range n.Kids[1:] {
+func (w *walker) clauses(n ir.Op, first values) {
+	for i, clause := range n.Args(1) {
 		iterable := first
 		if i > 0 {
-			iterable = w.eval(clause.Kids[1])
-		} else if n.Kind == parser.Generator {
-			iterable = w.one(w.made(resolve.Anything, clause))
+			iterable = w.eval(clause.Arg(1))
 		}
-		w.assign(clause.Kids[0], w.iterate(iterable, clause.Kids[0]), nil)
-		for _, condition := range clause.Kids[2:] {
+		w.assign(clause.Arg(0), w.iterate(iterable, clause.Arg(0)), ir.Op{})
+		for _, condition := range clause.Args(2) {
 			w.eval(condition)
 		}
 	}

@@ -4,13 +4,12 @@ import (
 	"slices"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/resolve"
-	"unleak/parser"
 )
 
 // ownFrame returns the frame of this call.
-func (w *walker) ownFrame(n *parser.Node) *graph.Object {
+func (w *flow) ownFrame(n ir.Op) *graph.Object {
 	if w.frame == nil {
 		w.frame = w.made(w.Named("types.FrameType"), n)
 		w.frame.Shape, w.frame.Func, w.frame.Name = graph.Frame, w.Func, w.Func.Name
@@ -19,7 +18,7 @@ func (w *walker) ownFrame(n *parser.Node) *graph.Object {
 }
 
 // caught returns the exception being handled, whose traceback holds the frame.
-func (w *walker) caught(n *parser.Node) *graph.Object {
+func (w *flow) caught(n ir.Op) *graph.Object {
 	if w.handling == nil {
 		w.handling = w.made(resolve.Anything, n)
 		w.handling.Shape = graph.Exception
@@ -28,27 +27,8 @@ func (w *walker) caught(n *parser.Node) *graph.Object {
 	return w.handling
 }
 
-// raise gives a traceback to an exception that something else may still hold.
-func (w *walker) raise(n *parser.Node) {
-	raised := w.eval(n.Kids[0])
-	w.eval(n.Kids[1])
-	if n.Kids[0] == nil || n.Kids[0].Kind == parser.Call {
-		return
-	}
-	for _, o := range raised {
-		if o.Rooted() || o.Has(graph.IsClass) || o.Target(graph.Traceback) == w.frame && w.frame != nil {
-			continue
-		}
-		e := w.link(o, w.ownFrame(n), graph.Traceback, "", w.site(n))
-		// What came from elsewhere may be an exception class.
-		if o.Origin != graph.Made && o.Value.Kind != resolve.Instance {
-			e.Strength = graph.Unknown
-		}
-	}
-}
-
 // settleFrame links the frame to its variables at one exit.
-func (w *walker) settleFrame(taken exit) {
+func (w *flow) settleFrame(taken exit) {
 	link := func(name string, vs values) {
 		for _, held := range vs {
 			if held.Rooted() {
@@ -72,25 +52,19 @@ func (w *walker) settleFrame(taken exit) {
 	}
 }
 
-type write struct {
-	to        *lower.Var
-	values    values
-	statement *parser.Node
-}
-
 // boundAt returns the place where the variable got the object.
-func (w *walker) boundAt(name string, held *graph.Object) graph.Site {
+func (w *flow) boundAt(name string, held *graph.Object) graph.Site {
 	for _, written := range w.writes {
 		if n := written.statement; written.to.Name == name && slices.Contains(written.values, held) {
-			return graph.Site{Func: w.Func, Statement: n, Node: n.Kids[0], Value: n.Last()}
+			return graph.Site{Func: w.Func, Statement: n, Op: n.Arg(0), Value: n.Last()}
 		}
 	}
 	return held.Site
 }
 
 // locals returns the dict that locals() gives.
-func (w *walker) locals(n *parser.Node) values {
-	o := w.made(w.Literal(parser.Dict), n)
+func (w *flow) locals(n ir.Op) values {
+	o := w.made(w.Literal(ir.Dict), n)
 	o.Shape = graph.Locals
 	for _, v := range w.Func.Scope.Vars {
 		w.contain(o, w.env[v.Slot], graph.Local, v.Name, n)
@@ -98,7 +72,7 @@ func (w *walker) locals(n *parser.Node) values {
 	return w.one(o)
 }
 
-func (w *walker) localsOf(o *graph.Object) values {
+func (w *contents) localsOf(o *graph.Object) values {
 	var all values
 	for _, e := range o.Scan() {
 		if e.Role == graph.Local && !e.Dead {

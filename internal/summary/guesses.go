@@ -6,31 +6,28 @@ import (
 	"unicode"
 
 	"unleak/internal/graph"
+	"unleak/internal/ir"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
-	"unleak/parser"
 )
 
-func (w *walker) escape(c call) {
-	for _, arg := range c.args {
-		mark(arg.values, graph.Escaped)
-	}
-}
+// guesser says what unknown code probably does, from its names.
+type guesser struct{ *walker }
 
-func (w *walker) callUnknown(c call) values {
-	w.escape(c)
-	return w.unknown(c.node)
-}
+func (w *walker) guesser() guesser { return guesser{w} }
 
 // callUnknownMethod calls a method of an object whose class is not known.
-func (w *walker) callUnknownMethod(receiver *graph.Object, name string, c call) values {
+func (w guesser) callUnknownMethod(receiver *graph.Object, name string, c call) values {
 	if receiver.Value.Kind == resolve.Unknown || receiver.Value.Class != nil && receiver.Value.Class.Open {
 		if t := w.guessType(receiver, name); t != nil {
 			if receiver.Value.Kind == resolve.Unknown && !t.Is(model.Container) {
 				w.learn(receiver, t)
 			}
-			return w.callRows(t.Member(name).Calls, resolve.Anything, receiver, c)
+			return w.library().callRows(t.Member(name).Calls, resolve.Anything, receiver, c)
 		}
+	}
+	if receiver.Value.Kind == resolve.Unknown && passesInput(c) || receiver.Has(graph.Receiver) {
+		w.specialiser().require(receiver, need{method: name})
 	}
 	switch {
 	case w.conventions.Removers.Match(name):
@@ -49,12 +46,12 @@ func (w *walker) callUnknownMethod(receiver *graph.Object, name string, c call) 
 	return w.callUnknown(c)
 }
 
-func (w *walker) guessType(receiver *graph.Object, method string) *model.Type {
+func (w guesser) guessType(receiver *graph.Object, method string) *model.Type {
 	if tensor := w.Models.Principal(model.Tensor); (receiver.Has(graph.IsTensor) || w.inForward() && !w.conventions.Removers.Match(method)) && tensor.Member(method) != nil && tensor.Member(method).Method {
 		return tensor
 	}
 	for _, guess := range w.Models.Guesses(method) {
-		if guess.Import == "" || w.scope.Module.Imports(guess.Import) {
+		if guess.Import == "" || w.Imports(w.Func.Module(), guess.Import) {
 			return guess.Type
 		}
 	}
@@ -62,7 +59,7 @@ func (w *walker) guessType(receiver *graph.Object, method string) *model.Type {
 }
 
 // learn records the type that a distinctive method has shown.
-func (w *walker) learn(o *graph.Object, t *model.Type) {
+func (w guesser) learn(o *graph.Object, t *model.Type) {
 	switch {
 	case t.Is(model.Plain):
 		o.Facts |= graph.Textual
@@ -73,19 +70,19 @@ func (w *walker) learn(o *graph.Object, t *model.Type) {
 	}
 }
 
-func (w *walker) asksForWeak(c call) bool {
+func (w guesser) asksForWeak(c call) bool {
 	return slices.ContainsFunc(c.args, func(arg argument) bool {
-		return arg.name != "" && w.conventions.WeakFlags.Match(arg.name) && !arg.node.Is(parser.False)
+		return w.conventions.WeakFlags.Match(arg.name) && !arg.node.Is(ir.False)
 	})
 }
 
-func (w *walker) callExternal(callee *resolve.Value, c call) values {
-	if rows := w.Models.Calls(callee.Name); rows != nil || callee.Type != nil {
+func (w guesser) callExternal(callee *resolve.Value, c call) values {
+	if rows := callee.Calls; rows != nil || callee.Type != nil {
 		value := w.InstanceOf(callee.Type)
-		if callee.Type.Member("__missing__") != nil && c.node.Kind == parser.Call && w.Expr(c.node, w.scope).Type == callee.Type {
-			value = w.Expr(c.node, w.scope) // defaultdict(list), with what its factory makes
+		if callee.Type.Member("__missing__") != nil && c.node.Is(ir.Call) && w.Expr(c.node).Type == callee.Type {
+			value = w.Expr(c.node) // defaultdict(list), with what its factory makes
 		}
-		return w.callRows(rows, value, nil, c)
+		return w.library().callRows(rows, value, nil, c)
 	}
 	dot := strings.LastIndexByte(callee.Name, '.')
 	owner, name := callee.Name[:dot], callee.Name[dot+1:]
@@ -94,9 +91,9 @@ func (w *walker) callExternal(callee *resolve.Value, c call) values {
 		receiver := c.args[0].values[0]
 		c.args = c.args[1:]
 		if name == "__init__" {
-			return w.callRows(w.Models.Calls(owner), resolve.Anything, receiver, c)
+			return w.library().callRows(w.Models.Calls(owner), resolve.Anything, receiver, c)
 		} else if member := t.Member(name); member != nil {
-			return w.callRows(member.Calls, resolve.Anything, receiver, c)
+			return w.library().callRows(member.Calls, resolve.Anything, receiver, c)
 		}
 	}
 	result := w.callUnknown(c)
@@ -108,13 +105,16 @@ func (w *walker) callExternal(callee *resolve.Value, c call) values {
 
 // guessKept adds the unproven references from the result of unknown code to
 // the callbacks it was given and, for a constructor, to the receiver.
-func (w *walker) guessKept(result *graph.Object, c call, constructor bool) {
+func (w guesser) guessKept(result *graph.Object, c call, constructor bool) {
 	if w.asksForWeak(c) {
 		return
 	}
 	for _, arg := range c.args {
+		if arg.star || arg.keywords {
+			arg.values = w.allItems(arg.values, c.node)
+		}
 		for _, o := range arg.values {
-			packed := o.Origin == graph.Made && o.Site.Node.Kind == parser.Tuple && arg.name != "" &&
+			packed := o.Origin == graph.Made && o.Site.Op.Is(ir.Tuple) && arg.name != "" &&
 				slices.ContainsFunc(o.Scan(), func(e *graph.Edge) bool { return e.To.Has(graph.Receiver) })
 			if o.IsCallback() || packed || constructor && o.Has(graph.Receiver) {
 				site := w.site(c.node)

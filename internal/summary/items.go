@@ -1,27 +1,54 @@
 package summary
 
 import (
+	"slices"
 	"strconv"
 	"strings"
 
 	"unleak/internal/graph"
+	"unleak/internal/ir"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
-	"unleak/parser"
 )
+
+// contents reads and fills containers, the tuples and dicts of arguments among them.
+type contents struct {
+	heap
+	// picks are the operations that have taken some item from a container.
+	picks []ir.Op
+	// again is set in the second turn of a loop.
+	again bool
+	// noGrad counts the enclosing blocks that turn autograd off.
+	noGrad int
+}
 
 // An item's label is a position, a quoted constant key, the source of any other
 // key after "?", anyItem, or "" for an item that cannot be picked out again.
 const anyItem = "*"
 
-func (w *walker) keyLabel(key *parser.Node) string {
-	switch {
-	case key.Kind == parser.Number:
-		return key.Text
-	case key.Kind == parser.String && len(key.Kids) == 0:
-		return strconv.Quote(key.Text)
+func keyLabel(key ir.Op) string {
+	switch key.Code() {
+	case ir.Number:
+		if key.Name()[0] != '-' {
+			return key.Name()
+		}
+	case ir.Text:
+		return `"` + key.Name() + `"`
 	}
-	return "?" + w.scope.Module.Text(key)
+	return "?" + key.String()
+}
+
+// someItem returns the label of the item that an operation takes without a key, as a loop does. It is the same
+// throughout one turn, and does not depend on what else the function has in it.
+func (w *contents) someItem(n ir.Op) string {
+	i := slices.Index(w.picks, n)
+	if w.Spend(len(w.picks)); i < 0 {
+		i, w.picks = len(w.picks), append(w.picks, n)
+	}
+	if w.again {
+		i = -1 - i
+	}
+	return "?" + w.Func.Name + "#" + strconv.Itoa(i)
 }
 
 func constant(label string) bool {
@@ -36,34 +63,9 @@ func attributeName(label string) string {
 	return ""
 }
 
-// ownMethod returns the method of that name if the class of o has its source.
-func (w *walker) ownMethod(o *graph.Object, name string) *resolve.Member {
-	if o.Value.Kind == resolve.Instance && o.Value.Class != nil {
-		if member := w.Member(o.Value.Class, name); member.Kind == resolve.Method {
-			return member
-		}
-	}
-	return nil
-}
-
-func (w *walker) loadItem(o *graph.Object, keys values, n *parser.Node) values {
-	if getter := w.ownMethod(o, "__getitem__"); getter != nil {
-		return w.callSource(getter.Func, nil, o, w.implicit(n, argument{values: keys, node: n.Kids[1]}))
-	}
-	// Reading a defaultdict stores the key.
-	if o.Value.Is(model.Mapping) && o.Value.Item != nil && o.Value.Type.Member("__missing__") != nil {
-		site := w.site(n)
-		site.Value = n.Kids[1]
-		for _, key := range keys {
-			w.hold(o, key, graph.Key, "", site)
-		}
-	}
-	return w.pick(o, w.keyLabel(n.Kids[1]), n)
-}
-
 // pick returns one item of o. Items that were stored under other keys are left
 // out, or a tree built in a loop would seem to be a node that holds itself.
-func (w *walker) pick(o *graph.Object, label string, n *parser.Node) values {
+func (w *contents) pick(o *graph.Object, label string, n ir.Op) values {
 	if o.Has(graph.IsTensor) {
 		return w.derive(n, w.one(o))
 	}
@@ -87,7 +89,7 @@ func (w *walker) pick(o *graph.Object, label string, n *parser.Node) values {
 			item = e.To.Value
 		}
 	}
-	literal := o.Origin == graph.Made && o.Site.Node.Kind == parser.Tuple
+	literal := o.Origin == graph.Made && o.Site.Op.Is(ir.Tuple)
 	if len(picked) > 0 || literal || item != nil && item.Kind == resolve.Plain {
 		return picked
 	}
@@ -102,8 +104,8 @@ func (w *walker) pick(o *graph.Object, label string, n *parser.Node) values {
 }
 
 // iterate returns what one turn of a loop over iterables binds to target.
-func (w *walker) iterate(iterables values, target *parser.Node) values {
-	label := "?" + strconv.Itoa(int(target.Start))
+func (w *contents) iterate(iterables values, target ir.Op) values {
+	label := w.someItem(target)
 	var result values
 	for _, o := range iterables {
 		switch {
@@ -117,10 +119,10 @@ func (w *walker) iterate(iterables values, target *parser.Node) values {
 }
 
 // allItems returns everything in the containers, as a copy of them holds it.
-func (w *walker) allItems(containers values, n *parser.Node) values {
+func (w *contents) allItems(containers values, n ir.Op) values {
 	var all values
 	for _, o := range containers {
-		if o.Has(graph.IsTensor) || o.Shape == graph.Generator || o.Shape == graph.Attributes || o.Origin == graph.Fixed {
+		if o.Has(graph.IsTensor) || o.Origin == graph.Fixed {
 			continue
 		}
 		if o.Shape == graph.Locals {
@@ -137,36 +139,17 @@ func (w *walker) allItems(containers values, n *parser.Node) values {
 				item = resolve.Anything
 			}
 			child := w.loaded(o, anyItem, true, item, n)
-			child.Facts |= o.Facts & (graph.IsClass | graph.Guessed)
+			child.Facts |= o.Facts & graph.IsClass
 			all = w.union(all, w.one(child))
 		}
 	}
 	return all
 }
 
-// storeItem does `o[key] = vs`.
-func (w *walker) storeItem(o *graph.Object, keys values, label string, vs values, site graph.Site) {
-	if o.Shape == graph.Attributes {
-		w.setAttribute(o.Target(graph.Referent), attributeName(label), vs, site)
-		return
-	}
-	if o.Has(graph.IsTensor) {
-		return
-	}
-	if setter := w.ownMethod(o, "__setitem__"); setter != nil {
-		w.callSource(setter.Func, nil, o, w.implicit(site.Node, argument{values: keys}, argument{values: vs, node: site.Value}))
-		return
-	}
-	if len(vs) == 0 && site.Value.Is(parser.None) && !o.Value.Is(model.Mapping) {
-		w.removeItem(o, label, site.Node)
-	}
-	w.addEntry(o, keys, label, vs, site)
-}
-
 // addEntry puts vs in o under keys. In a weak mapping the strong half of an
 // entry lasts while the weak half lives.
-func (w *walker) addEntry(o *graph.Object, keys values, label string, vs values, site graph.Site) {
-	if o.Origin == graph.Fixed && o.Value.Kind == resolve.External && o.Name == "" {
+func (w *contents) addEntry(o *graph.Object, keys values, label string, vs values, site graph.Site) {
+	if o.Value.Kind == resolve.External {
 		o.Name = o.Value.Name
 	}
 	if !o.Value.Is(model.Sequence | model.HidesItems) {
@@ -194,15 +177,15 @@ func first(vs values, otherwise *graph.Object) *graph.Object {
 	return vs[0]
 }
 
-func (w *walker) removeItem(o *graph.Object, label string, n *parser.Node) {
-	switch remover := w.ownMethod(o, "__delitem__"); {
-	case remover != nil:
-		w.callSource(remover.Func, nil, o, w.implicit(n, argument{values: w.unknown(n)}))
-	case o.Shape == graph.Attributes && attributeName(label) != "":
-		w.setAttribute(o.Target(graph.Referent), attributeName(label), nil, w.site(n))
-	case o.Shape == graph.Locals && attributeName(label) != "":
-		w.release(o, attributeName(label), graph.Removes)
-	default:
-		w.release(o, graph.Items, graph.Removes)
+func (w *contents) slice(of *graph.Object, n ir.Op) values {
+	if !of.Value.Is(model.Sequence) {
+		return w.unknown(n)
 	}
+	o := w.made(of.Value, n)
+	o.Facts |= of.Facts & graph.IsClass
+	// args[1:] is how a wrapper leaves the receiver out.
+	if of.Origin != graph.Made && (!n.Arg(1).Has(ir.Skips) || !of.Site.Op.Has(ir.VarArgs)) {
+		w.contain(o, w.allItems(w.one(of), n), graph.Item, anyItem, n)
+	}
+	return w.one(o)
 }

@@ -7,8 +7,12 @@ import (
 	"unleak/internal/graph"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
-	"unleak/parser"
 )
+
+// library applies the rows of the models.
+type library struct{ *walker }
+
+func (w *walker) library() library { return library{w} }
 
 // modelled is a call that a model row describes.
 type modelled struct {
@@ -25,19 +29,21 @@ var roles = map[model.Role]graph.Role{
 	model.AsFinalizer: graph.Finalizer, model.AsWeak: graph.Referent, model.AsWeakMethod: graph.WeakMethod,
 }
 
-// libraryConstructor returns what the library bases of class do in __init__.
-func (w *walker) libraryConstructor(class *resolve.Class) *model.Member {
-	constructor := &model.Member{Method: true}
+// libraryConstructor returns what the library bases of class, which may be nil, do in __init__.
+func (w library) libraryConstructor(class *resolve.Class) (rows []*model.Call) {
+	if class == nil {
+		return nil
+	}
 	for _, t := range class.Types {
 		if !t.Is(model.Metaclass) {
-			constructor.Calls = append(constructor.Calls, w.Models.Calls(t.Names[0])...)
+			rows = append(rows, w.Models.Calls(t.Names[0])...)
 		}
 	}
-	return constructor
+	return rows
 }
 
 // callRows applies the rows for a call whose result is value unless one says otherwise.
-func (w *walker) callRows(rows []*model.Call, value *resolve.Value, receiver *graph.Object, c call) values {
+func (w library) callRows(rows []*model.Call, value *resolve.Value, receiver *graph.Object, c call) values {
 	m := modelled{call: c, receiver: receiver}
 	for _, row := range rows {
 		if row.Returns != "" {
@@ -73,28 +79,28 @@ func (w *walker) callRows(rows []*model.Call, value *resolve.Value, receiver *gr
 		}
 	}
 	if value.Is(model.Tensor) {
-		w.noteGradientFlag(m.result, c)
+		w.autograd().noteGradientFlag(m.result, c)
 	}
 	return m.result
 }
 
 // returned returns an operand as a result. One item of a container is picked by
 // the call's first argument.
-func (w *walker) returned(m modelled, name string) values {
+func (w library) returned(m modelled, name string) values {
 	container, item := strings.CutSuffix(name, "[]")
 	vs := w.operand(m, container).values
 	if !item {
 		return vs
 	}
-	if container == model.Self && len(m.args) > 0 && m.args[0].node != nil {
+	if container == model.Self && len(m.args) > 0 && m.args[0].node.Present() {
 		mark(vs, graph.Consulted)
-		return w.pickEach(vs, w.keyLabel(m.args[0].node), m.node)
+		return w.pickEach(vs, keyLabel(m.args[0].node), m.node)
 	}
 	return w.iterate(vs, m.node)
 }
 
 // operand returns what a row means by name.
-func (w *walker) operand(m modelled, name string) argument {
+func (w library) operand(m modelled, name string) argument {
 	if container, item := strings.CutSuffix(name, "[]"); item {
 		arg := w.operand(m, container)
 		arg.values = w.allItems(arg.values, m.node)
@@ -115,7 +121,7 @@ func (w *walker) operand(m modelled, name string) argument {
 }
 
 // rest returns the arguments that the row does not name.
-func (w *walker) rest(m modelled) (rest argument) {
+func (w library) rest(m modelled) (rest argument) {
 	for i, arg := range m.args {
 		vs := arg.values
 		switch {
@@ -124,7 +130,7 @@ func (w *walker) rest(m modelled) (rest argument) {
 		case arg.name == "" && i < len(m.row.Params), slices.Contains(m.row.Params, arg.name):
 			continue
 		}
-		if len(vs) > 0 && (rest.node == nil || vs[0].IsCallback() || vs[0].Has(graph.Receiver)) {
+		if len(vs) > 0 && (!rest.node.Present() || vs[0].IsCallback() || vs[0].Has(graph.Receiver)) {
 			rest.node = arg.node
 		}
 		rest.values = append(slices.Clip(rest.values), vs...)
@@ -133,28 +139,24 @@ func (w *walker) rest(m modelled) (rest argument) {
 }
 
 // passes reports whether the call gives the parameter that truth value.
-func (w *walker) passes(m modelled, name string, want bool) bool {
-	arg := w.operand(m, name)
-	if arg.node == nil {
-		return false
-	}
-	truth, known := w.truth(arg.node)
+func (w library) passes(m modelled, name string, want bool) bool {
+	truth, known := w.truth(w.operand(m, name).node)
 	return known && truth == want
 }
 
-func (w *walker) holders(m modelled, name, via string) values {
+func (w library) holders(m modelled, name, via string) values {
 	if name == model.Process {
 		return w.one(w.root(nil, via, resolve.Anything, m.node))
 	}
 	return w.operand(m, name).values
 }
 
-func (w *walker) applyRelease(m modelled, release model.Release) {
+func (w library) applyRelease(m modelled, release model.Release) {
 	for _, holder := range w.holders(m, release.Holder, release.Via) {
 		switch {
 		case holder.Shape == graph.Attributes || holder.Shape == graph.Locals:
-			if len(m.args) > 0 && m.args[0].node != nil {
-				w.removeItem(holder, w.keyLabel(m.args[0].node), m.node)
+			if len(m.args) > 0 && m.args[0].node.Present() {
+				w.removeItem(holder, keyLabel(m.args[0].node), m.node)
 			}
 		case release.All:
 			w.release(holder, release.Via, graph.Clears)
@@ -164,9 +166,9 @@ func (w *walker) applyRelease(m modelled, release model.Release) {
 	}
 }
 
-func (w *walker) applyHold(m modelled, hold model.Hold) {
+func (w library) applyHold(m modelled, hold model.Hold) {
 	if hold.When != "" && !w.passes(m, hold.When, true) || hold.WhenFalse != "" && !w.passes(m, hold.WhenFalse, false) ||
-		hold.Unless != "" && w.operand(m, hold.Unless).node != nil && !w.passes(m, hold.Unless, false) {
+		hold.Unless != "" && w.operand(m, hold.Unless).node.Present() && !w.passes(m, hold.Unless, false) {
 		return
 	}
 	held := w.operand(m, hold.Value)
@@ -199,8 +201,15 @@ func (w *walker) applyHold(m modelled, hold model.Hold) {
 				if role == graph.WeakMethod {
 					o.Facts |= graph.Unbound
 				}
-			case hold.Unproven, hold.PerTask && w.Func.Node.Has(parser.Async):
+			case hold.Unproven, hold.PerTask && w.Func.Async:
 				e.Strength = graph.Unknown
+			}
+			if role == graph.Argument && len(m.args) == 2 && m.args[1].positional() && !m.args[1].star {
+				holder.Facts |= graph.TakesFirst
+			}
+			// loop.call_soon(callback) calls it whether or not the program keeps the result.
+			if role == graph.Slot && hold.Holder == model.Result && !holder.Value.Is(model.WeakReference|model.WeakProxy) {
+				o.Facts |= graph.Escaped
 			}
 			if hold.Handle {
 				e.Handle = first(m.result, nil)

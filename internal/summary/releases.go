@@ -2,25 +2,39 @@ package summary
 
 import (
 	"slices"
+	"strings"
 
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
-	"unleak/parser"
 )
 
-// maxReleases caps the releases that one function passes on.
-const maxReleases = 48
+// releaser ends references, and notes for callers which ones it has ended.
+type releaser struct {
+	contents
+	// cleanup counts enclosing finally blocks; failing is the enclosing except clause.
+	cleanup int
+	failing *graph.Branch
+	// calls counts the releases of that kind.
+	calls    int
+	omitted  Omission
+	tidyings []Tidying
+	// overwrites are the attributes of arguments that get a new value on every path.
+	overwrites []graph.Release
+}
+
+// These bound the releases that one function passes on. Most are mere calls, which can only undo what has a handle.
+const maxReleases, maxCalls, maxReleasePath = 256, 32, 6
 
 // release undoes the references that holder keeps under label, and those for
 // which it is the handle. A release on any path but a failing one counts, since
 // a false report costs more than a miss.
-func (w *walker) release(holder *graph.Object, label string, kind graph.ReleaseKind) {
+func (w *releaser) release(holder *graph.Object, label string, kind graph.ReleaseKind) {
 	if kind != graph.Calls {
 		w.drop(holder, label)
 	}
-	if holder.Origin == graph.Made && (label == "" || kind == graph.Calls) {
+	if holder.Origin == graph.Made && label == "" {
 		w.Spend(len(w.Edges))
 		for _, e := range w.Edges {
 			if e.Handle == holder && w.undoes(e) {
@@ -31,22 +45,44 @@ func (w *walker) release(holder *graph.Object, label string, kind graph.ReleaseK
 	w.record(holder, label, kind)
 }
 
-// applyReleases calls a method for what it lets go of, without its stores.
-func (w *walker) applyReleases(method *lower.Func, receiver *graph.Object, n *parser.Node) {
-	if w.depth == 0 {
-		w.truncated = true
+// releaseAlong applies a callee's release. Where its path leaves the graph, there is nothing to undo, and it is only passed on.
+func (w *flow) releaseAlong(r graph.Release) {
+	if r.Path == "" {
+		w.release(r.Base, r.Label, r.Kind)
 		return
 	}
-	s := *w.calleeSummary(method, flags{})
-	s.Edges, s.Returns = nil, nil
-	w.instantiate(&s, method, nil, w.implicit(n, argument{values: w.one(receiver)}))
+	holder, beyond := behind(r.Base), true
+	step, rest := r.Path.First()
+	next := graph.Release{Path: rest, Label: r.Label, Kind: r.Kind}
+	if step == graph.AnySteps && r.Kind != graph.Calls {
+		for _, o := range holder.Follow(r.Path) {
+			w.drop(o, r.Label)
+		}
+	}
+	if holder.Func != nil && strings.HasPrefix(step, cellPrefix) {
+		for _, next.Base = range w.capturedAs(step, holder, w.statement) {
+			w.releaseAlong(next)
+		}
+		return
+	}
+	for _, e := range holder.Scan() {
+		if e.Step() == step && e.Role != graph.Self && w.visible(e) {
+			beyond = beyond && (step == graph.Items || !w.branch.Within(e.Branch))
+			if next.Base = e.To; e.To != w.nothing {
+				w.releaseAlong(next)
+			}
+		}
+	}
+	if beyond {
+		w.pass(graph.Release{Base: holder.Base(), Path: holder.AccessPath() + r.Path, Label: r.Label, Kind: r.Kind})
+	}
 }
 
-func (w *walker) undoes(e *graph.Edge) bool {
-	return w.cleanup > 0 || w.visible(e) && (w.failing == nil || e.Branch.Within(w.failing))
+func (w *releaser) undoes(e *graph.Edge) bool {
+	return w.cleanup > 0 || w.visible(e) && e.Branch.Within(w.failing)
 }
 
-func (w *walker) drop(holder *graph.Object, label string) {
+func (w *releaser) drop(holder *graph.Object, label string) {
 	for _, e := range holder.Scan() {
 		switch {
 		case label == "" && e.Loaded && e.To.Parent == holder:
@@ -61,42 +97,58 @@ func (w *walker) drop(holder *graph.Object, label string) {
 	}
 }
 
-// record passes a release on to the function's callers and its class.
-func (w *walker) record(holder *graph.Object, label string, kind graph.ReleaseKind) {
+// record passes the release of what holder keeps on to the function's callers and its class.
+func (w *releaser) record(holder *graph.Object, label string, kind graph.ReleaseKind) {
+	if base := holder.Base(); base.Origin != graph.Made || base.Value.Class != nil || w.Func.IsBody() {
+		w.pass(graph.Release{Base: base, Path: holder.AccessPath(), Label: label, Kind: kind})
+	}
+}
+
+func (w *releaser) pass(release graph.Release) {
+	base, kind := release.Base, release.Kind
 	// A container that is made at module level becomes a root.
-	if base := holder.Base(); base.Origin == graph.Made && (!w.Func.IsBody() || !base.Value.Is(model.Container)) {
-		w.noteTidying(holder, label, kind)
+	if base.Origin == graph.Made && (!w.Func.IsBody() || !base.Value.Is(model.Container)) {
+		w.noteTidying(release)
 		return
 	}
-	if w.Func.Name == "__init__" && holder.Base().Has(graph.Receiver) && holder.Origin == graph.Param {
+	// A module or a class is a new object at each mention, so no caller has an edge from it. What a decorator makes is no handle.
+	if base.Origin == graph.Fixed || kind == graph.Calls && base.Has(graph.Decorates) {
 		return
 	}
-	release := graph.Release{Holder: holder, Label: label, Kind: kind}
-	if len(w.Releases) < maxReleases && !slices.Contains(w.Releases, release) {
-		w.Releases = append(w.Releases, release)
+	if w.Func.Name == "__init__" && base.Has(graph.Receiver) && base.Origin == graph.Param && release.Path == "" {
+		return
+	}
+	release.Path = release.Path.Shortened(maxReleasePath)
+	switch w.Spend(len(w.Releases)); {
+	case slices.ContainsFunc(w.Releases, func(r graph.Release) bool { return r.Base == base && len(r.Path) == len(release.Path) && r == release }):
+	case kind == graph.Calls && (w.calls == maxCalls || release.Path.Len() > maxPath):
+		w.omitted = max(w.omitted, SomeCalls)
+	case len(w.Releases) == maxReleases:
+		w.omitted = SomeReleases
+	default:
+		if w.Releases = w.releaseSlab.push(w.Releases, release); kind == graph.Calls {
+			w.calls++
+		}
 	}
 }
 
 // Tidying is a release, such as `model.handle.remove()`, that a function applies
 // to an attribute of an instance that it has made.
 type Tidying struct {
-	Class     *lower.Class
+	Class     *ir.Class
 	Attribute string
 	// Inside is set when the attribute keeps its value, and that lets go of something.
 	Inside bool
 }
 
-func (w *walker) noteTidying(holder *graph.Object, label string, kind graph.ReleaseKind) {
-	class := holder.Base().Value.Class
-	if class == nil || kind == graph.Calls || kind == graph.Replaces {
+func (w *releaser) noteTidying(r graph.Release) {
+	class, label := r.Base.Value.Class, r.Label
+	if class == nil || r.Kind == graph.Calls || r.Kind == graph.Replaces {
 		return
 	}
-	inside := holder.Origin == graph.Loaded && (label == "" || label == graph.Items)
-	if inside {
-		for holder.Item {
-			holder = holder.Parent
-		}
-		label = holder.Name
+	inside := r.Path != "" && (label == "" || label == graph.Items)
+	for (label == "" || label == graph.Items) && r.Path != "" {
+		r.Path, label = r.Path.Last()
 	}
 	for _, def := range class.MRO {
 		if t := (Tidying{def, label, inside}); !slices.Contains(w.tidyings, t) {
@@ -105,7 +157,7 @@ func (w *walker) noteTidying(holder *graph.Object, label string, kind graph.Rele
 	}
 }
 
-func (w *walker) isCloser() bool {
+func (w *releaser) isCloser() bool {
 	return w.Func.Class != nil && w.IsCloser(w.Class(w.Func.Class), w.Func.Name)
 }
 

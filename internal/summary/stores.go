@@ -4,9 +4,9 @@ import (
 	"slices"
 
 	"unleak/internal/graph"
+	"unleak/internal/ir"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
-	"unleak/parser"
 )
 
 // storeAttribute does `o.name = vs`, through a setter if there is one.
@@ -15,11 +15,11 @@ func (w *walker) storeAttribute(o *graph.Object, name string, vs values, site gr
 	if o.Value.Kind == resolve.Instance && o.Value.Class != nil {
 		switch member := w.Member(o.Value.Class, name); {
 		case member.Kind == resolve.Property && member.Setter != nil:
-			w.callSource(member.Setter, nil, o, w.implicit(site.Node, argument{values: vs, node: site.Value}))
+			w.callSource(member.Setter, nil, o, w.implicit(site.Op, argument{values: vs, node: site.Value}))
 			return
-		case member.Kind == resolve.Descriptor && member.Setter != nil:
-			for _, descriptor := range w.read(member.Var, site.Node) {
-				w.callSource(member.Setter, nil, descriptor, w.implicit(site.Node, argument{values: w.one(o)}, argument{values: vs, node: site.Value}))
+		case member.Setter != nil:
+			for _, descriptor := range w.read(member.Var, site.Op) {
+				w.callSource(member.Setter, nil, descriptor, w.implicit(site.Op, argument{values: w.one(o)}, argument{values: vs, node: site.Value}))
 			}
 			return
 		case member.Kind == resolve.Property || member.Kind == resolve.Descriptor && w.Member(w.Var(member.Var).Class, "__set__").Kind != resolve.Missing:
@@ -31,7 +31,7 @@ func (w *walker) storeAttribute(o *graph.Object, name string, vs values, site gr
 }
 
 // setAttribute puts vs in the instance dict of o. An empty name is not known.
-func (w *walker) setAttribute(o *graph.Object, name string, vs values, site graph.Site) {
+func (w *releaser) setAttribute(o *graph.Object, name string, vs values, site graph.Site) {
 	if name == "__traceback__" && len(vs) == 0 {
 		w.release(o, name, graph.Removes)
 	} else if name != "" {
@@ -42,7 +42,7 @@ func (w *walker) setAttribute(o *graph.Object, name string, vs values, site grap
 	}
 	for _, held := range vs {
 		// A wrapper factory hands its argument back only if that is a wrapper already.
-		if len(vs) > 1 && site.Value.Is(parser.Call) && (held.Shape == graph.BoundMethod || held.Parent == o) && held.Name == name {
+		if len(vs) > 1 && site.Value.Is(ir.Call) && (held.Shape == graph.BoundMethod || held.Parent == o) && held.Name == name {
 			continue
 		}
 		e := w.hold(o, held, graph.Attribute, name, site)
@@ -52,26 +52,9 @@ func (w *walker) setAttribute(o *graph.Object, name string, vs values, site grap
 	}
 }
 
-// hold adds the edge for a store, as strong and as visible as the holder's type makes it.
-func (w *walker) hold(holder, held *graph.Object, role graph.Role, label string, site graph.Site) *graph.Edge {
-	e := w.link(holder, held, role, label, site)
-	switch value := holder.Value; {
-	case role == graph.Attribute && value.Is(model.HidesAttributes), role == graph.Item && value.Is(model.HidesItems):
-		e.Hidden = true
-		if value.Type != nil {
-			e.Library = value.Type.Source
-		}
-	case role == graph.Key && value.Is(model.WeakKeys), role == graph.Item && value.Is(model.WeakValues):
-		e.Role, e.Strength = graph.Referent, graph.Weak
-	case role == graph.Hook && holder.Has(graph.IsTensor) && holder.Has(graph.HasGraph) && !value.Is(model.Trainable):
-		e.Hidden = true
-	}
-	return e
-}
-
 // overwrite ends what o.name held before vs is stored there.
-func (w *walker) overwrite(o *graph.Object, name string, vs values, site graph.Site) {
-	if len(vs) == 0 && (site.Value == nil || site.Value.Kind == parser.None) {
+func (w *releaser) overwrite(o *graph.Object, name string, vs values, site graph.Site) {
+	if len(vs) == 0 && (!site.Value.Present() || site.Value.Is(ir.None)) {
 		w.release(o, name, graph.Removes)
 		return
 	}
@@ -85,8 +68,49 @@ func (w *walker) overwrite(o *graph.Object, name string, vs values, site graph.S
 			e.Dead = true
 		}
 	}
+	w.noteOverwrite(o, name)
 	// Patching something that the function did not make is often a patch being undone.
 	if w.cleanup > 0 || w.isCloser() || o.Base().Origin == graph.Captured || o.Origin == graph.Loaded && !slices.ContainsFunc(vs, (*graph.Object).IsCallback) && len(vs) > 0 && vs[0].Origin != graph.Made {
 		w.record(o, name, graph.Replaces)
+	}
+}
+
+// noteOverwrite tells callers of an attribute that gets a new value on every path.
+func (w *releaser) noteOverwrite(o *graph.Object, name string) {
+	overwrite := graph.Release{Base: o, Label: name}
+	if w.branch == nil && o.Origin == graph.Param && w.Func.Name != "__init__" && len(w.overwrites) < maxEdges && !slices.Contains(w.overwrites, overwrite) {
+		w.overwrites = w.releaseSlab.push(w.overwrites, overwrite)
+	}
+}
+
+// storeItem does `o[key] = vs`.
+func (w *walker) storeItem(o *graph.Object, keys values, label string, vs values, site graph.Site) {
+	if o.Shape == graph.Attributes {
+		w.setAttribute(o.Target(graph.Referent), attributeName(label), vs, site)
+		return
+	}
+	if o.Has(graph.IsTensor) {
+		return
+	}
+	if setter := w.ownMethod(o, "__setitem__"); setter != nil {
+		w.callSource(setter.Func, nil, o, w.implicit(site.Op, argument{values: keys}, argument{values: vs, node: site.Value}))
+		return
+	}
+	if site.Value.Is(ir.None) && !o.Value.Is(model.Mapping) {
+		w.removeItem(o, label, site.Op)
+	}
+	w.addEntry(o, keys, label, vs, site)
+}
+
+func (w *walker) removeItem(o *graph.Object, label string, n ir.Op) {
+	switch remover := w.ownMethod(o, "__delitem__"); {
+	case remover != nil:
+		w.callSource(remover.Func, nil, o, w.implicit(n, argument{values: w.unknown(n)}))
+	case o.Shape == graph.Attributes && attributeName(label) != "":
+		w.setAttribute(o.Target(graph.Referent), attributeName(label), nil, w.site(n))
+	case o.Shape == graph.Locals && attributeName(label) != "":
+		w.release(o, attributeName(label), graph.Removes)
+	default:
+		w.release(o, graph.Items, graph.Removes)
 	}
 }

@@ -1,174 +1,222 @@
 package summary
 
 import (
+	"iter"
 	"slices"
 
 	"unleak/internal/graph"
+	"unleak/internal/ir"
+	"unleak/internal/model"
+	"unleak/internal/query"
+	"unleak/internal/resolve"
 )
 
-// maxEdges caps the references that one function passes on.
-const maxEdges = 64
-
-// Summary is the part of a function's graph that matters to its callers. Its
-// objects have no Out edges, and a parent comes before what was loaded from it.
+// Summary is the part of a function's graph that matters to its callers. A project has one for
+// most of its functions, so objects refer to each other by index, and a parent comes before its children.
 type Summary struct {
-	Objects  []*graph.Object
-	Edges    []*graph.Edge
-	Returns  []*graph.Object
-	Releases []graph.Release
-	Tidyings []Tidying
+	key
+	objects  []object
+	edges    []edge
+	returns  []index
+	releases []release
+	// overwrites are the attributes of arguments that get a new value on every path.
+	overwrites []release
+	// sites ends with those of the objects and then of the edges. Any before them are from an earlier
+	// round of a recursive function, which others of its component may refer to.
+	sites []site
+	// callees are the summaries that this one was made from.
+	callees []key
+	// calleeQuestions takes their place in a summary that was recalled.
+	calleeQuestions []string
 
 	// paramFacts is what the function shows about each argument.
 	paramFacts []graph.Fact
-	tested     uint64
-	flags      flags
-	// depth is how far calls were allowed to be followed, height how far they
-	// went, and truncated whether the first cut the second short.
-	depth, height int
-	truncated     bool
+	// tested has a bit for each parameter whose truth matters, and needs lists what else a caller could tell.
+	tested uint64
+	needs  []need
+	// reported are the stores that are left out, since their leak is complete in the function.
+	reported []store
+
+	// id is its key in the Store, and mentions what a caller reads by looking at it.
+	id       uint64
+	mentions *query.Reads
+	// unread are the imported files that it lacks.
+	unread []string
+
+	Tidyings []Tidying
+	Omits    Omission
+	// recursive is set if the function can call itself, and quiet if its graph has nothing that a rule looks for.
+	recursive, quiet bool
 }
 
-// passedFacts are those that hold for an argument if they hold for the parameter.
-const passedFacts = graph.IsTensor | graph.Escaped | graph.Backpropagated | graph.Dirty | graph.Textual | graph.Pinned
+// index numbers a summary's objects from 0. It is absent where there is none.
+type index = int16
 
-func (w *walker) summarise() *Summary {
-	s := &Summary{Tidyings: w.tidyings, tested: w.tested, flags: w.given, depth: w.depth, height: w.height, truncated: w.truncated}
-	lasting := w.lasting()
-	for i, param := range w.Params {
-		if param != nil && param.Has(passedFacts) {
-			if s.paramFacts == nil {
-				s.paramFacts = make([]graph.Fact, len(w.Params))
-			}
-			s.paramFacts[i] = param.Facts & passedFacts
-		}
-	}
-	copies := w.valueSlab.take(len(w.Objects))
-	var keep func(o *graph.Object) *graph.Object
-	keep = func(o *graph.Object) *graph.Object {
-		if o == nil {
-			return nil
-		}
-		if copies[o.ID] == nil {
-			kept := *o
-			kept.Out, kept.Home, kept.Work, kept.Parent = nil, nil, nil, keep(o.Parent)
-			kept.ID = len(s.Objects)
-			copies[o.ID], s.Objects = &kept, append(s.Objects, &kept)
-		}
-		return copies[o.ID]
-	}
-	for _, o := range w.Returns {
-		s.Returns = append(s.Returns, keep(o))
-	}
-	for _, e := range lasting {
-		kept := *e
-		kept.From, kept.To, kept.While, kept.Handle, kept.Branch = keep(e.From), keep(e.To), keep(e.While), keep(e.Handle), nil
-		s.Edges = append(s.Edges, &kept)
-	}
-	for _, release := range w.Releases {
-		release.Holder = keep(release.Holder)
-		s.Releases = append(s.Releases, release)
-	}
-	return s
+const absent = -1
+
+// object has the fields of a graph.Object that a caller uses.
+type object struct {
+	value    *resolve.Value
+	name     string
+	variable *ir.Var
+	*code
+	facts  graph.Fact
+	maker  uint32
+	parent index
+	origin graph.Origin
+	shape  graph.Shape
 }
 
-// lasting selects the edges that a caller can observe and that lead to
-// something it can know. A leak that is complete here is left out, so that it
-// is reported once.
-func (w *walker) lasting() []*graph.Edge {
-	var stores []*graph.Edge
-	for _, e := range w.Edges {
-		// A caller that goes on has not seen the function raise.
-		if raised := e.Role == graph.Traceback && !e.Initial; !e.Dead && !e.Loaded && e.To != w.nothing && !raised {
-			stores = append(stores, e)
-		}
-	}
-	if len(stores) == 0 {
-		return nil
-	}
-	const observable, meaningful = 1, 2
-	state, component := make([]uint8, len(w.Objects)), w.Components()
-	for _, e := range stores {
-		// A caller can undo a registration only if it sees where the handle is kept.
-		if e.Handle != nil && component[e.From.ID] != component[e.To.ID] {
-			state[e.Handle.ID] |= meaningful
-		}
-	}
-	for _, o := range w.Objects {
-		base := o.Base()
-		if base.Origin != graph.Made {
-			state[o.ID] |= observable
-		}
-		if base.Origin == graph.Param || base.Origin == graph.Captured || o.Shape == graph.Frame || o.Has(graph.HasGraph) {
-			state[o.ID] |= meaningful
-		}
-	}
-	for _, o := range w.Returns {
-		state[o.ID] |= observable | meaningful
-	}
-	for changed := true; changed; {
-		changed = false
-		w.Spend(len(w.Edges))
-		spread := func(from, to *graph.Object, bit uint8) {
-			if state[from.ID]&bit != 0 && state[to.ID]&bit == 0 {
-				state[to.ID], changed = state[to.ID]|bit, true
-			}
-		}
-		for _, e := range w.Edges {
-			if !e.Dead {
-				spread(e.From, e.To, observable)
-				if !e.From.Rooted() {
-					spread(e.To, e.From, meaningful)
-				}
-			}
-		}
-	}
-	stores = slices.DeleteFunc(stores, func(e *graph.Edge) bool {
-		// A callable keeps all its parts, so that the caller can call it.
-		part := e.Role == graph.Capture || e.Role == graph.Wrapped || e.Role == graph.Self || e.Role == graph.InstanceOf ||
-			e.From.Origin == graph.Made && e.To.Origin == graph.Made && e.From.Value.Class != nil && w.ownMethod(e.From, "__call__") != nil
-		return state[e.From.ID]&observable == 0 || state[e.To.ID]&meaningful == 0 && !part
-	})
-	stores = slices.DeleteFunc(stores, func(e *graph.Edge) bool {
-		closes := component[e.From.ID] == component[e.To.ID] && e.Holds()
-		// These two are part of what the object is, wherever it goes.
-		inherent := e.Role == graph.Self || e.Role == graph.Traceback && e.From.Origin == graph.Made
-		return closes && !inherent || w.settled(e)
-	})
-	for _, e := range stores {
-		// A registrar that holds weakly where it can is not shown to hold strongly.
-		if e.Strength == graph.Strong && e.To.Origin == graph.Param && e.To.Has(graph.Weakened) && !e.To.Has(graph.Receiver) {
-			e.Strength = graph.Unknown
-		}
-		// The summary cannot say for which classes of argument the store happens.
-		if e.Branch.IsGuarded() || e.From.Origin == graph.Made && e.From.Has(graph.Guarded) {
-			e.Strength = max(e.Strength, graph.Unknown)
-		}
-		// A weak reference is not shown to kill a bound method if it has another way to keep it.
-		if e.Role == graph.Referent && (e.Branch != nil || e.To.Has(graph.Escaped|graph.Unbound) || w.HeldStrongly(e.To)) {
-			e.Role = graph.WeakMethod
-		}
-	}
-	return stores[:min(len(stores), maxEdges)]
+// code has those that few objects need. The others share noCode.
+type code struct {
+	function, decorated *ir.Func
+	method              *model.Member
+	ordinal             int32
 }
 
-// settled reports whether e starts a chain that this function reports itself.
-func (w *walker) settled(e *graph.Edge) bool {
-	if e.While != nil {
-		return graph.Path(e, func(o *graph.Object) bool { return o == e.While }) != nil
+var noCode = &code{}
+
+func (c code) shared() *code {
+	if c == *noCode {
+		return noCode
 	}
-	if !e.From.Rooted() || !e.Holds() {
-		return false
+	kept := c
+	return &kept
+}
+
+// edge has the fields of a graph.Edge that a caller uses.
+type edge struct {
+	label, library                      string
+	from, to, while, handle             index
+	role                                graph.Role
+	strength                            graph.Strength
+	conditions                          uint8
+	initial, hidden, ambiguous, settled bool
+}
+
+type release struct {
+	path  graph.AccessPath
+	label string
+	base  index
+	kind  graph.ReleaseKind
+}
+
+// site has the indexes of a graph.Site's operations from the function's own, where absent is none.
+type site struct {
+	statement, op, value int32
+	// inner indexes the sites of a callee, if callee is not absent.
+	inner  int32
+	callee int32
+}
+
+func (s *Summary) objectSite(i int) int32 {
+	return int32(len(s.sites) - len(s.edges) - len(s.objects) + i)
+}
+
+func (s *Summary) edgeSite(i int) int32 { return int32(len(s.sites) - len(s.edges) + i) }
+
+func (s *Summary) base(i index) *object {
+	for s.objects[i].origin == graph.Loaded {
+		i = s.objects[i].parent
 	}
-	path := e.SubjectPath()
-	if path == nil {
-		e.Settled = e.Role == graph.CacheKey && graph.Path(e, (*graph.Object).IsDeclaredCallback) != nil
-		return false
+	return &s.objects[i]
+}
+
+// isField reports whether the object is what the receiver held in an attribute before the call.
+func (s *Summary) isField(i index) bool {
+	o := &s.objects[i]
+	return o.origin == graph.Loaded && !o.has(graph.IsItem) && s.objects[o.parent].isReceiver()
+}
+
+func (o *object) has(facts graph.Fact) bool { return o.facts&facts != 0 }
+
+func (o *object) isReceiver() bool { return o.origin == graph.Param && o.has(graph.Receiver) }
+
+func (e *edge) holds() bool { return e.strength != graph.Weak && e.while == absent }
+
+// size is a measure of how much the summary says.
+func (s *Summary) size() int { return len(s.edges) + len(s.objects) + len(s.releases) }
+
+// Release is a graph.Release as a summary has it.
+type Release struct {
+	// Origin, Var, Name and Receiver are those of the base.
+	Origin   graph.Origin
+	Var      *ir.Var
+	Name     string
+	Receiver bool
+
+	Path  graph.AccessPath
+	Label string
+	Kind  graph.ReleaseKind
+}
+
+// Releases returns what the function, or anything that it calls, lets go of.
+func (s *Summary) Releases() iter.Seq[Release] {
+	return func(yield func(Release) bool) {
+		for _, r := range s.releases {
+			base := &s.objects[r.base]
+			if !yield(Release{base.origin, base.variable, base.name, base.has(graph.Receiver), r.path, r.label, r.kind}) {
+				return
+			}
+		}
 	}
-	// Only a caller can show that a class is made at run time.
-	subject := path[len(path)-1].To
-	e.Settled = subject.Has(graph.IsClass) && (!subject.Has(graph.NewClass) || w.Func.Name == subclassHook)
-	if !e.Settled && e.Grows() {
-		subject.Facts |= graph.Pinned
+}
+
+// Shares returns each field of the receiver that the method gives to a new instance, with the class of that.
+func (s *Summary) Shares() iter.Seq2[string, *resolve.Class] {
+	return func(yield func(string, *resolve.Class) bool) {
+		for _, e := range s.edges {
+			if from := &s.objects[e.from]; from.origin == graph.Made && from.value.Class != nil && s.isField(e.to) && !yield(s.objects[e.to].name, from.value.Class) {
+				return
+			}
+		}
 	}
-	return !e.Settled
+}
+
+// Omission says which releases a summary had no room for.
+type Omission uint8
+
+// The omissions. With any, the function may let go of more than it says.
+const (
+	Nothing Omission = iota
+	SomeCalls
+	SomeReleases
+)
+
+// store identifies an edge across the summaries of one function.
+type store struct {
+	at    int32
+	label string
+}
+
+func storeOf(e *graph.Edge) store { return store{e.Site.Op.Index - e.Site.Func.Op.Index, e.Label} }
+
+// unknownCode is the summary of a function that is too much work. Its own file names it as unchecked.
+func unknownCode(k key) *Summary {
+	return &Summary{key: k, paramFacts: slices.Repeat([]graph.Fact{graph.Escaped}, len(k.f.Params)), Omits: SomeReleases}
+}
+
+// applied is a summary at one call, and finds its places for the check that made the call.
+type applied struct {
+	engine *Engine
+	*Summary
+}
+
+func (a *applied) Site(i int32) *graph.Site {
+	a.engine.ReadsCode(a.f.Module())
+	if a.engine.Store != nil {
+		a.engine.used[a.id] = true
+	}
+	op := func(at int32) ir.Op {
+		if at == absent {
+			return ir.Op{}
+		}
+		return ir.Op{Module: a.f.Module(), Index: a.f.Op.Index + at}
+	}
+	at := a.sites[i]
+	found := &graph.Site{Func: a.f, Statement: op(at.statement), Op: op(at.op), Value: op(at.value)}
+	if at.callee != absent {
+		found.Inner = &graph.Inner{Callee: &applied{a.engine, a.engine.summary(a.engine.calleeOf(a.Summary, at.callee))}, Index: at.inner}
+	}
+	return found
 }

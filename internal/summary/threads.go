@@ -2,13 +2,12 @@ package summary
 
 import (
 	"unleak/internal/graph"
-	"unleak/internal/lower"
+	"unleak/internal/ir"
 	"unleak/internal/resolve"
-	"unleak/parser"
 )
 
 // start runs a thread. One that ends lets go of its target.
-func (w *walker) start(thread *graph.Object, n *parser.Node) {
+func (w library) start(thread *graph.Object, n ir.Op) {
 	for _, e := range thread.Scan() {
 		if e.Role == graph.Target && w.visible(e) && (w.run(w.one(e.To), n) || e.Branch.Within(w.branch)) {
 			for _, other := range thread.Scan() {
@@ -25,15 +24,16 @@ func (w *walker) start(thread *graph.Object, n *parser.Node) {
 }
 
 // run roots each target that never ends, and reports whether there was one.
-func (w *walker) run(targets values, n *parser.Node) (endless bool) {
+func (w library) run(targets values, n ir.Op) (endless bool) {
 	for _, target := range targets {
 		if target.Func == nil || target.Shape == graph.Frame {
 			continue
 		}
+		w.ReadsBody(target.Func)
 		if flag, loops := loopsForever(target.Func); loops {
 			endless = true
 			site := w.site(n)
-			site.Value = target.Site.Node
+			site.Value = target.Site.Op
 			w.link(w.root(nil, "running threads and tasks", resolve.Anything, n), target, graph.Running, flag, site)
 		}
 	}
@@ -42,35 +42,33 @@ func (w *walker) run(targets values, n *parser.Node) (endless bool) {
 
 // loopsForever finds a loop that only another method can end, and returns the
 // attribute through which that would happen, if any.
-func loopsForever(f *lower.Func) (flag string, loops bool) {
-	for _, loop := range f.Loops {
-		test := loop.Kids[0]
-		if test.Kind == parser.UnaryOp {
-			test = test.Kids[0]
+func loopsForever(f *ir.Func) (flag string, loops bool) {
+	f.Code().Walk(func(n ir.Op) bool {
+		if !loops && n.Is(ir.While) {
+			flag, loops = endless(n)
 		}
-		if test.Kind == parser.Call && test.Kids[0].Kind == parser.Attribute {
-			test = test.Kids[0].Kids[0]
+		// An except clause is waiting for the loop to end by an exception.
+		if n.Is(ir.Try) && n.Arg(1).Len() > 0 {
+			return false
 		}
-		if test.Kind != parser.True && test.Kind != parser.Attribute {
-			continue
-		}
-		ends := caught(f, loop)
-		loop.Kids[1].Walk(func(n *parser.Node) bool {
-			ends = ends || n.Kind == parser.Break || n.Kind == parser.Return || n.Kind == parser.Raise || n.Kind == parser.Attribute && n.Text == test.Text
-			return !ends
-		})
-		if !ends {
-			return test.Text, true
-		}
-	}
-	return "", false
+		return n.Code() >= ir.Block
+	})
+	return flag, loops
 }
 
-// caught reports whether an except clause is waiting for the loop to end by an exception.
-func caught(f *lower.Func, loop *parser.Node) (found bool) {
-	f.Node.Walk(func(n *parser.Node) bool {
-		found = found || n.Kind == parser.Try && len(n.Kids[1].Kids) > 0 && n.Kids[0].Start <= loop.Start && loop.End <= n.Kids[0].End
-		return !found
-	})
-	return found
+// endless accepts `while True`, `while self.running` and `while not self.stop.is_set()`, with no way out.
+func endless(loop ir.Op) (flag string, loops bool) {
+	test := loop.Arg(0)
+	if test.Is(ir.Not) {
+		test = test.Arg(0)
+	}
+	if test.Is(ir.Call) && test.Arg(0).Is(ir.Attr) {
+		test = test.Arg(0).Arg(0)
+	}
+	if !test.Is(ir.True) && !test.Is(ir.Attr) || loop.Arg(1).Contains(func(n ir.Op) bool {
+		return n.Is(ir.Break) || n.Is(ir.Return) || n.Is(ir.Raise) || n.Is(ir.Attr) && n.Name() == test.Name()
+	}) {
+		return "", false
+	}
+	return test.Key(), true
 }

@@ -73,6 +73,20 @@ func directives(comment string) (all []directive) {
 	return all
 }
 
+// mayDirect reports whether a directive follows a number sign, be that in a comment or in a string.
+func mayDirect(source string) bool {
+	for {
+		start := strings.IndexByte(source, '#')
+		if start < 0 {
+			return false
+		}
+		var comment string
+		if comment, source, _ = strings.Cut(source[start:], "\n"); strings.Contains(comment, ":") && len(directives(comment)) > 0 {
+			return true
+		}
+	}
+}
+
 func list(names string) []string {
 	return strings.FieldsFunc(names, func(r rune) bool { return r == ',' || unicode.IsSpace(r) })
 }

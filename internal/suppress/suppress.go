@@ -28,7 +28,7 @@ const everyRule = "ALL"
 // ULK017 note for each comment that has no effect. It must be given the findings
 // of every rule and severity, so that no option makes a suppression look stale.
 func Apply(path string, file *parser.File, findings []finding.Finding) []finding.Finding {
-	if !marked(file.Source, len(findings) > 0) {
+	if !Addressed(file.Source) && (len(findings) == 0 || !mayDirect(file.Source)) {
 		return findings
 	}
 	all := read(file)
@@ -54,9 +54,9 @@ func Apply(path string, file *parser.File, findings []finding.Finding) []finding
 	return append(findings, notes...)
 }
 
-// marked spares most files a second pass of the lexer.
-func marked(source string, hasFindings bool) bool {
-	return hasFindings && strings.Contains(source, "#") || strings.Contains(source, "unleak") || strings.Contains(source, "ULK0")
+// Addressed reports whether the text may have a comment that is meant for unleak alone. That spares most files a second pass of the lexer.
+func Addressed(source string) bool {
+	return strings.Contains(source, "unleak") || strings.Contains(source, "ULK0")
 }
 
 func read(file *parser.File) (all []*suppression) {

@@ -1,5 +1,4 @@
 # outcome: until-gc
-# expect: miss -- the setter calls a method of an argument whose class it does not know
 """A property's setter tells the new strategy who owns it."""
 
 import io

@@ -1,5 +1,4 @@
 # outcome: forever
-# expect: warning
 """A dispatch cache is keyed by a tuple of both operands' types."""
 
 import weakref

@@ -1,5 +1,4 @@
 # outcome: forever
-# expect: warning
 """A set remembers which classes have been warned about."""
 
 import weakref

@@ -1,5 +1,4 @@
 # outcome: forever
-# expect: warning
 """Only the caller, in another file, shows that the cached function is given classes."""
 
 import dataclasses

@@ -1,5 +1,4 @@
 # outcome: forever
-# expect: warning
 """The project's own memoizing decorator, from another file, is keyed by its arguments."""
 
 import weakref

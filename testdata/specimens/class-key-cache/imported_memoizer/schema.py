@@ -1,6 +1,6 @@
 from .caching import memoize
 
 
-@memoize  # leak
+@memoize  # warning ULK002
 def columns(model: type):
     return sorted(model.__annotations__)

@@ -1,0 +1,88 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+
+	"unleak/internal/finding"
+	"unleak/internal/graph"
+	"unleak/internal/ir"
+	"unleak/internal/retention"
+	"unleak/internal/summary"
+)
+
+// Check returns the findings of a module, without suggestions. For each it calls plan with the chain that a fix
+// is to end, and calls it again if a better one turns up at the same place. Plan must keep neither.
+func Check(engine *summary.Engine, module *ir.Module, plan func(*finding.Finding, *retention.Chain)) []finding.Finding {
+	return check(retention.NewFinder(engine, module), module, plan)
+}
+
+func check(finder *retention.Finder, module *ir.Module, plan func(*finding.Finding, *retention.Chain)) []finding.Finding {
+	m := merger{plan: plan}
+	report := m.add
+	for _, f := range module.Funcs {
+		if finder.Exhausted() {
+			m.giveUp(f.Op, "the rest of the file, since %v", graph.ErrWork)
+			return m.findings
+		}
+		m.attempt(f.Name, f.Op, func() error { return Find(finder, f, report) })
+	}
+	for _, class := range module.Classes {
+		if !finder.Exhausted() {
+			m.attempt(class.Name, class.Op, func() error {
+				return finder.InspectInherited(class, func(s *retention.Search) { apply(finder, s, report) })
+			})
+		}
+	}
+	return m.findings
+}
+
+// attempt checks a function or a class. A panic costs only that part.
+func (m *merger) attempt(name string, part ir.Op, find func() error) {
+	defer func() {
+		if cause := recover(); cause != nil {
+			m.findings = append(m.findings, Interrupted(retention.Locate(part), cause, " in `"+name+"`"))
+		}
+	}()
+	if err := find(); err != nil {
+		m.giveUp(part, "`%s`, since %v", name, err)
+	}
+}
+
+func (m *merger) giveUp(part ir.Op, format string, args ...any) {
+	m.findings = append(m.findings, NotChecked(retention.Locate(part), fmt.Sprintf(format, args...)))
+}
+
+// Find passes each leak that f makes to report, which must not keep the chain.
+// It returns graph.ErrWork if it had to stop early.
+func Find(finder *retention.Finder, f *ir.Func, report func(*Rule, *retention.Chain)) error {
+	return finder.Inspect(f, func(s *retention.Search) { apply(finder, s, report) })
+}
+
+// apply runs the rules on one graph, and gives each store to the first that blames it.
+func apply(finder *retention.Finder, s *retention.Search, report func(*Rule, *retention.Chain)) {
+	taken := map[*graph.Edge]bool{}
+	for _, r := range byRank {
+		for _, c := range r.search(s) {
+			if taken[c.Store] {
+				continue
+			}
+			taken[c.Store] = true
+			for _, e := range c.Covers {
+				taken[e] = true
+			}
+			if finder.Adopt(s.Graph, c); r.weigh(c) {
+				report(r, c)
+			}
+		}
+	}
+}
+
+// Notable is for summary.Engine.Notable. It reports whether the search of any rule has a candidate in g.
+func Notable(engine *summary.Engine, g *graph.Graph) bool {
+	return retention.Notable(engine.Resolver, g, hasCandidate)
+}
+
+func hasCandidate(s *retention.Search) bool {
+	return slices.ContainsFunc(byRank, func(r *Rule) bool { return len(r.search(s)) > 0 })
+}

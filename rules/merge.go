@@ -1,0 +1,119 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"strings"
+
+	"unleak/internal/finding"
+	"unleak/internal/graph"
+	"unleak/internal/ir"
+	"unleak/internal/retention"
+)
+
+// merger keeps one finding for each cause in a file, however many chains show it: the most severe, then the
+// one with the shortest chain, then the first. Two chains have one cause if they have an identity in common.
+type merger struct {
+	plan     func(*finding.Finding, *retention.Chain)
+	findings []finding.Finding
+	causes   map[identity]*cause
+}
+
+// cause is what is known of one finding.
+type cause struct {
+	index int
+	// like describes the chain that the fix was planned from, and own is set if that is of the function that the finding is in.
+	like likeness
+	own  bool
+}
+
+// likeness is what two chains have in common if one fix does for both.
+type likeness struct {
+	rule *Rule
+	kind retention.Kind
+	at   finding.Position
+}
+
+// identity is one way to tell a cause. Each kind sets only some fields.
+type identity struct {
+	start finding.Position
+	code  string
+	op    ir.Op
+	links string
+}
+
+// identities returns those of a chain: where it is reported, its rule with its statement and line,
+// and its links, or what its rule takes for the cause within the function.
+func identities(r *Rule, c *retention.Chain, at finding.Position) []identity {
+	all := []identity{{start: at}, {start: finding.Position{Line: at.Line}, code: r.Code, op: c.Site.Statement}, {code: r.Code, links: links(c)}}
+	if r.cause != nil {
+		if op, ok := r.cause(c); ok {
+			all = append(all, identity{code: r.Code, op: op, links: fmt.Sprint(c.Graph.Func.Op.Index)})
+		}
+	}
+	return all
+}
+
+// links spells a chain out by its ends and the innermost operation that makes each link. It is the
+// same for each method that calls `_set_up(self)`, and differs once a caller makes a link itself.
+func links(c *retention.Chain) string {
+	place := func(n ir.Op) string { return fmt.Sprint(n.Module.ID, ":", n.Index) }
+	end := func(o *graph.Object) string {
+		if o.Has(graph.Receiver) {
+			return place(o.Value.Class.Def.Op)
+		}
+		if o.Var != nil {
+			return fmt.Sprint(o.Var.Scope.Module.ID, ".", o.Var.Index)
+		}
+		return place(o.Site.Op) + o.Name
+	}
+	parts := []string{end(c.Origin()), end(c.Subject)}
+	for _, e := range c.Edges {
+		if parts = append(parts, e.Label); !e.Loaded {
+			parts = append(parts, place(e.Site.Innermost().Op))
+		}
+	}
+	return strings.Join(parts, " ")
+}
+
+func (m *merger) add(r *Rule, c *retention.Chain) {
+	defer c.Graph.Spell()()
+	found := r.word(c)
+	known, isNew := m.causeOf(identities(r, c, found.Location.Start))
+	if isNew {
+		m.findings = append(m.findings, found)
+	}
+	kept := &m.findings[known.index]
+	better := isNew || cmp.Or(cmp.Compare(found.Severity, kept.Severity), len(kept.Chain)-len(found.Chain)) > 0
+	// A caller's chain can say more, such as that a class is made at run time, but a fix for the same needs the function's own.
+	alike := known.like == likeness{r, c.Kind, found.Location.Start}
+	own := c.Site.Func == c.Graph.Func
+	if better {
+		*kept = found
+	}
+	replan := better
+	if alike && own != known.own {
+		replan = own
+	}
+	if replan {
+		known.like, known.own = likeness{r, c.Kind, found.Location.Start}, own
+		m.plan(kept, c)
+	}
+}
+
+// causeOf returns the cause that has one of the identities, or a new one for the next finding.
+func (m *merger) causeOf(ids []identity) (known *cause, isNew bool) {
+	if m.causes == nil {
+		m.causes = map[identity]*cause{}
+	}
+	for _, id := range ids {
+		known = cmp.Or(known, m.causes[id])
+	}
+	if isNew = known == nil; isNew {
+		known = &cause{index: len(m.findings)}
+	}
+	for _, id := range ids {
+		m.causes[id] = cmp.Or(m.causes[id], known)
+	}
+	return known, isNew
+}
