@@ -96,8 +96,15 @@ type inputKey struct {
 
 // reserve makes room for the largest columns at once.
 func (b *builder) reserve() {
-	b.next.Value, b.next.Question.Items = make([][]byte, 0, len(b.Key)+len(b.store.fresh)), make([]byte, 0, len(b.Question.Items))
-	b.next.Uses.Items, b.next.Reads.Items = make([]int32, 0, len(b.Uses.Items)*9/8), make([]int32, 0, len(b.Reads.Items)*9/8)
+	// A fresh result has about this many inputs for each set that it has read.
+	const inputsPerSet = 3
+	questions, uses, reads := len(b.Question.Items), len(b.Uses.Items), len(b.Reads.Items)
+	for _, r := range b.store.fresh {
+		questions, uses, reads = questions+len(r.Question), uses+len(r.uses), reads+inputsPerSet*len(r.reads)
+	}
+	g, results := b.next, len(b.Key)+len(b.store.fresh)
+	g.Value, g.Key, g.Hash = make([][]byte, 0, results), make([]uint64, 0, results), make([]uint64, 0, results)
+	g.Question.Items, g.Uses.Items, g.Reads.Items = make([]byte, 0, questions), make([]int32, 0, uses), make([]int32, 0, reads)
 }
 
 // findChanges applies what this run has seen of the files to all the inputs, since the Index has room for one version of each.

@@ -140,10 +140,17 @@ func (q question) exported(m *Value, name string, seen []*ir.Module) *Value {
 		return q.variable(v)
 	}
 	q.readsPart(f, outline.Name(name))
-	if strings.HasSuffix(at.path, "__init__.py") && q.loader.sourceAt(&q.Trace, filepath.Join(at.stem, name)) != "" {
+	isSubmodule := func() bool {
+		return strings.HasSuffix(at.path, "__init__.py") && q.loader.sourceAt(&q.Trace, filepath.Join(at.stem, name)) != ""
+	}
+	// A search through the stars of many packages looks at the disk only where it finds the name.
+	if len(seen) == 0 && isSubmodule() {
 		return nil
 	}
-	return q.starred(source, name, seen)
+	if v := q.starred(source, name, seen); v != nil && !isSubmodule() {
+		return v
+	}
+	return nil
 }
 
 // starred returns what a `from ... import *` in m brings in under name, or nil.
@@ -154,8 +161,8 @@ func (q question) starred(m *ir.Module, name string, seen []*ir.Module) *Value {
 	q.readsImports(m)
 	for _, star := range slices.Backward(m.Stars) {
 		from := q.module(m, star)
-		if qualified := from.Name + "." + name; q.Models.Describes(qualified) {
-			return q.external(qualified)
+		if q.Models.IsNamespace(from.Name) && q.Models.Describes(from.Name+"."+name) {
+			return q.external(from.Name + "." + name)
 		}
 		if v := q.exported(from, name, append(seen, m)); v != nil {
 			return v
