@@ -207,8 +207,8 @@ func (w library) applyHold(m modelled, hold model.Hold) {
 			if role == graph.Argument && len(m.args) == 2 && m.args[1].positional() && !m.args[1].star {
 				holder.Facts |= graph.TakesFirst
 			}
-			// loop.call_soon(callback) calls it whether or not the program keeps the result.
-			if role == graph.Slot && hold.Holder == model.Result && !holder.Value.Is(model.WeakReference|model.WeakProxy) {
+			// loop.call_soon(callback) calls it although the program drops the result.
+			if role == graph.Slot && hold.Holder == model.Result && !holder.Value.Is(model.WeakReference|model.WeakProxy) && w.statement == m.node {
 				o.Facts |= graph.Escaped
 			}
 			if hold.Handle {

@@ -121,7 +121,9 @@ func (s Subject) Escapes(callback *graph.Object) bool {
 	}
 	return slices.ContainsFunc(c.Graph.Edges, func(e *graph.Edge) bool {
 		holder := e.From.Base()
-		return onChain(e.To) && e.Holds() && !slices.Contains(c.Edges, e) && holder != c.Subject && (holder.Rooted() || holder.Origin == graph.Param)
+		// The slot of an event loop's handle is called whether or not the program keeps the handle.
+		outlives := holder.Rooted() || holder.Origin == graph.Param || e.Role == graph.Slot && !onChain(holder)
+		return onChain(e.To) && e.Holds() && !slices.Contains(c.Edges, e) && holder != c.Subject && outlives
 	}) || slices.ContainsFunc(s.reads(), func(r read) bool { return slices.ContainsFunc(s.onward(r, farthest), s.leavesOwner) })
 }
 
