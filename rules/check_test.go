@@ -2,7 +2,6 @@ package rules
 
 import (
 	"fmt"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -13,29 +12,17 @@ import (
 
 	"unleak/internal/finding"
 	"unleak/internal/graph"
-	"unleak/internal/ir"
-	"unleak/internal/model"
 	"unleak/internal/overlay"
-	"unleak/internal/resolve"
 	"unleak/internal/retention"
 	"unleak/internal/summary"
+	"unleak/internal/summary/summarytest"
 )
-
-var models = must(model.Load(nil))
 
 func must[T any](value T, err error) T {
 	if err != nil {
 		panic(err)
 	}
 	return value
-}
-
-func load(t *testing.T, source string) (*summary.Engine, *ir.Module) {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "m.py")
-	must(0, os.WriteFile(path, []byte(source), 0o600))
-	loader := resolve.NewLoader(nil)
-	return summary.New(resolve.New(loader, models)), must(loader.Load(path)).Module
 }
 
 func noPlan(*finding.Finding, *retention.Chain) {}
@@ -51,7 +38,7 @@ func brief(findings []finding.Finding) string {
 
 func findingsOf(t *testing.T, source string) string {
 	t.Helper()
-	engine, module := load(t, source)
+	engine, module := summarytest.Load(t, source)
 	return brief(Check(engine, module, noPlan))
 }
 
@@ -88,7 +75,7 @@ func TestFixIsPlannedFromTheFunctionsOwnChain(t *testing.T) {
 	const cached = "@functools.cache\ndef size(kind: type): return 1\n"
 	const caller = "def use():\n class Local: pass\n size(Local)\n"
 	for _, source := range []string{cached + caller, caller + cached} {
-		engine, module := load(t, "import functools\n"+source)
+		engine, module := summarytest.Load(t, "import functools\n"+source)
 		var planned string
 		findings := Check(engine, module, func(_ *finding.Finding, c *retention.Chain) { planned = c.Graph.Func.Name })
 		if len(findings) != 1 || findings[0].Severity != finding.Error || planned != "size" {
@@ -103,7 +90,7 @@ func TestFixIsPlannedFromTheBestOfOtherChains(t *testing.T) {
 	const caller = "class Basket:\n def cost(self, prices): self.last = Weigh.apply(self, prices)\n"
 	const twice = "class Job:\n def f(self, x):\n  self.a, self.b = [[self.f]], self.f\n"
 	for source, want := range map[string]string{function + caller: "cost last", caller + function: "cost last", twice: "f b"} {
-		engine, module := load(t, "import torch\n"+source)
+		engine, module := summarytest.Load(t, "import torch\n"+source)
 		var planned string
 		Check(engine, module, func(_ *finding.Finding, c *retention.Chain) { planned = c.Graph.Func.Name + " " + c.Store.Label })
 		if planned != want {
@@ -113,7 +100,7 @@ func TestFixIsPlannedFromTheBestOfOtherChains(t *testing.T) {
 }
 
 func TestAllDoubtsAreKept(t *testing.T) {
-	engine, module := load(t, "ALL = []\nclass Job:\n def f(self): self.me = self; ALL.append(self)\n def g(self): self.me = None\n")
+	engine, module := summarytest.Load(t, "ALL = []\nclass Job:\n def f(self): self.me = self; ALL.append(self)\n def g(self): self.me = None\n")
 	var got []string
 	must(0, Find(retention.NewFinder(engine, module), module.Funcs[0], func(r *Rule, c *retention.Chain) {
 		_, doubts := grade(r, c)
@@ -128,7 +115,7 @@ func TestAllDoubtsAreKept(t *testing.T) {
 
 func TestPanicCostsOnlyItsFunction(t *testing.T) {
 	for cause, want := range map[any]string{"oops": "internal error in `f`: oops", overlay.ErrChanged: overlay.ErrChanged.Error()} {
-		engine, module := load(t, "class Job:\n def f(self): self.a = self.f\n def g(self): self.b = self.g\n")
+		engine, module := summarytest.Load(t, "class Job:\n def f(self): self.a = self.f\n def g(self): self.b = self.g\n")
 		findings := Check(engine, module, func(_ *finding.Finding, c *retention.Chain) {
 			if c.Graph.Func.Name == "f" {
 				panic(cause)
@@ -141,7 +128,7 @@ func TestPanicCostsOnlyItsFunction(t *testing.T) {
 }
 
 func TestFileRunsOutOfWork(t *testing.T) {
-	engine, module := load(t, strings.Repeat("class Job:\n def f(self): self.a = self.f\n", 5)+
+	engine, module := summarytest.Load(t, strings.Repeat("class Job:\n def f(self): self.a = self.f\n", 5)+
 		"class Base:\n def __init__(self): self.a = self.make()\n def make(self): pass\nclass Fast(Base):\n def make(self): return self.make\n")
 	findings := Check(engine, module, func(_ *finding.Finding, c *retention.Chain) { c.Graph.Spend(graph.MaxWork * 3 / 4) })
 	if got, want := brief(findings), "2:24 warning ULK006, 4:24 warning ULK006, 6:24 warning ULK006, 8:6 error ULK000"; got != want {
@@ -150,7 +137,7 @@ func TestFileRunsOutOfWork(t *testing.T) {
 }
 
 func TestFunctionRunsOutOfWork(t *testing.T) {
-	engine, module := load(t, "class Job:\n def f(self): self.a = self.f\n")
+	engine, module := summarytest.Load(t, "class Job:\n def f(self): self.a = self.f\n")
 	findings := Check(engine, module, func(_ *finding.Finding, c *retention.Chain) { c.Graph.Spend(graph.MaxWork) })
 	if got, want := brief(findings), "2:24 warning ULK006, 2:6 error ULK000"; got != want {
 		t.Errorf("got %s, want %s", got, want)
@@ -169,7 +156,7 @@ func TestCloserThatDoesTooMuchToFollow(t *testing.T) {
 		{hook, "self.x#.flush()", 50, finding.Note},
 		{hook, "self.x#.flush()", 5, finding.Warning},
 	} {
-		engine, module := load(t, "import torch\nclass Job:\n def run(self, body: torch.nn.Module): "+c.store+"\n def close(self):\n"+numbered("  "+c.line+"\n", c.lines))
+		engine, module := summarytest.Load(t, "import torch\nclass Job:\n def run(self, body: torch.nn.Module): "+c.store+"\n def close(self):\n"+numbered("  "+c.line+"\n", c.lines))
 		if findings := Check(engine, module, noPlan); len(findings) != 1 || findings[0].Severity != c.want {
 			t.Errorf("%v: got %s", c, brief(findings))
 		}
@@ -212,7 +199,7 @@ func TestWorkGrowsWithTheFile(t *testing.T) {
 		"exit handlers":  {"import atexit\n", "class K#:\n def m(self): atexit.register(self.m)\n"},
 	} {
 		work := func(n int) int {
-			engine, module := load(t, c.head+numbered(c.part, n))
+			engine, module := summarytest.Load(t, c.head+numbered(c.part, n))
 			finder := retention.NewFinder(engine, module)
 			if found := len(check(finder, module, noPlan)); found != n {
 				t.Errorf("%s: got %d findings, want %d", name, found, n)
@@ -230,7 +217,7 @@ func TestSkippingQuietFunctionsLosesNothing(t *testing.T) {
 	for _, path := range must(filepath.Glob("../testdata/cases/*.txtar")) {
 		for _, file := range must(txtar.ParseFile(path)).Files {
 			source, _, _ := strings.Cut(string(file.Data), ">>> ")
-			engine, module := load(t, source)
+			engine, module := summarytest.Load(t, source)
 			want := Check(engine, module, noPlan)
 			engine = summary.New(engine.Resolver)
 			engine.Notable = Notable
@@ -250,7 +237,7 @@ func TestSkippingQuietFunctionsLosesNothing(t *testing.T) {
 }
 
 func TestGraphWithoutCandidateAllocatesNothing(t *testing.T) {
-	engine, module := load(t, "class Job:\n def f(self, a):\n  self.rows = [a, {}]\n  self.key = lambda: a\n  return self.f\n")
+	engine, module := summarytest.Load(t, "class Job:\n def f(self, a):\n  self.rows = [a, {}]\n  self.key = lambda: a\n  return self.f\n")
 	must(engine.Inspect(module.Funcs[0], func(g *graph.Graph) {
 		// The race detector makes a pool lose some of what it is given.
 		least := 1.0
@@ -264,7 +251,7 @@ func TestGraphWithoutCandidateAllocatesNothing(t *testing.T) {
 }
 
 func TestFixIsPlannedOnceForChainsThatAreAlike(t *testing.T) {
-	engine, module := load(t, "class Job:\n def m(self):\n  self.a = self.b = self.m\n")
+	engine, module := summarytest.Load(t, "class Job:\n def m(self):\n  self.a = self.b = self.m\n")
 	var planned []string
 	Check(engine, module, func(_ *finding.Finding, c *retention.Chain) { planned = append(planned, c.Store.Label) })
 	if !slices.Equal(planned, []string{"a"}) {
@@ -275,7 +262,7 @@ func TestFixIsPlannedOnceForChainsThatAreAlike(t *testing.T) {
 func TestOnlyATensorInAnAttributeCanBeRecomputed(t *testing.T) {
 	const net = "import torch\nclass Net:\n def f(self, body: torch.nn.Linear, x): self.last = "
 	for value, want := range map[string]bool{"body(x)": true, "[body(x)]": false} {
-		engine, module := load(t, net+value+"\n")
+		engine, module := summarytest.Load(t, net+value+"\n")
 		must(engine.Inspect(module.Funcs[0], func(g *graph.Graph) {
 			if Notable(engine, g) != want {
 				t.Errorf("%s: notable is %v", value, !want)

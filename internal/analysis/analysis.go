@@ -6,7 +6,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"errors"
-	"io/fs"
 	"slices"
 	"sync"
 
@@ -181,14 +180,10 @@ func start(path string) finding.Location {
 func unreadable(path string, err error) finding.Finding {
 	at := start(path)
 	var syntax *parser.Error
-	var file *fs.PathError
-	switch {
-	case errors.As(err, &syntax):
+	if errors.As(err, &syntax) {
 		at.Start = finding.Position{Line: syntax.Line, Column: syntax.Column}
 		at.End = at.Start
 		return rules.NotChecked(at, syntax.Message)
-	case errors.As(err, &file):
-		err = file.Err
 	}
-	return rules.NotChecked(at, "cannot read the file: "+err.Error())
+	return rules.NotChecked(at, "cannot read the file: "+overlay.Cause(err).Error())
 }

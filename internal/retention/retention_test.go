@@ -2,17 +2,15 @@ package retention
 
 import (
 	"fmt"
-	"os"
-	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
 
 	"unleak/internal/graph"
 	"unleak/internal/ir"
-	"unleak/internal/model"
 	"unleak/internal/resolve"
 	"unleak/internal/summary"
+	"unleak/internal/summary/summarytest"
 )
 
 func must[T any](value T, err error) T {
@@ -22,18 +20,10 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func load(t *testing.T, source string) (*summary.Engine, *ir.Module) {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "m.py")
-	must(0, os.WriteFile(path, []byte(source), 0o600))
-	loader := resolve.NewLoader(nil)
-	return summary.New(resolve.New(loader, must(model.Load(nil)))), must(loader.Load(path)).Module
-}
-
 // ask returns what a query finds in the last function of the source: each chain's links, and what weighing makes of it.
 func ask(t *testing.T, source string, query func(*Search) []*Chain) string {
 	t.Helper()
-	engine, module := load(t, source)
+	engine, module := summarytest.Load(t, source)
 	finder := NewFinder(engine, module)
 	var answers []string
 	must(0, finder.Inspect(module.Funcs[len(module.Funcs)-2], func(s *Search) {
@@ -93,7 +83,7 @@ func TestQueriesAreAnsweredOnce(t *testing.T) {
 
 func TestQuietFunctionIsNotInspected(t *testing.T) {
 	for _, notable := range []bool{false, true} {
-		engine, module := load(t, "def f(a, b): a.b = b\n")
+		engine, module := summarytest.Load(t, "def f(a, b): a.b = b\n")
 		engine.Notable = func(e *summary.Engine, g *graph.Graph) bool {
 			return Notable(e.Resolver, g, func(*Search) bool { return notable })
 		}
@@ -108,7 +98,7 @@ func TestQuietFunctionIsNotInspected(t *testing.T) {
 
 // Whether the file runs out of work must not depend on which of its functions have summaries already.
 func TestOnlyWorkThatIsNeverSkippedCounts(t *testing.T) {
-	engine, module := load(t, "def f(a, b): a.b = b\n")
+	engine, module := summarytest.Load(t, "def f(a, b): a.b = b\n")
 	for work, heavy := range map[int]bool{lightWork / 4: false, lightWork * 2: true, graph.MaxWork: true} {
 		must(engine.Inspect(module.Funcs[0], func(g *graph.Graph) {
 			before := g.Done
@@ -127,7 +117,7 @@ func TestOnlyWorkThatIsNeverSkippedCounts(t *testing.T) {
 }
 
 func TestOnlyAFunctionIsTooMuchWork(t *testing.T) {
-	engine, module := load(t, "def f(a, b): a.b = b\ntable = [[]]\n")
+	engine, module := summarytest.Load(t, "def f(a, b): a.b = b\ntable = [[]]\n")
 	var got []error
 	for _, f := range module.Funcs {
 		got = append(got, NewFinder(engine, module).Inspect(f, func(s *Search) { s.Spend(graph.MaxWork) }))
@@ -153,7 +143,7 @@ func TestEachInstanceOnAChainIsAskedOnce(t *testing.T) {
 }
 
 func TestModuleIsAskedOnlyAboutARoot(t *testing.T) {
-	engine, module := load(t, "ALL = []\ndef f(kind: type, job): job.me = job; ALL.append(kind)\n")
+	engine, module := summarytest.Load(t, "ALL = []\ndef f(kind: type, job): job.me = job; ALL.append(kind)\n")
 	finder := NewFinder(engine, module)
 	var asked []bool
 	must(0, finder.Inspect(module.Funcs[0], func(s *Search) {
@@ -169,7 +159,7 @@ func TestModuleIsAskedOnlyAboutARoot(t *testing.T) {
 }
 
 func TestDecoratorsStateIsNamedWithoutItsDecorator(t *testing.T) {
-	_, module := load(t, "def f(): return make(1)\n")
+	_, module := summarytest.Load(t, "def f(): return make(1)\n")
 	f := module.Funcs[0]
 	o := &graph.Object{Origin: graph.Root, Facts: graph.Decorates, Value: resolve.Anything}
 	for _, o.Site.Func = range []*ir.Func{nil, f} {

@@ -7,10 +7,11 @@ import (
 	"unleak/internal/finding"
 	"unleak/internal/graph"
 	"unleak/internal/resolve"
+	"unleak/internal/summary/summarytest"
 )
 
 func TestSignatureMarksOnlyWhatARunShows(t *testing.T) {
-	engine, module := load(t, "class Job: pass\nclass Part: pass\n")
+	engine, module := summarytest.Load(t, "class Job: pass\nclass Part: pass\n")
 	job := &graph.Object{Origin: graph.Param, Value: engine.Class(module.Classes[0]).Instance}
 	part := &graph.Object{Value: engine.Class(module.Classes[1]).Instance}
 	class := &graph.Object{Value: &resolve.Value{Kind: resolve.Definition, Class: part.Value.Class}}
@@ -38,7 +39,7 @@ func TestSignatureMarksOnlyWhatARunShows(t *testing.T) {
 }
 
 func TestOnlyWhatLastsIsAVariable(t *testing.T) {
-	_, module := load(t, "def size(): pass\n")
+	_, module := summarytest.Load(t, "def size(): pass\n")
 	function := &resolve.Value{Kind: resolve.Function, Func: module.Funcs[0]}
 	for origin, want := range map[graph.Origin]finding.Mark{graph.Fixed: {Sort: "variable", Path: module.Path, Name: "size"}, graph.Made: {}} {
 		if got := variableOf(&graph.Object{Origin: origin, Value: function}); got != want {

@@ -1,32 +1,14 @@
 package shape
 
 import (
-	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 
 	"unleak/internal/graph"
 	"unleak/internal/ir"
-	"unleak/internal/model"
-	"unleak/internal/resolve"
 	"unleak/internal/summary"
+	"unleak/internal/summary/summarytest"
 )
-
-func must[T any](value T, err error) T {
-	if err != nil {
-		panic(err)
-	}
-	return value
-}
-
-func load(t *testing.T, source string) (*summary.Engine, *ir.Module) {
-	t.Helper()
-	path := filepath.Join(t.TempDir(), "m.py")
-	must(0, os.WriteFile(path, []byte(source), 0o600))
-	loader := resolve.NewLoader(nil)
-	return summary.New(resolve.New(loader, must(model.Load(nil)))), must(loader.Load(path)).Module
-}
 
 const source = `
 TABLE, OTHER = {}, {}
@@ -76,7 +58,7 @@ func names[T any](list []T, by func(T) *ir.Func) string {
 }
 
 func TestQuestions(t *testing.T) {
-	engine, module := load(t, source)
+	engine, module := summarytest.Load(t, source)
 	shapes, def := New(engine), module.Classes[2]
 	job, file := shapes.Class(def), shapes.Module(module)
 	funcs := func(s *Shape) string { return names(s.Funcs(), func(f *ir.Func) *ir.Func { return f }) }
@@ -113,7 +95,7 @@ func TestQuestions(t *testing.T) {
 }
 
 func TestIsBuiltOnce(t *testing.T) {
-	engine, module := load(t, source)
+	engine, module := summarytest.Load(t, source)
 	shapes := New(engine)
 	ask := func(name string) string {
 		return names(shapes.Module(module).Mentioning(name).OfOthers(name), func(r Release) *ir.Func { return r.By })
@@ -131,7 +113,7 @@ func TestIsBuiltOnce(t *testing.T) {
 }
 
 func TestAsksOnlyForTheSummariesThatItNeeds(t *testing.T) {
-	engine, module := load(t, source)
+	engine, module := summarytest.Load(t, source)
 	var summarised []*ir.Func
 	engine.Notable = func(_ *summary.Engine, g *graph.Graph) bool {
 		summarised = append(summarised, g.Func)
@@ -148,7 +130,7 @@ func TestAsksOnlyForTheSummariesThatItNeeds(t *testing.T) {
 }
 
 func TestOnlyManyQuestionsPayForAnIndex(t *testing.T) {
-	engine, module := load(t, "def reset(job): job.step = None\n")
+	engine, module := summarytest.Load(t, "def reset(job): job.step = None\n")
 	shape := New(engine).Module(module)
 	for i := range fewQuestions + 1 {
 		if shape.Mentioning(strings.Repeat("x", i+1)); (shape.uses != nil) != (i == fewQuestions) {
