@@ -22,11 +22,6 @@ linters:
       # may import only what its list allows of those before it. Tests may
       # drive a stage through later ones.
       rules:
-        tree-sitter:
-          files: ["!**/parser/*.go"]
-          deny:
-            - pkg: github.com/smacker/go-tree-sitter
-              desc: only the parser package uses tree-sitter
         parser:
           files: ["**/parser/*.go", "!$test"]
           list-mode: lax

@@ -35,18 +35,12 @@ func (f *File) Statements() (all []Span) {
 	tokens := tokenize(f.Source, nil, nil)
 	first, depth := 1, 0
 	for i := 1; i < len(tokens); i++ {
-		switch t := tokens[i]; t.kind {
-		case tokOpen, tokTemplateOpen:
-			depth++
-		case tokClose, tokTemplateClose:
-			depth--
-		default:
-			opener := tokens[first]
-			header := opensHeader(opener.kind) || f.Source[opener.start:opener.end] == "case"
-			if t.kind == tokNewline || t.kind == tokSemicolon || t.kind == tokColon && depth == 0 && header {
-				all = append(all, Span{opener.start, t.start})
-				first = i + 1
-			}
+		t, opener := tokens[i], tokens[first]
+		depth += t.kind.nesting()
+		header := opener.kind.opensHeader() || f.Source[opener.start:opener.end] == "case"
+		if t.kind == tokNewline || t.kind == tokSemicolon || t.kind == tokColon && depth == 0 && header {
+			all = append(all, Span{opener.start, t.start})
+			first = i + 1
 		}
 	}
 	return slices.DeleteFunc(all, func(s Span) bool { return s.Start == s.End })

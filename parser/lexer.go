@@ -144,7 +144,7 @@ func (l *lexer) refuseIndent(lineEnd int32) {
 		first--
 		colon = l.tokens[first].kind == tokColon && !colon
 	}
-	if opensHeader(l.tokens[first].kind) && !colon {
+	if l.tokens[first].kind.opensHeader() && !colon {
 		refuse(lineEnd, "expected ':'")
 	}
 	refuse(l.pos, "unexpected indent")
@@ -259,7 +259,7 @@ func (l *lexer) token() {
 
 func (l *lexer) wordEnd(i int32) int32 { return l.runEnd(i, inWord) }
 
-// word reads a name, a dotted name, a keyword, or a string literal with a prefix.
+// word reads a name, a keyword, or a string literal with a prefix.
 func (l *lexer) word() {
 	start, end := l.pos, l.wordEnd(l.pos)
 	if isQuote(l.at(end)) && l.atString() {
@@ -278,15 +278,7 @@ func (l *lexer) word() {
 		l.tokens[len(l.tokens)-1].beyondASCII = true
 		return
 	}
-	kind := wordKind(l.source[start:l.pos])
-	for (kind == tokName || kind == tokDotted) && l.at(l.pos) == '.' && isLetter(l.at(l.pos+1)) {
-		end = l.wordEnd(l.pos + 1)
-		if l.at(end) >= utf8.RuneSelf || wordKind(l.source[l.pos+1:end]) != tokName {
-			break
-		}
-		kind, l.pos = tokDotted, end
-	}
-	l.emit(kind, start)
+	l.emit(wordKind(l.source[start:end]), start)
 }
 
 // inIdentifier also admits a character that Go's tables have yet to assign,
@@ -346,59 +338,64 @@ func (l *lexer) accept(c byte) bool {
 	return true
 }
 
+// marks has the kind of each token of one byte that is no name or number.
+var marks = [256]tokenKind{
+	'(': tokParenthesis, '[': tokSquare, '{': tokBrace, ')': tokClose, ']': tokClose, '}': tokClose, ',': tokComma, ';': tokSemicolon,
+	'~': tokTilde, '.': tokDot, ':': tokColon, '=': tokEquals, '*': tokStar, '/': tokSlash, '%': tokModulo, '@': tokAt, '+': tokSign,
+	'-': tokSign, '<': tokComparison, '>': tokComparison, '&': tokAmpersand, '^': tokCaret, '|': tokBar,
+}
+
 func (l *lexer) punctuation() tokenKind {
 	start, c := l.pos, l.at(l.pos)
 	l.pos++
-	kind := tokOperator
 	switch c {
 	case '(', '[', '{':
 		l.open(start)
-		return tokOpen
 	case ')', ']', '}':
 		l.close(start)
-		return tokClose
-	case ',':
-		return tokComma
-	case ';':
-		return tokSemicolon
-	case '~':
-		return tokOperator
+	case ',', ';', '~':
 	case '.':
-		if strings.HasPrefix(l.source[l.pos:], "..") {
+		if l.at(l.pos) == '.' && l.at(l.pos+1) == '.' {
 			l.pos += 2
 			return tokEllipsis
 		}
-		return tokDot
 	case ':':
 		if l.accept('=') {
 			return tokWalrus
 		}
-		return tokColon
 	case '=':
-		kind = tokEquals
-	case '*':
-		if kind = tokStar; l.accept('*') {
-			kind = tokDoubleStar
+		if l.accept('=') {
+			return tokComparison
 		}
-	case '-':
-		if l.accept('>') {
-			return tokArrow
-		}
-	case '<', '>', '/':
-		if c == '<' && l.at(l.pos) == '>' {
-			refuse(start, "'<>' is Python 2; write '!='")
-		}
-		l.accept(c)
-	case '+', '%', '&', '|', '^', '@':
-	case '`':
-		refuse(start, "backquotes are Python 2; call repr()")
 	default:
-		if c != '!' || l.at(l.pos) != '=' {
-			refuse(start, "invalid character %#U", c)
-		}
+		return l.operator(start, c)
 	}
-	if l.accept('=') {
-		return tokOperator
+	return marks[c]
+}
+
+// operator reads the rest of one that starts with c.
+func (l *lexer) operator(start int32, c byte) tokenKind {
+	kind := marks[c]
+	switch {
+	case c == '-' && l.accept('>'):
+		return tokArrow
+	case c == '!' && l.accept('='):
+		return tokComparison
+	case c == '<' && l.accept('>'):
+		refuse(start, "'<>' is Python 2; write '!='")
+	case c == '`':
+		refuse(start, "backquotes are Python 2; call repr()")
+	case kind == 0:
+		refuse(start, "invalid character %#U", c)
+	case c == '*' && l.accept(c):
+		kind = tokDoubleStar
+	case c == '/' && l.accept(c):
+		kind = tokModulo
+	case kind == tokComparison && l.accept(c):
+		kind = tokShift
+	}
+	if l.accept('=') && kind != tokComparison {
+		return tokAugment
 	}
 	return kind
 }
@@ -410,12 +407,14 @@ func (l *lexer) open(offset int32) {
 	l.brackets = append(l.brackets, offset)
 }
 
+var closers = [256]byte{'(': ')', '[': ']', '{': '}'}
+
 func (l *lexer) close(offset int32) {
 	c, n := l.source[offset], len(l.brackets)
 	if n == 0 {
 		refuse(offset, "unmatched %q", c)
 	}
-	if opener := l.source[l.brackets[n-1]]; opener != "([{"[strings.IndexByte(")]}", c)] {
+	if opener := l.source[l.brackets[n-1]]; c != closers[opener] {
 		refuse(offset, "closing %q does not match opening %q", c, opener)
 	}
 	l.brackets = l.brackets[:n-1]

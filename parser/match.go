@@ -1,40 +1,59 @@
 package parser
 
-import (
-	"strings"
-)
+import "strings"
 
-func (b *builder) match(p piece) *Node {
-	list, mark := b.headerList(p), len(b.pending)
-	subject := b.commaList(list+1, b.next(list), (*builder).element)
-	if subject.Kind == Starred || b.tokens[p.end+1].kind != tokNewline {
-		b.unexpected(p.first + 1)
+// atMatch reports whether the current line is the header of a match statement. No other line that starts with
+// that name can end in a colon.
+func (p *parser) atMatch() bool {
+	if !p.at(tokName) || p.spelling() != "match" {
+		return false
 	}
-	for b.push(subject); b.at(p.indent + 1); {
-		b.push(b.caseClause(b.take()))
+	last := p.pos
+	for p.tokens[last+1].kind != tokNewline {
+		last++
 	}
-	return b.compound(p, Match, b.since(mark)...)
+	return p.tokens[last].kind == tokColon
 }
 
-func (b *builder) caseClause(header piece) *Node {
-	if b.spelling(header.first) != "case" {
-		refuse(b.tokens[header.first].start, "expected a case clause")
+func (p *parser) match() *Node {
+	start, mark := p.open(), len(p.pending)
+	first := p.pos
+	subject := p.commaList((*parser).element)
+	if subject.Kind == Starred && p.at(tokColon) {
+		p.unexpectedAt(first)
 	}
-	list := b.headerList(header)
-	end := b.next(list)
+	p.push(subject)
+	p.expect(tokColon)
+	p.endLine()
+	for indent := p.indent; p.indent == indent; {
+		p.push(p.caseClause())
+	}
+	return p.compound(start, Match, p.since(mark)...)
+}
+
+func (p *parser) caseClause() *Node {
+	start := p.start()
+	if p.take() != "case" {
+		refuse(start, "expected a case clause")
+	}
+	p.inPattern = true
+	whole := p.commaList((*parser).outerPattern)
+	p.inPattern = false
 	var guard *Node
-	for kid := list + 1; kid < end; kid = b.next(kid) {
-		if b.tokens[b.lead(kid)-1].kind == tokIf && b.last(kid)+1 == b.last(list) {
-			guard, end = b.named(kid), kid
-		}
+	if p.accept(tokIf) {
+		guard = p.named()
 	}
-	if b.tokens[b.last(list)-1].kind == tokIf {
-		b.unexpected(b.last(list))
+	var sorted pattern
+	sorted.add(whole)
+	return p.compound(start, Case, p.seq(whole.Start, sorted.binds...), p.seq(whole.Start, sorted.reads...), guard, p.block())
+}
+
+// outerPattern reads one that is in no bracket, where `if` starts the guard.
+func (p *parser) outerPattern() *Node {
+	if p.at(tokStar) {
+		return p.target()
 	}
-	whole := b.commaList(list+1, end, (*builder).starred)
-	var p pattern
-	p.add(whole)
-	return b.compound(header, Case, b.seq(whole.Start, p.binds...), b.seq(whole.Start, p.reads...), guard, b.block(header))
+	return p.operation(precOr)
 }
 
 // A pattern is parsed as an expression, and then sorted into the names that it

@@ -2,7 +2,6 @@ package parser
 
 import (
 	"fmt"
-	"slices"
 	"sync"
 )
 
@@ -33,12 +32,7 @@ var errTooLarge = &Error{1, 1, fmt.Sprintf("the file is larger than the limit of
 // line break in a format specification, and misplaced parentheses or "_" in a
 // pattern or an annotated target.
 //
-// A file passes four stages. The lexer cuts it into tokens. These are written
-// out as a skeleton, a much shorter program of the same shape that avoids what
-// tree-sitter's grammar gets wrong. Tree-sitter parses those parts of the
-// skeleton's statements that it has not seen before. The builder joins their trees
-// with the tokens to make Nodes, nests them by indentation, and refuses what the
-// grammar allows but Python does not.
+// The lexer cuts the whole file into tokens, and the parser reads those by recursive descent.
 func Parse(data []byte) (file *File, err error) {
 	if len(data) > MaxFileSize {
 		return nil, errTooLarge
@@ -58,30 +52,49 @@ func Parse(data []byte) (file *File, err error) {
 			panic(cause)
 		}
 	}()
-	w.tokens = tokenize(f.Source, w.tokens[:0], nil)
-	w.skeleton.write(f.Source, w.tokens)
-	b := builder{source: f.Source, tokens: w.tokens, pieces: w.skeleton.pieces, slabs: &f.slabs}
-	var stuck int32
-	if w.flat, stuck = w.skeleton.parse(slices.Grow(w.flat[:0], len(w.tokens))); stuck >= 0 {
-		// The grammar reads a misplaced reserved word as a name, so in f(class=1)
-		// it gets as far as the "=".
-		if w.tokens[stuck].kind == tokEquals && w.tokens[stuck-1].kind.reserved() {
-			stuck--
-		}
-		b.unexpected(stuck)
-	}
-	b.flat = w.flat
-	f.Root = b.module()
-	f.generics = b.generics
+	end := int32(len(f.Source))
+	w.tokens = append(tokenize(f.Source, w.tokens[:0], nil), token{kind: tokEnd, start: end, end: end})
+	p := parser{cursor: cursor{source: f.Source, tokens: w.tokens}, builder: builder{slabs: &f.slabs}}
+	f.Root = p.module()
+	f.generics = p.generics
 	return f, nil
 }
 
-// A workspace holds the buffers that one parse leaves to the next.
-type workspace struct {
-	tokens   []token
-	skeleton skeleton
-	flat     []flatNode
+// A parser has a method for each rule of Python's grammar, which reads it from the current token on.
+type parser struct {
+	cursor
+	builder
+
+	// indent is the block depth of the current line, or -1 after the last.
+	indent int
+	// blockEnd is where the latest statement ends. Like Python's ast, it takes in a semicolon.
+	blockEnd int32
+	// depth counts the calls in progress that no bracket or indentation bounds.
+	depth int
+	// inPattern makes `as` an operator.
+	inPattern bool
+
+	generics map[*Node][]string // becomes File.generics
 }
+
+func (p *parser) module() *Node {
+	for p.endLine(); p.indent == 0; {
+		p.pushLine()
+	}
+	root := p.node(Block, 0, int32(len(p.source)), p.since(0)...)
+	if mayBeDeep(p.tokens) {
+		checkDepth(root, 1)
+	}
+	return root
+}
+
+// from makes a node that reaches from start to the end of the latest token.
+func (p *parser) from(start int32, kind Kind, kids ...*Node) *Node {
+	return p.node(kind, start, p.end(), kids...)
+}
+
+// A workspace holds the buffer that one parse leaves to the next.
+type workspace struct{ tokens []token }
 
 var workspaces = sync.Pool{New: func() any { return new(workspace) }}
 

@@ -68,6 +68,24 @@ var invalid = []struct{ source, want string }{
 	{"match a:\n    case b + c: pass\n", "2:10: invalid pattern"},
 	{"match a:\n    pass\n", "2:5: expected a case clause"},
 	{"from a ... b import c\n", "1:8: invalid syntax: unexpected '...'"},
+	{"import ...\n", "1:8: invalid syntax: unexpected '...'"},
+	{"from a import b.c\n", "1:15: a name imported from a module cannot have dots"},
+	{"from a import b,\n", "1:17: invalid syntax: unexpected end of line"},
+	{"a = b - or c\n", "1:9: invalid syntax: unexpected 'or'"},
+	{"a == not b\n", "1:6: invalid syntax: unexpected 'not'"},
+	{"f(a, b for b in c)\n", "1:8: invalid syntax: unexpected 'for'"},
+	{"f(a=1, b c)\n", "1:10: invalid syntax: unexpected 'c'"},
+	{"class A(b for b in c): pass\n", "1:11: invalid syntax: unexpected 'for'"},
+	{"def f(*): pass\n", "1:7: invalid syntax: unexpected '*'"},
+	{"def f(*, **a): pass\n", "1:7: invalid syntax: unexpected '*'"},
+	{"def f(/, a): pass\n", "1:7: invalid syntax: unexpected '/'"},
+	{"{a := 1: 2}\n", "1:8: invalid syntax: unexpected ':'"},
+	{"with (a as b).c: pass\n", "1:14: invalid syntax: unexpected '.'"},
+	{"with (a as b, *c): pass\n", "1:15: invalid syntax: unexpected '*'"},
+	{"match *a:\n    case _: pass\n", "1:7: invalid syntax: unexpected '*'"},
+	{"try: a\nexcept* A: b\nexcept B: c\n", "3:1: a try statement cannot have both"},
+	{"if a:\n    @b\ndef f(): pass\n", "2:7: expected a def or a class"},
+	{"async a\n", "1:7: expected def, for or with"},
 	{"@a\nb = 1\n", "2:1: expected a def or a class"},
 	{"a; if b: c\n", "1:4: invalid syntax: 'if' must start a line"},
 	{"<<<<<<< HEAD\n", "1:1: invalid syntax: unexpected '<<'"},
@@ -161,6 +179,8 @@ func TestLimits(t *testing.T) {
 		"f-strings": {func(n int) string { return repeat("f'{", n) + "a" + repeat("}'", n) }, MaxBrackets},
 		"sum":       {func(n int) string { return repeat("a+", n) + "a" }, MaxDepth - 3},
 		"negation":  {func(n int) string { return repeat("-", n) + "a" }, MaxDepth - 3},
+		"powers":    {func(n int) string { return repeat("a**", n) + "a" }, MaxDepth - 3},
+		"lambdas":   {func(n int) string { return repeat("lambda:", n) + "a" }, MaxDepth - 3},
 		"dots":      {func(n int) string { return repeat("a.", n) + "a" }, MaxDepth - 3},
 		"elif":      {func(n int) string { return "if a: pass\n" + repeat("elif a: pass\n", n) }, MaxDepth/2 - 2},
 	} {
@@ -170,6 +190,9 @@ func TestLimits(t *testing.T) {
 		})
 	}
 	expectError(t, repeat("a\n", MaxTokens), "limit")
+	for _, link := range []string{"-", "not ", "a**", "lambda:", "a if a else "} {
+		expectError(t, repeat(link, MaxTokens/5)+"a", "deeper than the limit")
+	}
 }
 
 func TestEncodings(t *testing.T) {
@@ -305,11 +328,12 @@ func BenchmarkParse(b *testing.B) {
 	b.SetBytes(size)
 	b.ReportAllocs()
 	for b.Loop() {
-		known = shapeCache{shapes: map[string]shape{}} // as in a new process
 		for _, data := range files {
-			if _, err := Parse(data); err != nil {
+			f, err := Parse(data)
+			if err != nil {
 				b.Fatal(err)
 			}
+			f.Release()
 		}
 	}
 }

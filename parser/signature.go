@@ -1,183 +1,165 @@
 package parser
 
-// pushArguments builds the arguments of a call or a class.
-func (b *builder) pushArguments(n int32) {
-	if b.rule(n) == "generator_expression" {
-		b.push(b.expression(n))
-		return
-	}
-	if b.tokens[b.first(n)+1].kind == tokComma {
-		b.unexpected(b.first(n) + 1)
-	}
+// pushArguments reads the parentheses of a call or a class. Only those of a call can be a generator's too.
+func (p *parser) pushArguments(call bool) {
+	start, mark := p.open(), len(p.pending)
 	keywords, unpacked := false, false
-	for kid := n + 1; kid < b.next(n); kid = b.next(kid) {
-		node := b.argument(kid)
+	for more := true; more && !p.at(tokClose); more = p.accept(tokComma) {
+		node := p.argument()
 		switch {
 		case node.Kind == DoubleStarred:
 			unpacked = true
 		case node.Kind == Keyword:
 			keywords = true
+		case call && len(p.pending) == mark && p.atClause():
+			p.push(p.closed(start, Generator, p.comprehension(node)...))
+			return
+		case !p.at(tokComma) && !p.at(tokClose):
+			p.unexpected()
 		case unpacked || keywords && node.Kind != Starred:
 			refuse(node.Start, "a positional argument follows a keyword argument")
 		}
-		b.push(node)
+		p.push(node)
 	}
+	p.expect(tokClose)
 }
 
-func (b *builder) argument(n int32) *Node {
-	i, end := b.first(n), b.tokens[b.last(n)].end
+func (p *parser) argument() *Node {
 	switch {
-	case b.claim(i-1, tokEquals) && b.claim(i-2, tokKeywordName):
-		return b.node(Keyword, b.tokens[i-2].start, end, b.expression(n)).withText(b.identifier(i - 2))
-	case b.claim(i-1, tokDoubleStar):
-		return b.node(DoubleStarred, b.tokens[i-1].start, end, b.expression(n))
+	case p.atNameAnd(tokEquals):
+		start, name := p.start(), p.identifier()
+		return p.from(start, Keyword, p.after(tokEquals)).withText(name)
+	case p.at(tokDoubleStar):
+		return p.unpacking(DoubleStarred)
 	}
-	return b.looseElement(n)
+	return p.looseElement()
 }
 
-// parameters builds the Seq of a def or a lambda, and checks their order.
-func (b *builder) parameters(n int32) *Node {
-	mark := len(b.pending)
+// parameters reads the Seq of a def or a lambda and the token that closes it, and checks their order.
+func (p *parser) parameters(closer tokenKind) *Node {
+	offset, mark := p.end(), len(p.pending)
 	var slash, star, defaults, closed bool
-	for kid := n + 1; kid < b.next(n); kid = b.next(kid) {
-		i := b.first(kid)
-		if closed {
-			refuse(b.tokens[i].start, "no parameter can follow the ** parameter")
-		}
-		switch b.rule(kid) {
-		case "positional_separator":
-			if slash || star || len(b.pending) == mark {
-				b.unexpected(i)
-			}
-			slash = true
-			for _, param := range b.pending[mark:] {
+	for more := true; more && !p.at(closer); more = p.accept(tokComma) {
+		switch first := p.pos; {
+		case closed:
+			refuse(p.start(), "no parameter can follow the ** parameter")
+		case p.at(tokSlash) && !slash && !star && len(p.pending) > mark:
+			p.pos, slash = p.pos+1, true
+			for _, param := range p.pending[mark:] {
 				param.Flags |= PositionalOnly
 			}
-		case "keyword_separator":
-			if star || b.next(kid) == b.next(n) || b.tokens[i+2].kind == tokDoubleStar {
-				b.unexpected(i)
+		case p.at(tokStar) && (p.tokens[first+1].kind == tokComma || p.tokens[first+1].kind == closer):
+			// A bare "*" needs a keyword-only parameter.
+			if p.pos++; star || !p.at(tokComma) || p.tokens[first+2].kind == tokDoubleStar || p.tokens[first+2].kind == closer {
+				p.unexpectedAt(first)
 			}
 			star = true
 		default:
-			param := b.parameter(kid)
+			param := p.parameter(closer != tokColon)
 			switch hasDefault := param.Kids[1] != nil; {
 			case param.Has(VarArgs|VarKeywords) && hasDefault, param.Has(VarArgs) && star:
-				b.unexpected(i - 1)
+				p.unexpectedAt(first)
 			case param.Has(VarArgs | VarKeywords):
 				star, closed = true, param.Has(VarKeywords)
 			case star:
 				param.Flags |= KeywordOnly
-			case defaults && !hasDefault:
+			case defaults && !hasDefault && (p.at(tokComma) || p.at(closer)):
 				refuse(param.Start, "a parameter without a default follows one with a default")
 			default:
 				defaults = hasDefault
 			}
-			b.push(param)
+			p.push(param)
 		}
 	}
-	return b.seq(b.tokens[b.first(n)].end, b.since(mark)...)
+	p.expect(closer)
+	return p.seq(offset, p.since(mark)...)
+}
+
+// stars reads any "*" or "**" before a parameter.
+func (p *parser) stars() Flags {
+	switch {
+	case p.accept(tokStar):
+		return VarArgs
+	case p.accept(tokDoubleStar):
+		return VarKeywords
+	}
+	return 0
 }
 
 // parameter spans the name and the annotation, as in Python's ast.
-func (b *builder) parameter(n int32) *Node {
-	i := b.first(n)
-	if b.tokens[i].kind != tokName {
-		b.unexpected(i)
+func (p *parser) parameter(annotated bool) *Node {
+	flags, start, name := p.stars(), p.start(), p.identifier()
+	var annotation *Node
+	if annotated && p.accept(tokColon) {
+		annotation = p.typeFor(flags)
 	}
-	var flags Flags
-	if b.claim(i-1, tokStar) {
-		flags = VarArgs
-	} else if b.claim(i-1, tokDoubleStar) {
-		flags = VarKeywords
-	}
-	var annotation, fallback *Node
-	end := i
-	for kid := n + 2; kid < b.next(n); kid = b.next(kid) {
-		switch {
-		case b.rule(kid) != "type":
-			fallback = b.expression(kid)
-		case flags == VarArgs:
-			annotation, end = b.starred(b.unwrap(kid)), b.last(kid)
-		default:
-			annotation, end = b.expression(b.unwrap(kid)), b.last(kid)
-		}
-	}
-	return b.node(Param, b.tokens[i].start, b.tokens[end].end, annotation, fallback).withText(b.identifier(i)).withFlags(flags)
+	return p.node(Param, start, p.end(), annotation, p.after(tokEquals)).withText(name).withFlags(flags)
 }
 
-// unwrap returns the expression that the skeleton put in a lambda.
-func (b *builder) unwrap(n int32) int32 {
-	if b.rule(n) == "type" {
-		n++
+// typeFor reads the annotation of a parameter or the default of a type parameter, which for *args may be unpacked.
+func (p *parser) typeFor(flags Flags) *Node {
+	if flags == VarArgs {
+		return p.starred()
 	}
-	if b.rule(n) != "lambda" {
-		b.unexpected(b.last(n))
-	}
-	return n + 1
+	return p.expression()
 }
 
-// checkTypeParameters checks the nodes from kid up to end, which are names,
-// bounds and defaults in one list. It returns the names.
-func (b *builder) checkTypeParameters(kid, end int32) (names []string) {
-	previous := tokComma
-	for ; kid < end; kid = b.next(kid) {
-		separator, n := b.tokens[b.first(kid)].kind, b.unwrap(kid)
-		switch {
-		case separator == tokColon && previous == tokComma:
-			b.expression(n)
-		case separator == tokEquals && previous == tokStar:
-			b.starred(n)
-		case separator == tokEquals && previous != tokEquals:
-			b.expression(n)
-		case separator == tokOpen || separator == tokComma:
-			separator = tokComma
-			if i := b.first(n) - 1; b.claim(i, tokStar) || b.claim(i, tokDoubleStar) {
-				separator = b.tokens[i].kind
-			}
-			names = append(names, b.name(n).Text)
-		default:
-			b.unexpected(b.first(kid))
-		}
-		previous = separator
+// typeParameters reads any brackets after the name of a def, a class or a type alias, and returns the names in them.
+func (p *parser) typeParameters() (names []string) {
+	if !p.accept(tokSquare) {
+		return nil
 	}
+	for names == nil || p.accept(tokComma) && !p.at(tokClose) {
+		flags := p.stars()
+		if names = append(names, p.identifier()); flags == 0 {
+			p.after(tokColon)
+		}
+		if p.accept(tokEquals) {
+			p.typeFor(flags)
+		}
+	}
+	p.expect(tokClose)
 	return names
 }
 
-// definition builds a def or a class, with its decorators.
-func (b *builder) definition(p piece) *Node {
-	start, mark := b.tokens[p.first].start, len(b.pending)
-	for ; b.spelling(p.first) == "@"; p = b.take() {
-		b.push(b.test(p))
-		if !b.at(p.indent) {
-			refuse(b.tokens[p.end].start, "expected a def or a class after a decorator")
-		}
-	}
-	n, kind := p.root, FunctionDef
-	if b.rule(n) == "class_definition" {
+// definition reads a def or a class, with its decorators.
+func (p *parser) definition() *Node {
+	decorators := p.decorators()
+	start, async, kind := p.start(), p.async(), FunctionDef
+	if async == 0 && p.accept(tokClass) {
 		kind = ClassDef
-	} else if b.rule(n) != "function_definition" {
-		refuse(b.tokens[p.first].start, "expected a def or a class after a decorator")
+	} else if !p.accept(tokDef) {
+		refuse(start, "expected a def or a class after a decorator")
 	}
-	decorators, name := b.seq(start, b.since(mark)...), b.name(n+1)
+	name := p.name()
+	if generics := p.typeParameters(); generics != nil {
+		if p.generics == nil {
+			p.generics = map[*Node][]string{}
+		}
+		p.generics[name] = generics
+	}
 	var list, returns *Node
-	for kid := b.next(n + 1); kid < b.next(n); kid = b.next(kid) {
-		switch b.rule(kid) {
-		case "type_parameter":
-			if b.generics == nil {
-				b.generics = map[*Node][]string{}
-			}
-			b.generics[name] = b.checkTypeParameters(kid+1, b.next(kid))
-		case "parameters":
-			list = b.parameters(kid)
-		case "argument_list":
-			b.pushArguments(kid)
-			list = b.seq(name.End, b.since(mark)...)
-		case "type":
-			returns = b.expression(b.unwrap(kid))
+	if kind == FunctionDef {
+		p.expect(tokParenthesis)
+		list, returns = p.parameters(tokClose), p.after(tokArrow)
+	} else {
+		mark := len(p.pending)
+		if p.at(tokParenthesis) {
+			p.pushArguments(false)
+		}
+		list = p.seq(name.End, p.since(mark)...)
+	}
+	return p.compound(start, kind, decorators, list, returns, p.block(), name).withText(name.Text).withFlags(async)
+}
+
+func (p *parser) decorators() *Node {
+	start, indent, mark := p.start(), p.indent, len(p.pending)
+	for p.accept(tokAt) {
+		p.push(p.named())
+		lineEnd := p.start()
+		if p.endLine(); p.indent != indent {
+			refuse(lineEnd, "expected a def or a class after a decorator")
 		}
 	}
-	if list == nil {
-		list = b.seq(name.End)
-	}
-	return b.compound(p, kind, decorators, list, returns, b.block(p), name).withText(name.Text)
+	return p.seq(start, p.since(mark)...)
 }

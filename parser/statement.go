@@ -2,85 +2,133 @@ package parser
 
 import "strings"
 
-func (b *builder) simpleStatement(n int32) *Node {
-	switch b.rule(n) {
-	case "expression_statement":
-		return b.expressionStatement(n)
-	case "return_statement":
-		if !b.hasKids(n) {
-			return b.over(n, Return, nil)
-		}
-		return b.over(n, Return, b.value(n+1))
-	case "import_statement", "import_from_statement":
-		return b.importStatement(n)
-	case "raise_statement":
-		return b.raise(n)
-	case "assert_statement":
-		return b.assert(n)
-	case "delete_statement":
-		return b.deleteStatement(n)
-	case "global_statement":
-		return b.over(n, Global, b.each(n, (*builder).name)...)
-	case "nonlocal_statement":
-		return b.over(n, Nonlocal, b.each(n, (*builder).name)...)
-	case "pass_statement":
-		return b.over(n, Pass)
-	case "break_statement":
-		return b.over(n, Break)
-	case "continue_statement":
-		return b.over(n, Continue)
+// pushSimpleStatements reads the rest of a line.
+func (p *parser) pushSimpleStatements() {
+	for p.push(p.simpleStatement()); p.accept(tokSemicolon) && !p.at(tokNewline); {
+		p.push(p.simpleStatement())
 	}
-	b.unexpected(b.first(n))
+	p.blockEnd = p.end()
+	p.endLine()
+}
+
+// keywordStatements has the kind of each simple statement that starts with a reserved word, imports aside.
+var keywordStatements = [256]Kind{
+	tokReturn: Return, tokRaise: Raise, tokAssert: Assert, tokDel: Delete, tokGlobal: Global, tokNonlocal: Nonlocal,
+	tokPass: Pass, tokBreak: Break, tokContinue: Continue,
+}
+
+func (p *parser) simpleStatement() *Node {
+	start, kind := p.start(), p.kind()
+	switch {
+	case kind == tokName:
+		if node := p.softStatement(); node != nil {
+			return node
+		}
+	case keywordStatements[kind] != Invalid:
+		return p.keywordStatement(p.open(), keywordStatements[kind])
+	case kind == tokImport || kind == tokFrom:
+		return p.importStatement(start)
+	case kind.opensHeader() || kind == tokAt:
+		refuse(start, "invalid syntax: '%s' must start a line", p.spelling())
+	}
+	return p.expressionStatement()
+}
+
+// softStatement reads a statement whose keyword is a name anywhere else, or gives nil.
+func (p *parser) softStatement() *Node {
+	switch word, next := p.spelling(), p.tokens[p.pos+1].kind; {
+	case next == tokName && word == "type":
+		start, name := p.open(), p.name()
+		p.typeParameters()
+		p.expect(tokEquals)
+		return p.from(start, TypeAlias, name, p.expression())
+	case (next == tokImport || next == tokFrom) && word == "lazy":
+		return p.importStatement(p.open())
+	case next.isNameOrLiteral() && (word == "print" || word == "exec"):
+		refuse(p.start(), "the %s statement is Python 2; call %[1]s(...)", word)
+	}
 	return nil
 }
 
-func (b *builder) expressionStatement(n int32) *Node {
-	lead := b.lead(n)
-	start, end := b.tokens[lead].start, b.tokens[b.last(n)].end
-	switch rule := b.rule(n + 1); {
-	case rule == "assignment" && b.claim(lead, tokSoftKeyword):
-		return b.typeAlias(n+1, start, end)
-	case rule == "assignment":
-		return b.assignment(n+1, start, end)
-	case rule == "augmented_assignment":
-		operator := strings.TrimSuffix(b.spelling(b.last(n+2)+1), "=")
-		return b.node(AugAssign, start, end, b.singleTarget(n+2), b.value(b.next(n+2))).withText(operator)
-	case b.last(n+1) != b.last(n):
-		return b.node(ExprStmt, start, end, b.bareTuple(n))
-	}
-	return b.node(ExprStmt, start, end, b.value(n+1))
-}
-
-func (b *builder) assignment(n, start, end int32) *Node {
-	if annotation := b.next(n + 1); b.rule(annotation) == "type" {
-		var value *Node
-		if b.next(annotation) < b.next(n) {
-			value = b.value(b.next(annotation))
+// keywordStatement reads what follows the keyword.
+func (p *parser) keywordStatement(start int32, kind Kind) *Node {
+	switch kind {
+	case Return:
+		return p.from(start, kind, p.optionalList())
+	case Raise:
+		if !p.kind().startsExpression() {
+			return p.from(start, kind, nil, nil)
 		}
-		return b.node(AnnAssign, start, end, b.singleTarget(n+1), b.expression(b.unwrap(annotation)), value)
+		exception := p.expression()
+		if p.at(tokComma) {
+			refuse(start, "raise with a comma is Python 2; call the exception class")
+		}
+		return p.from(start, kind, exception, p.after(tokFrom))
+	case Assert:
+		return p.from(start, kind, p.expression(), p.after(tokComma))
+	case Delete:
+		return p.from(start, kind, p.items(p.deleted(), (*parser).deleted)...)
+	case Global, Nonlocal:
+		mark := len(p.pending)
+		for p.push(p.name()); p.accept(tokComma); {
+			p.push(p.name())
+		}
+		return p.from(start, kind, p.since(mark)...)
+	default:
+		return p.from(start, kind)
 	}
-	mark := len(b.pending)
-	for ; b.rule(n) == "assignment"; n = b.next(n + 1) {
-		b.push(b.target(n + 1))
-	}
-	b.push(b.value(n))
-	return b.node(Assign, start, end, b.since(mark)...)
 }
 
-func (b *builder) typeAlias(n, start, end int32) *Node {
-	name := n + 1
-	if b.rule(name) == "subscript" {
-		name++
-		b.checkTypeParameters(b.next(name), b.next(n+1))
+func (p *parser) expressionStatement() *Node {
+	start, first := p.start(), p.value()
+	switch p.kind() {
+	case tokEquals:
+		mark, value := len(p.pending), first
+		for ; p.accept(tokEquals); value = p.value() {
+			p.push(checkTarget(value, assigning))
+		}
+		p.push(value)
+		return p.from(start, Assign, p.since(mark)...)
+	case tokAugment:
+		operator := strings.TrimSuffix(p.take(), "=")
+		return p.from(start, AugAssign, checkSingleTarget(first), p.value()).withText(operator)
+	case tokColon:
+		annotation := p.after(tokColon)
+		var value *Node
+		if p.accept(tokEquals) {
+			value = p.value()
+		}
+		return p.from(start, AnnAssign, checkSingleTarget(first), annotation, value)
+	default:
+		return p.from(start, ExprStmt, first)
 	}
-	return b.node(TypeAlias, start, end, b.name(name), b.expression(b.next(n+1)))
 }
 
-func (b *builder) target(n int32) *Node { return checkTarget(b.value(n), "assign to") }
+// What can be done to a target, as an error words it.
+const (
+	assigning = "assign to"
+	deleting  = "delete"
+)
 
-func (b *builder) singleTarget(n int32) *Node {
-	node := b.target(n)
-	if node.Kind == Tuple || node.Kind == List || node.Kind == Starred {
+// target reads one up to where `in` may follow. It has yet to be checked.
+func (p *parser) target() *Node {
+	if start := p.start(); p.accept(tokStar) {
+		return p.from(start, Starred, p.operation(precBar))
+	}
+	return p.operation(precBar)
+}
+
+// loopTarget reads what follows `for`, and the `in`.
+func (p *parser) loopTarget() *Node {
+	target := p.commaList((*parser).target)
+	p.expect(tokIn)
+	return checkTarget(target, assigning)
+}
+
+func (p *parser) deleted() *Node { return checkTarget(p.starred(), deleting) }
+
+func checkSingleTarget(node *Node) *Node {
+	if checkTarget(node, assigning); node.Kind == Tuple || node.Kind == List || node.Kind == Starred {
 		refuse(node.Start, "only a single target can be annotated or updated in place")
 	}
 	return node
@@ -89,7 +137,7 @@ func (b *builder) singleTarget(n int32) *Node {
 func checkTarget(node *Node, verb string) *Node {
 	switch {
 	case node.Kind == Name || node.Kind == Attribute || node.Kind == Subscript:
-	case node.Kind == Tuple || node.Kind == List || node.Kind == Starred && verb != "delete":
+	case node.Kind == Tuple || node.Kind == List || node.Kind == Starred && verb != deleting:
 		for _, kid := range node.Kids {
 			checkTarget(kid, verb)
 		}
@@ -97,72 +145,4 @@ func checkTarget(node *Node, verb string) *Node {
 		refuse(node.Start, "cannot %s this expression", verb)
 	}
 	return node
-}
-
-func (b *builder) deleteStatement(n int32) *Node {
-	targets := checkTarget(b.value(n+1), "delete")
-	if b.rule(n+1) == "expression_list" {
-		return b.over(n, Delete, targets.Kids...)
-	}
-	return b.over(n, Delete, targets)
-}
-
-func (b *builder) raise(n int32) *Node {
-	if !b.hasKids(n) {
-		return b.over(n, Raise, nil, nil)
-	}
-	if b.rule(n+1) == "expression_list" {
-		refuse(b.tokens[b.first(n)].start, "raise with a comma is Python 2; call the exception class")
-	}
-	if i := b.first(n) + 1; b.tokens[i].kind == tokFrom {
-		b.unexpected(i)
-	}
-	return b.over(n, Raise, b.expression(n+1), b.optional(b.next(n+1), n))
-}
-
-func (b *builder) assert(n int32) *Node {
-	message := b.next(n + 1)
-	if message < b.next(n) && b.next(message) < b.next(n) {
-		b.unexpected(b.last(message) + 1)
-	}
-	return b.over(n, Assert, b.expression(n+1), b.optional(message, n))
-}
-
-// optional builds kid if it is still within n.
-func (b *builder) optional(kid, n int32) *Node {
-	if kid == b.next(n) {
-		return nil
-	}
-	return b.expression(kid)
-}
-
-func (b *builder) importStatement(n int32) *Node {
-	start, last := b.tokens[b.lead(n)].start, b.tokens[b.last(n)]
-	b.claim(b.first(n)-1, tokSoftKeyword)
-	if last.kind == tokComma {
-		b.unexpected(b.last(n))
-	}
-	if b.rule(n) == "import_statement" {
-		return b.node(Import, start, last.end, b.each(n, (*builder).alias)...)
-	}
-	mark := len(b.pending)
-	for kid := b.next(n + 1); kid < b.next(n); kid = b.next(kid) {
-		alias := b.alias(kid)
-		if strings.Contains(alias.Text, ".") {
-			refuse(alias.Start, "a name imported from a module cannot have dots")
-		}
-		b.push(alias)
-	}
-	return b.node(ImportFrom, start, last.end, b.since(mark)...).withText(b.dottedName(b.first(n+1), b.last(n+1)))
-}
-
-func (b *builder) alias(n int32) *Node {
-	path, name := n, (*Node)(nil)
-	switch b.rule(n) {
-	case "wildcard_import":
-		return b.over(n, Alias, nil).withText("*")
-	case "aliased_import":
-		path, name = n+1, b.name(b.next(n+1))
-	}
-	return b.over(n, Alias, name).withText(b.dottedName(b.first(path), b.last(path)))
 }

@@ -1,5 +1,4 @@
-// Package parser turns the bytes of a Python file into a syntax tree in Go
-// memory. It is the only user of tree-sitter and cgo.
+// Package parser turns the bytes of a Python file into a syntax tree.
 package parser
 
 // Kind says what a Node is, and so what its Text and Kids mean.

@@ -33,3 +33,4 @@ async def f():
     x += yield from a
     yield (yield), (yield a)
     return *a, b
+*a, lambda: b
