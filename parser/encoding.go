@@ -14,6 +14,14 @@ import (
 
 const byteOrderMark = "\xef\xbb\xbf"
 
+// encoded says how a file's bytes differ from its Source.
+type encoded struct {
+	bom      bool
+	codec    encoding.Encoding // nil for UTF-8
+	declared string            // the name that the file gives to codec
+	original []byte            // set only if codec does not turn Source back into the same bytes
+}
+
 // declaration matches a PEP 263 comment on the first or second line.
 var declaration = regexp.MustCompile(`\A(?:[ \t\f]*(?:#[^\r\n]*)?(?:\r\n?|\n))??[ \t\f]*#[^\r\n]*?coding[:=][ \t]*([-\w.]+)`)
 
@@ -76,7 +84,7 @@ func Decode(data []byte) (*File, error) {
 		}
 	}
 	data, bom := bytes.CutPrefix(data, []byte(byteOrderMark))
-	f := &File{Source: unsafe.String(unsafe.SliceData(data), len(data)), bom: bom}
+	f := &File{Source: unsafe.String(unsafe.SliceData(data), len(data)), encoded: encoded{bom: bom}}
 	if i := bytes.IndexByte(data, 0); i >= 0 {
 		return nil, f.errorAt(int32(i), "null byte: the file is binary data or UTF-16, not Python source")
 	}

@@ -6,8 +6,6 @@ import (
 	"strings"
 	"sync"
 	"unicode/utf8"
-
-	"golang.org/x/text/encoding"
 )
 
 // File is a parsed Python file. It is safe for concurrent use, but for Release.
@@ -17,11 +15,7 @@ type File struct {
 
 	generics map[*Node][]string // type parameters, by the Name of their definition
 	slabs    slabs
-
-	bom      bool
-	codec    encoding.Encoding // nil for UTF-8
-	declared string            // the name that the file gives to codec
-	original []byte            // set only if codec does not turn Source back into the same bytes
+	encoded
 
 	indexOnce  sync.Once
 	lineStarts []int32

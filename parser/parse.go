@@ -33,14 +33,20 @@ var errTooLarge = &Error{1, 1, fmt.Sprintf("the file is larger than the limit of
 // pattern or an annotated target.
 //
 // The lexer cuts the whole file into tokens, and the parser reads those by recursive descent.
-func Parse(data []byte) (file *File, err error) {
+func Parse(data []byte) (*File, error) {
 	if len(data) > MaxFileSize {
 		return nil, errTooLarge
 	}
-	f, err := Decode(data)
+	text, err := Decode(data)
 	if err != nil {
 		return nil, err
 	}
+	return text.Parse()
+}
+
+// Parse returns a new File with the same text, and its tree.
+func (f *File) Parse() (file *File, err error) {
+	file = &File{Source: f.Source, encoded: f.encoded}
 	w := workspaces.Get().(*workspace)
 	defer w.release()
 	defer func() {
@@ -54,10 +60,10 @@ func Parse(data []byte) (file *File, err error) {
 	}()
 	end := int32(len(f.Source))
 	w.tokens = append(tokenize(f.Source, w.tokens[:0], nil), token{kind: tokEnd, start: end, end: end})
-	p := parser{cursor: cursor{source: f.Source, tokens: w.tokens}, builder: builder{slabs: &f.slabs}}
-	f.Root = p.module()
-	f.generics = p.generics
-	return f, nil
+	p := parser{cursor: cursor{source: f.Source, tokens: w.tokens}, builder: builder{slabs: &file.slabs}}
+	file.Root = p.module()
+	file.generics = p.generics
+	return file, nil
 }
 
 // A parser has a method for each rule of Python's grammar, which reads it from the current token on.

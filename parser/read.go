@@ -1,6 +1,7 @@
 package parser
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -13,13 +14,25 @@ const maxReadSize = 8 * MaxFileSize
 
 // ReadFile is os.ReadFile for source files. It opens nothing that could keep it
 // waiting or have no end.
-func ReadFile(path string) ([]byte, error) {
+func ReadFile(path string) ([]byte, error) { return ReadInto(new(bytes.Buffer), path) }
+
+// ReadInto is ReadFile, with the bytes in place of what a buffer holds.
+func ReadInto(buffer *bytes.Buffer, path string) ([]byte, error) {
+	buffer.Reset()
 	switch info, err := os.Stat(path); {
 	case err != nil || info.IsDir():
 	case !info.Mode().IsRegular():
 		return nil, &fs.PathError{Op: "open", Path: path, Err: errIrregular}
 	case info.Size() > maxReadSize:
 		return nil, errTooLarge
+	default:
+		buffer.Grow(int(info.Size()) + bytes.MinRead)
 	}
-	return os.ReadFile(path)
+	file, err := os.Open(path)
+	if err != nil {
+		return nil, err
+	}
+	defer file.Close()
+	_, err = buffer.ReadFrom(file)
+	return buffer.Bytes(), err
 }

@@ -22,7 +22,7 @@ func (n *notebooks) python(path string, data []byte) ([]byte, error) {
 	if !notebook.Named(path) {
 		return data, nil
 	}
-	book, err := notebook.Parse(data)
+	book, err := notebook.Parse(slices.Clone(data))
 	if broken := (*notebook.Error)(nil); errors.As(err, &broken) {
 		return nil, &parser.Error{Line: broken.At.Line, Column: broken.At.Column, Message: broken.Error()}
 	}

@@ -4,9 +4,9 @@ package cache
 import (
 	"bufio"
 	"bytes"
-	"encoding/binary"
 	"encoding/gob"
 	"reflect"
+	"unsafe"
 
 	"unleak/internal/overlay"
 	"unleak/internal/query"
@@ -45,14 +45,7 @@ func readGraph(file string, head []byte) *query.Graph {
 		return nil
 	}
 	for i, column := range columns {
-		if raw, ok := column.(*[]byte); ok {
-			*raw = sections[i+1]
-			continue
-		}
-		slice := reflect.ValueOf(column).Elem()
-		count := len(sections[i+1]) / int(slice.Type().Elem().Size())
-		slice.Set(reflect.MakeSlice(slice.Type(), count, count))
-		_, _ = binary.Decode(sections[i+1], binary.LittleEndian, slice.Interface()) // It has just that many.
+		setColumn(column, sections[i+1])
 	}
 	values := sections[len(sections)-1]
 	graph.Value = make([][]byte, len(lengths))
@@ -60,6 +53,20 @@ func readGraph(file string, head []byte) *query.Graph {
 		graph.Value[i], values = values[:length], values[length:]
 	}
 	return &graph
+}
+
+// A column, given as a pointer to its slice, is stored as it lies in memory. Only the same build reads it again.
+
+func bytesOf(column any) []byte {
+	slice := reflect.ValueOf(column).Elem()
+	return unsafe.Slice((*byte)(slice.UnsafePointer()), slice.Len()*int(slice.Type().Elem().Size()))
+}
+
+// setColumn shares the section, which is an allocation of its own and so is aligned.
+func setColumn(column any, section []byte) {
+	slice := reflect.ValueOf(column).Elem()
+	element := slice.Type().Elem()
+	slice.Set(reflect.SliceAt(element, unsafe.Pointer(unsafe.SliceData(section)), len(section)/int(element.Size())))
 }
 
 // Save stores what this run has found out, with the earlier results that are not known to be stale. Of
@@ -79,10 +86,8 @@ func (c *Cache) Save() error {
 	}
 	return replace(c.file, func(out *bufio.Writer) {
 		writeSection(out, c.file, head.Bytes())
-		var packed []byte
 		for _, column := range append(graph.Columns(), &lengths) {
-			packed, _ = binary.Append(packed[:0], binary.LittleEndian, reflect.ValueOf(column).Elem().Interface()) // Its elements have a fixed size.
-			writeSection(out, c.file, packed)
+			writeSection(out, c.file, bytesOf(column))
 		}
 		writeSection(out, c.file, graph.Value...)
 	})

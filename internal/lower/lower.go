@@ -26,6 +26,8 @@ type lowerer struct {
 	text     strings.Builder
 	vars     []ir.Var
 	bindings []ir.Binding
+	// recent has the index of a name at a hash of it, or 0.
+	recent [1 << 10]int32
 	*workspace
 }
 
@@ -66,7 +68,7 @@ func Lower(path, moduleName string, file *parser.File) *ir.Module {
 	const bytesPerOperation = 12
 	l.code, l.spans = slices.Grow(l.code, len(file.Source)/bytesPerOperation), slices.Grow(l.spans[:0], len(file.Source)/bytesPerOperation)
 	m.Names, m.Vars = l.texts[:0], l.variables[:0]
-	l.symbol("")
+	m.Names = append(m.Names, "")
 	l.notePackage(moduleName)
 	l.block(file.Root)
 	m.Body.Index = int32(len(m.Functions))
@@ -93,6 +95,14 @@ func Lower(path, moduleName string, file *parser.File) *ir.Module {
 
 // symbol returns the index of a name, which it copies out of the source when it is new.
 func (l *lowerer) symbol(text string) int32 {
+	if text == "" {
+		return 0
+	}
+	// Most names have been met a few lines above, and a hash of three bytes finds those sooner than the map does.
+	guess := &l.recent[(len(text)*131+int(text[0])*31+int(text[len(text)/2])*7+int(text[len(text)-1]))%len(l.recent)]
+	if l.module.Names[*guess] == text {
+		return *guess
+	}
 	index, known := l.symbols[text]
 	if !known {
 		if l.text.Cap()-l.text.Len() < len(text) {
@@ -103,6 +113,7 @@ func (l *lowerer) symbol(text string) int32 {
 		index, text = int32(len(l.module.Names)), l.text.String()[l.text.Len()-len(text):]
 		l.module.Names, l.symbols[text] = append(l.module.Names, text), index
 	}
+	*guess = index
 	return index
 }
 

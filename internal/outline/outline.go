@@ -7,6 +7,7 @@ package outline
 import (
 	"encoding/binary"
 	"slices"
+	"sync"
 
 	"github.com/cespare/xxhash/v2"
 
@@ -85,8 +86,9 @@ func (o *Outline) At(name uint64, ordinal int32) int32 {
 
 // Of returns the outline of a module.
 func Of(m *ir.Module) *Outline {
-	o := &Outline{byName: map[uint64]int32{}}
-	d := digester{Outline: o, module: m}
+	room := rooms.Get().(*room)
+	o := &Outline{Parts: room.parts[:0], mentioned: room.mentioned[:0]}
+	d := digester{Outline: o, module: m, data: room.data, definitions: room.definitions, others: room.others}
 	for kind, count := range [kinds]int{len(m.Functions), len(m.Classes), len(m.Vars)} {
 		o.places[kind], d.met[kind] = make([]Place, count), make([]Place, count)
 	}
@@ -108,9 +110,26 @@ func Of(m *ir.Module) *Outline {
 			o.bodies[f.Index] = int32(len(o.Parts))
 		}
 	}
-	o.Parts, o.mentioned = slices.Clone(o.Parts), slices.Clone(o.mentioned)
+	clear(d.definitions)
+	clear(d.others)
+	room.parts, room.mentioned, room.data, room.definitions, room.others = o.Parts, o.mentioned, d.data, d.definitions[:0], d.others[:0]
+	o.Parts, o.mentioned, o.byName = slices.Clone(o.Parts), slices.Clone(o.mentioned), make(map[uint64]int32, len(o.Parts))
+	rooms.Put(room)
+	for i, part := range o.Parts {
+		o.byName[part.Name] = int32(i)
+	}
 	return o
 }
+
+// room is the memory that one outline passes on to the next.
+type room struct {
+	parts               []Part
+	mentioned           []int32
+	data                []byte
+	definitions, others []named
+}
+
+var rooms = sync.Pool{New: func() any { return new(room) }}
 
 type digester struct {
 	*Outline
@@ -144,7 +163,7 @@ func (d *digester) variablePart(v named) {
 }
 
 func (d *digester) part(name uint64, write func()) {
-	d.byName[name], d.data = int32(len(d.Parts)), d.data[:0]
+	d.data = d.data[:0]
 	d.Parts = append(d.Parts, Part{Name: name, start: int32(len(d.mentioned))})
 	write()
 	part := &d.Parts[len(d.Parts)-1]

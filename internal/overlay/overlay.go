@@ -3,6 +3,7 @@
 package overlay
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"os"
@@ -18,6 +19,9 @@ type Unsaved func(path string) (data []byte, ok bool)
 
 // View is the files as one run sees them. It is safe for concurrent use.
 type View struct {
+	// Unstamped may be set before the first Read, if no later run will ask about the versions.
+	Unstamped bool
+
 	unsaved Unsaved
 
 	mu       sync.Mutex
@@ -90,11 +94,19 @@ var ErrChanged = errors.New("it changed while it was being checked")
 
 // Read returns a file's bytes and their sum.
 func (v *View) Read(path string) (data []byte, sum uint64, err error) {
+	return v.ReadInto(new(bytes.Buffer), path)
+}
+
+// ReadInto is Read, with the bytes of a file on disk in place of what a buffer holds.
+func (v *View) ReadInto(buffer *bytes.Buffer, path string) (data []byte, sum uint64, err error) {
+	var version Version
 	// Stamped first, so that an edit during the read leaves the stamp out of date.
-	version := Version{Stamp: v.stamp(path)}
+	if _, seen := v.Seen(path); seen.Sum == 0 && !v.Unstamped {
+		version.Stamp = v.stamp(path)
+	}
 	data, unsaved := v.unsaved(path)
 	if !unsaved {
-		data, err = parser.ReadFile(path)
+		data, err = parser.ReadInto(buffer, path)
 	}
 	if version.Sum = xxhash.Sum64(data); err != nil {
 		version = Version{Sum: xxhash.Sum64String(Cause(err).Error())}

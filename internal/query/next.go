@@ -13,7 +13,7 @@ import (
 func (s *Store) Next() (Index, *Graph) {
 	e := s.earlier()
 	b := &builder{
-		earlier: e, next: &Graph{}, fileOf: map[string]int32{}, inputOf: map[inputKey]int32{}, carriedFiles: make([]int32, len(s.files)),
+		earlier: e, next: &Graph{}, fileOf: map[string]int32{}, carriedFiles: make([]int32, len(s.files)),
 		freshOf: make(map[uint64]int32, len(s.fresh)), resultOf: make([]int32, len(e.Key)), carried: make([]int32, len(e.InputFile)),
 	}
 	b.reserve()
@@ -82,16 +82,10 @@ type builder struct {
 	differs []bool
 
 	fileOf  map[string]int32
-	inputOf map[inputKey]int32
 	freshOf map[uint64]int32
 	// These have the next index, plus 1, of each earlier result, input and file.
 	resultOf, carried, carriedFiles []int32
 	room                            []int32
-}
-
-type inputKey struct {
-	file int32
-	name uint64
 }
 
 // reserve makes room for the largest columns at once.
@@ -195,7 +189,7 @@ func (b *builder) flatten(inputs []int32, sets []*Reads) []int32 {
 		}
 		if r.visit = b.store.visits; r.input != nil {
 			if r.index == 0 {
-				r.index = b.freshInput(r.input) + 1
+				r.index = b.addInput(b.file(r.input.Path), r.input.Name, r.input.Digest) + 1
 			}
 			inputs = append(inputs, r.index-1)
 		}
@@ -204,17 +198,6 @@ func (b *builder) flatten(inputs []int32, sets []*Reads) []int32 {
 	return inputs
 }
 
-func (b *builder) freshInput(in *Input) int32 {
-	key := inputKey{b.file(in.Path), in.Name}
-	id, known := b.inputOf[key]
-	if !known {
-		id = b.addInput(key.file, in.Name, in.Digest)
-		b.inputOf[key] = id
-	}
-	return id
-}
-
-// carryInput does not look for a fresh input that is the same, since having one twice costs less.
 func (b *builder) carryInput(i int32) int32 {
 	if b.carried[i] == 0 {
 		file := b.InputFile[i]
@@ -226,7 +209,8 @@ func (b *builder) carryInput(i int32) int32 {
 	return b.carried[i] - 1
 }
 
-// addInput also has the Index say what the input's file is like.
+// addInput also has the Index say what the input's file is like. It does not look for an input that is the same,
+// since having one twice costs less.
 func (b *builder) addInput(file int32, name, digest uint64) int32 {
 	if f := &b.files[file]; name == Exists && f.Found == 0 || name != Exists && f.Version.Sum == 0 {
 		var old File

@@ -33,11 +33,16 @@ type Reads struct {
 
 // Read returns the set of one input, and of those without which it would be another.
 func Read(input Input, below *Reads) *Reads {
-	r := &Reads{input: &input}
-	if below != nil {
-		r.below = []*Reads{below}
+	// One allocation, since a large project has several hundred thousand.
+	all := &struct {
+		Reads
+		input Input
+		below [1]*Reads
+	}{input: input, below: [1]*Reads{below}}
+	if all.Reads.input = &all.input; below != nil {
+		all.Reads.below = all.below[:]
 	}
-	return r
+	return &all.Reads
 }
 
 // Unread returns the set of a file that an import has led to, and that cannot be read or parsed.
@@ -46,29 +51,49 @@ func Unread(path string, sum uint64) *Reads {
 }
 
 // Trace gathers what one computation reads. It is not safe for concurrent use.
-type Trace struct{ reads []*Reads }
+type Trace struct {
+	reads []*Reads
+	// marked is the latest mark, and unread is set if any of reads is.
+	marked int
+	unread bool
+}
 
 // Add notes a set that was read.
 func (t *Trace) Add(r *Reads) {
 	if r != nil {
-		t.reads = append(t.reads, r)
+		t.add(r)
 	}
 }
 
+// add leaves out most repeats. What was read before a mark has to be there again after it.
+func (t *Trace) add(r *Reads) {
+	const recent = 16
+	if slices.Contains(t.reads[max(t.marked, len(t.reads)-recent):], r) {
+		return
+	}
+	if t.reads == nil {
+		t.reads = make([]*Reads, 0, recent/2)
+	}
+	t.reads, t.unread = append(t.reads, r), t.unread || r.unread
+}
+
 // Mark returns the point at which the trace stands.
-func (t *Trace) Mark() int { return len(t.reads) }
+func (t *Trace) Mark() int {
+	t.marked = len(t.reads)
+	return t.marked
+}
 
 // Since returns all that was read after a mark as one set, which takes their place in the trace.
 func (t *Trace) Since(mark int) *Reads {
-	read := slices.Compact(t.reads[mark:])
+	read := t.reads[mark:]
 	if len(read) == 0 {
 		return nil
 	}
 	joined := read[0]
 	if len(read) > 1 {
-		joined = &Reads{below: slices.Clone(read), unread: slices.ContainsFunc(read, func(r *Reads) bool { return r.unread })}
+		joined = &Reads{below: slices.Clone(read), unread: t.unread && slices.ContainsFunc(read, func(r *Reads) bool { return r.unread })}
 	}
-	t.reads = append(t.reads[:mark], joined)
+	t.reads, t.marked = append(t.reads[:mark], joined), mark
 	return joined
 }
 
@@ -79,6 +104,9 @@ func (t *Trace) Inputs(mark int) []Input {
 
 // Unread returns the paths of the files that were wanted and could not be read or parsed.
 func (t *Trace) Unread() (paths []string) {
+	if !t.unread {
+		return nil
+	}
 	for _, input := range inputs(t.reads, func(r *Reads) bool { return r.unread }) {
 		paths = append(paths, input.Path)
 	}
@@ -86,9 +114,6 @@ func (t *Trace) Unread() (paths []string) {
 }
 
 func inputs(sets []*Reads, wanted func(*Reads) bool) (found []Input) {
-	if !slices.ContainsFunc(sets, wanted) {
-		return nil
-	}
 	met := map[*Reads]bool{}
 	for pending := slices.Clone(sets); len(pending) > 0; pending = pending[1:] {
 		if r := pending[0]; !met[r] && wanted(r) {

@@ -37,6 +37,16 @@ func TestTrace(t *testing.T) {
 	}
 }
 
+func TestARepeatCountsAfterAMark(t *testing.T) {
+	var trace Trace
+	a := Read(Input{Path: "a", Name: Text}, nil)
+	trace.Add(a)
+	mark := trace.Mark()
+	if trace.Add(a); trace.Since(mark) != a {
+		t.Error("what was read before the mark is missing after it")
+	}
+}
+
 // Answers share their subsets, so there are far more ways to an input than sets.
 func TestASharedSetIsVisitedOnce(t *testing.T) {
 	var trace Trace
@@ -47,7 +57,7 @@ func TestASharedSetIsVisitedOnce(t *testing.T) {
 	}
 	s := newWorld(t, nil).open()
 	s.KeepReport("a", &Report{}, &trace, nil)
-	if _, graph := s.Next(); len(graph.InputFile) != 2 || len(trace.Inputs(0)) != 61 {
+	if _, graph := s.Next(); len(graph.InputFile) != 61 || len(trace.Inputs(0)) != 61 {
 		t.Errorf("got %+v", graph)
 	}
 }

@@ -49,7 +49,7 @@ type Graph struct {
 	Value [][]byte
 }
 
-// Columns returns a pointer to each slice but Value. Their elements have fixed sizes.
+// Columns returns a pointer to each slice but Value. Their elements hold no pointers.
 func (g *Graph) Columns() []any {
 	return []any{
 		&g.InputFile, &g.InputName, &g.InputDigest, &g.Key, &g.Hash, &g.Stale,

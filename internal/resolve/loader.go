@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"bytes"
 	"errors"
 	"io/fs"
 	"path/filepath"
@@ -20,7 +21,7 @@ import (
 // Loader lowers each file once, and finds the files that imports name. Its fields may be set before the first Load.
 type Loader struct {
 	View *overlay.View
-	// Python returns the Python in a file's bytes.
+	// Python returns the Python in a file's bytes, which it must not keep.
 	Python func(path string, data []byte) ([]byte, error)
 	// Marks is asked about each file's text.
 	Marks func(text string) bool
@@ -67,6 +68,8 @@ type file struct {
 	outline *outline.Outline
 	parts   []*query.Reads
 	whole   *query.Reads
+	// named has the inputs that were asked for by name, which the outline may lack.
+	named table[uint64, *query.Reads]
 
 	mu   sync.Mutex
 	text goweak.Pointer[parser.File]
@@ -85,23 +88,38 @@ type Loaded struct {
 
 // Load returns the IR of the file at an absolute path. It stays at least until Unload is called as often.
 func (l *Loader) Load(path string) (loaded Loaded, err error) {
-	f, tree := l.load(path, func(f *file) { f.checks++ })
+	f := l.entry(path, func(f *file) { f.checks++ })
+	var tree *parser.File
+	f.once.Do(func() { tree = l.read(new(bytes.Buffer), path, f) })
 	return Loaded{f.module, tree, f.marked, f.sum}, f.err
 }
 
-func (l *Loader) load(path string, want func(*file)) (f *file, tree *parser.File) {
+// buffers hold the text of a file that is wanted only until it is lowered.
+var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
+
+// load is for a caller that needs no tree.
+func (l *Loader) load(path string, want func(*file)) *file {
+	f := l.entry(path, want)
+	f.once.Do(func() {
+		buffer := buffers.Get().(*bytes.Buffer)
+		defer buffers.Put(buffer)
+		if tree := l.read(buffer, path, f); tree != nil {
+			tree.Release()
+		}
+	})
+	return f
+}
+
+func (l *Loader) entry(path string, want func(*file)) *file {
 	l.mu.Lock()
-	if f = l.files[path]; f == nil {
+	defer l.mu.Unlock()
+	f := l.files[path]
+	if f == nil {
 		f = &file{}
 		l.files[path] = f
 	}
 	want(f)
-	l.mu.Unlock()
-	f.once.Do(func() {
-		f.err = errInterrupted
-		tree, f.err = l.read(path, f)
-	})
-	return f, tree
+	return f
 }
 
 // Unload ends a check of a module. It returns the modules that are no longer kept, of which later stages should forget all.
@@ -121,33 +139,33 @@ func (l *Loader) Unload(m *ir.Module) (gone []*ir.Module) {
 	return gone
 }
 
-// imported loads a file for good, without its tree.
-func (l *Loader) imported(path string) *file {
-	f, tree := l.load(path, func(f *file) { f.kept = true })
-	if tree != nil {
-		tree.Release()
-	}
-	return f
-}
+// imported loads a file for good.
+func (l *Loader) imported(path string) *file { return l.load(path, func(f *file) { f.kept = true }) }
 
 var errInterrupted = errors.New("internal error while it was read")
 
-func (l *Loader) source(path string) (data []byte, sum uint64, err error) {
-	if data, sum, err = l.View.Read(path); err == nil {
+func (l *Loader) source(buffer *bytes.Buffer, path string) (data []byte, sum uint64, err error) {
+	if data, sum, err = l.View.ReadInto(buffer, path); err == nil {
 		data, err = l.Python(path, data)
 	}
 	return data, sum, err
 }
 
-func (l *Loader) read(path string, f *file) (*parser.File, error) {
-	data, sum, err := l.source(path)
-	if f.sum = sum; err != nil {
-		return nil, err
+// read fills in f, and returns its tree unless it has an error.
+func (l *Loader) read(buffer *bytes.Buffer, path string, f *file) (tree *parser.File) {
+	f.err = errInterrupted
+	data, sum, err := l.source(buffer, path)
+	if f.sum = sum; err == nil {
+		tree, err = parser.Parse(data)
 	}
-	tree, err := parser.Parse(data)
-	if err != nil {
-		return nil, err
+	if err == nil {
+		l.lower(path, tree, f)
 	}
+	f.err = err
+	return tree
+}
+
+func (l *Loader) lower(path string, tree *parser.File, f *file) {
 	f.top, f.placed = l.packageParent(filepath.Dir(path))
 	name := strings.TrimSuffix(strings.TrimPrefix(path[len(f.top):], string(filepath.Separator)), filepath.Ext(path))
 	name = strings.TrimSuffix(strings.ReplaceAll(name, string(filepath.Separator), "."), ".__init__")
@@ -158,13 +176,13 @@ func (l *Loader) read(path string, f *file) (*parser.File, error) {
 		defer f.mu.Unlock()
 		text := f.text.Value()
 		if text == nil {
-			text = l.again(path, parser.Decode)
+			text = l.again(path)
 			f.text = goweak.Make(text)
 		}
 		return text
 	}
 	if l.Traces {
-		f.outline, f.whole = outline.Of(f.module), query.Read(query.Input{Path: path, Name: query.Text, Digest: sum}, f.placed)
+		f.outline, f.whole = outline.Of(f.module), query.Read(query.Input{Path: path, Name: query.Text, Digest: f.sum}, f.placed)
 		f.parts = make([]*query.Reads, len(f.outline.Parts))
 		for i, part := range f.outline.Parts {
 			f.parts[i] = f.input(part)
@@ -174,7 +192,6 @@ func (l *Loader) read(path string, f *file) (*parser.File, error) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
 	l.instructions += len(f.module.Code)
-	return tree, nil
 }
 
 func (f *file) input(part outline.Part) *query.Reads {
@@ -184,15 +201,18 @@ func (f *file) input(part outline.Part) *query.Reads {
 func (l *Loader) fileOf(m *ir.Module) *file { return l.modules.Of(m, nil) }
 
 // Parse returns a new tree of a module that the Loader has given.
-func (l *Loader) Parse(m *ir.Module) *parser.File { return l.again(m.Path, parser.Parse) }
+func (l *Loader) Parse(m *ir.Module) *parser.File {
+	tree, _ := m.Text().Parse() // This text has been parsed before.
+	return tree
+}
 
 // again panics with an *fs.PathError if the file is no longer what it was.
-func (l *Loader) again(path string, read func([]byte) (*parser.File, error)) *parser.File {
-	data, _, err := l.source(path)
+func (l *Loader) again(path string) *parser.File {
+	data, _, err := l.source(new(bytes.Buffer), path)
 	if err != nil {
 		panic(&fs.PathError{Op: "read", Path: path, Err: overlay.ErrChanged})
 	}
-	text, _ := read(data) // These bytes have been read before.
+	text, _ := parser.Decode(data) // These bytes have been read before.
 	return text
 }
 

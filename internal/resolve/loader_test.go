@@ -52,6 +52,19 @@ func TestUnloadDropsIdleFilesWhenThereIsNoRoom(t *testing.T) {
 	}
 }
 
+func TestAnImportKeepsNoPartOfItsBuffer(t *testing.T) {
+	const first = "from pkg import *\nclass First[T]:\n    __slot = 'text'\n    def method(self, value): self.field = f'a{value}'\n"
+	s := newSample(t, map[string]string{"a.py": first, "b.py": "#" + strings.Repeat("x", len(first))})
+	a := s.loader.imported(s.path("a.py")).module
+	show := func() string {
+		return a.Body.Op.String() + strings.Join(a.Names, " ") + a.Stars[0] + a.Classes[0].Scope.Private
+	}
+	before := show()
+	if s.loader.imported(s.path("b.py")); show() != before || s.loader.Parse(a).Source != first {
+		t.Errorf("got %s after the next file, want %s", show(), before)
+	}
+}
+
 func TestLoad(t *testing.T) {
 	s := newSample(t, map[string]string{"m.py": "x = 1  # mark\n", "pkg/__init__.py": "", "pkg/m.py": "", "bad.py": "def ("})
 	s.loader.Marks = func(text string) bool { return strings.Contains(text, "mark") }

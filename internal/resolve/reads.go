@@ -80,7 +80,7 @@ func (r *Resolver) ReadsValue(v *Value) {
 // readsPart is for a name that the module may lack.
 func (r *Resolver) readsPart(f *file, name uint64) {
 	if r.loader.Traces {
-		r.Trace.Add(f.input(f.outline.Find(name)))
+		r.Trace.Add(f.named.of(name, func() *query.Reads { return f.input(f.outline.Find(name)) }))
 	}
 }
 
@@ -100,7 +100,7 @@ func (r *Resolver) ReadsBodiesSince(mark int) {
 		if input.Name == query.Exists || input.Name == query.Text {
 			continue
 		}
-		f, _ := r.loader.load(input.Path, func(*file) {})
+		f := r.loader.load(input.Path, func(*file) {})
 		if read[f] == nil {
 			read[f] = map[int32]bool{}
 		}
@@ -119,7 +119,7 @@ func (r *Resolver) ReadsBodiesSince(mark int) {
 
 // ReadsFile is ReadsCode for a path, whether or not the file can be parsed.
 func (r *Resolver) ReadsFile(path string) {
-	switch f, _ := r.loader.load(path, func(*file) {}); {
+	switch f := r.loader.load(path, func(*file) {}); {
 	case f.err == nil:
 		r.Trace.Add(f.whole)
 	case r.loader.Traces:
