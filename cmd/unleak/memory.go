@@ -10,21 +10,23 @@ import (
 
 // The IR and the summaries are most of the heap and live long. Go's own pace collects a small heap too often and
 // lets a large one double, and under a memory limit it starts early and slows the work that goes on meanwhile. So
-// the workers collect when they come to a file, and wait for that.
+// the workers collect when they come to a file, and wait for that. The heap's size takes in the gaps between its
+// objects, since in a full one those that are too small to use add up.
 const (
 	// firstHeap is when the first collection comes, which a run on a few files does not reach.
 	firstHeap = 128 << 20
 	// Up to comfortableHeap the heap may grow to four times what is live. A run that keeps track of what each result
 	// has read gets cacheShare more.
-	comfortableHeap, cacheShare = 308 << 20, 150 << 20
+	comfortableHeap, cacheShare = 324 << 20, 150 << 20
 	// Past that it may grow by leastRoom, and in a far larger project by up to half.
 	leastRoom = 28 << 20
 )
 
-// collector has the size of the heap at which it is next collected, or 0 if the user has chosen a policy.
+// collector says when the heap is next collected: once both it and its objects have these sizes. They are 0 if the
+// user has chosen a policy.
 var collector struct {
 	sync.Mutex
-	due uint64
+	heap, objects uint64
 	// extra is cacheShare in a run that uses the cache.
 	extra uint64
 }
@@ -48,9 +50,12 @@ func afterCollection(struct{}) {
 
 // schedule also sets a limit at which Go collects by itself, for what is allocated for one file or outside a check.
 func schedule() {
-	live := metric("/gc/heap/live:bytes")
-	collector.due = max(firstHeap, min(4*live, comfortableHeap+collector.extra), live+leastRoom, (max(live, comfortableHeap)-comfortableHeap)/2+live)
-	debug.SetMemoryLimit(int64(collector.due/2*3 + firstHeap))
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(samples)
+	live := samples[0].Value.Uint64()
+	collector.heap = max(firstHeap, min(4*live, comfortableHeap+collector.extra))
+	collector.objects = live + max(leastRoom, (max(live, comfortableHeap)-comfortableHeap)/2)
+	debug.SetMemoryLimit(int64(max(collector.heap, collector.objects)/2*3 + firstHeap))
 }
 
 // pacing returns what each worker of a run calls when it comes to a file.
@@ -66,20 +71,11 @@ func pacing(cached bool) func() {
 func collectIfDue() {
 	collector.Lock()
 	defer collector.Unlock()
-	if collector.due == 0 || metric("/memory/classes/heap/objects:bytes") <= collector.due {
-		return
-	}
-	// In a full heap, the gaps that are too small to use add up.
-	if metric("/gc/heap/live:bytes") > collector.due/2 {
-		debug.FreeOSMemory()
-	} else {
+	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/unused:bytes"}}
+	metrics.Read(samples)
+	objects, gaps := samples[0].Value.Uint64(), samples[1].Value.Uint64()
+	if collector.heap != 0 && objects > collector.objects && objects+gaps > collector.heap {
 		runtime.GC()
+		schedule()
 	}
-	schedule()
-}
-
-func metric(name string) uint64 {
-	sample := []metrics.Sample{{Name: name}}
-	metrics.Read(sample)
-	return sample[0].Value.Uint64()
 }

@@ -68,7 +68,7 @@ func (r *run) check(files []string, cached bool) ([]finding.Finding, error) {
 	workers := newPool()
 	for _, b := range batches {
 		view, missed := overlay.New(r.unsaved), b.files
-		view.Unstamped = b.cacheFile == ""
+		view.Unstamped, view.Pause = b.cacheFile == "", r.pause
 		var stored *cache.Cache
 		for _, file := range b.files {
 			reports[file] = &query.Report{}

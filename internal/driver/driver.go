@@ -30,7 +30,7 @@ type Options struct {
 	WriteBaseline bool
 	// Progress, if set, is called from any goroutine as files are done.
 	Progress func(done, total int)
-	// Pause, if set, is called by each worker before it checks a file or looks at an import, and may hold it up.
+	// Pause, if set, is called by each worker before it checks or reads a file, and may hold it up.
 	Pause func()
 	// Jobs is how many files are checked at once, at least 1.
 	Jobs int
@@ -164,7 +164,6 @@ func (r *run) pause() {
 }
 
 func (r *run) unsaved(path string) ([]byte, bool) {
-	r.pause()
 	if r.Stdin != nil && path == r.files[0] {
 		return r.Stdin, true
 	}

@@ -40,6 +40,8 @@ type workspace struct {
 	// names are the Loads, which hold a name until every scope is complete.
 	names   []name
 	symbols map[string]int32
+	// meanings has the latest lookup of each of the module's Names.
+	meanings []meaning
 	// texts and variables are room for the module's Names and Vars.
 	texts     []string
 	variables []*ir.Var
@@ -52,6 +54,11 @@ type name struct {
 	// at indexes the instruction, or is negative for a name that only makes a cell.
 	at, symbol int32
 	captures   bool
+}
+
+type meaning struct {
+	scope    *ir.Scope
+	variable *ir.Var
 }
 
 type rebind struct {
@@ -93,6 +100,8 @@ func Lower(path, moduleName string, file *parser.File) *ir.Module {
 	return m
 }
 
+const textChunk = 256
+
 // symbol returns the index of a name, which it copies out of the source when it is new.
 func (l *lowerer) symbol(text string) int32 {
 	if text == "" {
@@ -107,7 +116,7 @@ func (l *lowerer) symbol(text string) int32 {
 	if !known {
 		if l.text.Cap()-l.text.Len() < len(text) {
 			l.text = strings.Builder{}
-			l.text.Grow(max(len(text), l.chunk(16)))
+			l.text.Grow(max(len(text), textChunk))
 		}
 		l.text.WriteString(text)
 		index, text = int32(len(l.module.Names)), l.text.String()[l.text.Len()-len(text):]
@@ -130,12 +139,6 @@ func (l *lowerer) attribute(text string) int32 {
 func (l *lowerer) intern(text string) string {
 	index := l.symbol(text)
 	return l.module.Names[index]
-}
-
-// chunk returns how many items to allocate at once, if the source has about one in so many bytes.
-func (l *lowerer) chunk(bytesEach int) int {
-	const rounds = 4
-	return max(4, min(len(l.file.Source), 64<<10)/bytesEach/rounds)
 }
 
 // open starts an operation, whose operands follow up to close.
@@ -188,8 +191,15 @@ func (l *lowerer) resolveNames() {
 			v.Bindings = append(v.Bindings, r.binding)
 		}
 	}
+	// A function uses most of its names several times.
+	l.meanings = append(l.meanings[:0], make([]meaning, len(l.module.Names))...)
+	defer clear(l.meanings)
 	for _, n := range l.names {
-		v := n.scope.Lookup(l.module.Names[n.symbol])
+		last := &l.meanings[n.symbol]
+		if last.scope != n.scope {
+			*last = meaning{n.scope, n.scope.Lookup(l.module.Names[n.symbol])}
+		}
+		v := last.variable
 		if v != nil && v.Scope.Func != nil && n.captures {
 			capture(n.scope, v)
 		}
@@ -235,7 +245,9 @@ func capture(from *ir.Scope, v *ir.Var) {
 
 func (l *lowerer) newVar(name, key string, scope *ir.Scope) *ir.Var {
 	if len(l.vars) == 0 {
-		l.vars, l.bindings = make([]ir.Var, l.chunk(128)), make([]ir.Binding, l.chunk(128))
+		// With the allocator's header, each fills one of its size classes.
+		const chunk = 31
+		l.vars, l.bindings = make([]ir.Var, chunk), make([]ir.Binding, chunk)
 	}
 	v := &l.vars[0]
 	// One that a class declares global has only its mangled name.

@@ -17,10 +17,12 @@ import (
 // Unsaved returns the bytes of a file that are not, or not yet, on disk. It is called concurrently.
 type Unsaved func(path string) (data []byte, ok bool)
 
-// View is the files as one run sees them. It is safe for concurrent use.
+// View is the files as one run sees them. It is safe for concurrent use. Its fields may be set before the first Read.
 type View struct {
-	// Unstamped may be set before the first Read, if no later run will ask about the versions.
+	// Unstamped says that no later run will ask about the versions.
 	Unstamped bool
+	// Pause is called before a file is read, and may hold that up.
+	Pause func()
 
 	unsaved Unsaved
 
@@ -35,7 +37,7 @@ func New(unsaved Unsaved) *View {
 	if unsaved == nil {
 		unsaved = func(string) ([]byte, bool) { return nil, false }
 	}
-	return &View{unsaved: unsaved, entries: map[string]Entry{}, versions: map[string]Version{}}
+	return &View{Pause: func() {}, unsaved: unsaved, entries: map[string]Entry{}, versions: map[string]Version{}}
 }
 
 // Entry is what is at a path.
@@ -99,6 +101,7 @@ func (v *View) Read(path string) (data []byte, sum uint64, err error) {
 
 // ReadInto is Read, with the bytes of a file on disk in place of what a buffer holds.
 func (v *View) ReadInto(buffer *bytes.Buffer, path string) (data []byte, sum uint64, err error) {
+	v.Pause()
 	var version Version
 	// Stamped first, so that an edit during the read leaves the stamp out of date.
 	if _, seen := v.Seen(path); seen.Sum == 0 && !v.Unstamped {
