@@ -113,7 +113,7 @@ linters:
           files: ["**/internal/suppress/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [unleak/parser, unleak/internal/finding, unleak/rules]
+          allow: [unleak/parser, unleak/internal/finding, unleak/rules, unleak/internal/reflow]
         analysis:
           files: ["**/internal/analysis/*.go", "!$test"]
           list-mode: lax
@@ -148,7 +148,7 @@ linters:
           files: ["**/internal/apply/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [unleak/parser, unleak/internal/finding]
+          allow: [unleak/parser, unleak/internal/finding, unleak/internal/notebook]
         cache:
           files: ["**/internal/cache/*.go", "!$test"]
           list-mode: lax
@@ -158,7 +158,7 @@ linters:
           files: ["**/internal/driver/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [unleak/internal/finding, unleak/internal/overlay, unleak/internal/query, unleak/rules, unleak/internal/analysis, unleak/internal/settings, unleak/internal/project, unleak/internal/baseline, unleak/internal/apply, unleak/internal/cache]
+          allow: [unleak/internal/finding, unleak/internal/overlay, unleak/internal/query, unleak/rules, unleak/internal/suppress, unleak/internal/analysis, unleak/internal/settings, unleak/internal/project, unleak/internal/baseline, unleak/internal/apply, unleak/internal/cache]
 
 formatters:
   enable: [gofmt]

@@ -25,16 +25,18 @@ import (
 )
 
 type checkFlags struct {
-	settings               settings.Flags
-	strict, exitZero       bool
-	format, outputFile     string
-	statistics             bool
-	fix, unsafeFixes, diff bool
-	writeBaseline          bool
-	forceExclude           bool
-	stdinFilename          string
-	watch, noCache         bool
-	jobs                   int
+	settings                       settings.Flags
+	strict, exitZero               bool
+	format, outputFile             string
+	statistics                     bool
+	fix, unsafeFixes, diff         bool
+	writeBaseline                  bool
+	addIgnore                      reasonFlag
+	showFiles, showSettings, quiet bool
+	forceExclude                   bool
+	stdinFilename                  string
+	watch, noCache                 bool
+	jobs                           int
 }
 
 func newCheckCommand() *cobra.Command {
@@ -73,19 +75,27 @@ on bad usage or configuration or if a file cannot be fixed, and otherwise with 0
 	set.SortFlags = false
 	set.BoolVar(&flags.strict, "strict", false, "show notes too: leaks that are unproven or hold nothing costly")
 	set.StringSliceVar(&flags.settings.Select, "select", nil, "show only these `RULES`: codes, code prefixes or names, with commas")
+	set.StringSliceVar(&flags.settings.ExtendSelect, "extend-select", nil, "show these `RULES` as well as the selected ones")
 	set.StringSliceVar(&flags.settings.Ignore, "ignore", nil, "do not show these `RULES`")
 	set.StringVar(&flags.settings.FailOn, "fail-on", "", "the least `SEVERITY` that fails the run: error, warning, note (default note)")
 	set.BoolVar(&flags.exitZero, "exit-zero", false, "exit with 0 even if there are findings")
 	set.BoolVar(&flags.statistics, "statistics", false, "count the findings of each rule in place of showing them")
 	set.StringVar(&flags.format, "output-format", "full", "the `FORMAT` of the findings: "+strings.Join(report.FormatNames(), ", "))
 	set.StringVarP(&flags.outputFile, "output-file", "o", "", "write the findings to `FILE` instead of standard output")
+	set.BoolVarP(&flags.quiet, "quiet", "q", false, "print the findings and errors, but no summary, warning or progress")
 	set.BoolVar(&flags.fix, "fix", false, "apply the safe fixes, and show the findings that remain")
 	set.BoolVar(&flags.unsafeFixes, "unsafe-fixes", false, "with --fix or --diff, include the fixes that can change behaviour")
 	set.BoolVar(&flags.diff, "diff", false, "print the fixes as a diff in place of the findings, and change no file")
+	set.VarPF(&flags.addIgnore, "add-ignore", "", "silence each finding with a comment, which gives the `REASON` if there is one").NoOptDefVal = noReason
 	set.StringVar(&flags.settings.Baseline, "baseline", "", "show only the findings that `FILE` does not record")
+	set.BoolVar(&flags.settings.NoBaseline, "no-baseline", false, "show the findings that the baseline of the settings records too")
 	set.BoolVar(&flags.writeBaseline, "write-baseline", false, "record the findings in the baseline")
 	set.StringVar(&flags.settings.Config, "config", "", "take every file's settings from `FILE`")
 	set.BoolVar(&flags.settings.Isolated, "isolated", false, "read no settings")
+	set.BoolVar(&flags.showSettings, "show-settings", false, "print the settings of the first file in place of checking")
+	set.BoolVar(&flags.showFiles, "show-files", false, "list the files in place of checking them")
+	set.StringArrayVar(&flags.settings.Exclude, "exclude", nil, "pass over these `PATTERNS`, with commas, in place of those of the exclude setting")
+	set.StringArrayVar(&flags.settings.ExtendExclude, "extend-exclude", nil, "pass over these `PATTERNS` as well")
 	set.BoolVar(&flags.forceExclude, "force-exclude", false, "pass over excluded files even if they are named")
 	set.StringVar(&flags.stdinFilename, "stdin-filename", "", "check standard input as if it were the file `NAME`")
 	set.BoolVarP(&flags.watch, "watch", "w", false, "check again whenever a file is saved")
@@ -95,19 +105,29 @@ on bad usage or configuration or if a file cannot be fixed, and otherwise with 0
 	return cmd
 }
 
+// conflicts has lists whose first flag goes with none of the others.
+var conflicts = [][]string{
+	{"write-baseline", "fix", "diff", "watch"},
+	{"statistics", "diff"},
+	{"no-baseline", "baseline", "write-baseline"},
+	{"add-ignore", "fix", "diff", "watch", "write-baseline", "statistics"},
+	{"show-files", "show-settings", "add-ignore", "watch", "write-baseline", "statistics"},
+	{"show-settings", "add-ignore", "watch", "write-baseline", "statistics"},
+}
+
 // refuseConflicts returns an error where one flag would silently undo another.
 func (f *checkFlags) refuseConflicts(cmd *cobra.Command, paths []string) error {
 	given := func(name string) bool {
 		flag := cmd.Flags().Lookup(name)
-		return flag.Changed && flag.Value.String() != "false"
+		return flag.Changed && (flag.Value.Type() != "bool" || flag.Value.String() != "false")
 	}
-	for _, conflict := range [][]string{{"write-baseline", "fix", "diff", "watch"}, {"statistics", "diff"}} {
+	for _, conflict := range conflicts {
 		if i := slices.IndexFunc(conflict[1:], given); i >= 0 && given(conflict[0]) {
 			return fmt.Errorf("--%s cannot be used with --%s", conflict[0], conflict[1+i])
 		}
 	}
 	if f.readsStdin(paths) {
-		needFiles := []string{"fix", "diff", "watch", "write-baseline"}
+		needFiles := []string{"fix", "diff", "watch", "write-baseline", "add-ignore"}
 		if i := slices.IndexFunc(needFiles, given); i >= 0 {
 			return fmt.Errorf("--%s cannot be used with standard input", needFiles[i])
 		}
@@ -143,21 +163,24 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) (inputs []string,
 	if err != nil {
 		return nil, err
 	}
+	if f.showFiles || f.showSettings {
+		return nil, f.showPlan(cmd, options)
+	}
 	doc, err := f.newReport(options.Paths)
 	if err != nil {
 		return nil, err
 	}
 
 	line := newProgress(os.Stderr)
-	options.Progress, options.Pause = line.update, pacing(options.Cache)
+	if options.Pause = pacing(options.Cache); !f.quiet {
+		options.Progress = line.update
+	}
 	result, err := driver.Run(options)
 	line.erase()
 	if err != nil {
 		return nil, err
 	}
-	for _, warning := range result.Warnings {
-		cmd.PrintErrln("unleak:", report.Printable(warning))
-	}
+	f.warn(cmd, result.Warnings)
 	if f.diff {
 		err = f.showDiff(cmd, doc, result)
 	} else {
@@ -178,16 +201,16 @@ func (f *checkFlags) showFindings(cmd *cobra.Command, render report.Format, doc 
 	if err := f.write(cmd, rendered.Bytes()); err != nil {
 		return fmt.Errorf("cannot write the findings: %w", err)
 	}
-	cmd.PrintErrln(f.tally(doc, result).Summary())
+	f.say(cmd, f.tally(doc, result).Summary())
 	for _, path := range slices.Sorted(maps.Keys(result.Recorded)) {
 		shown := path
 		if encloses(doc.WorkDir, path) {
 			shown, _ = filepath.Rel(doc.WorkDir, path) // encloses has tried it.
 		}
-		cmd.PrintErrf("Recorded %d in %s.\n", result.Recorded[path], report.Printable(shown))
+		f.say(cmd, fmt.Sprintf("Recorded %d in %s.", result.Recorded[path], report.Printable(shown)))
 	}
 	if result.Known > 0 && !f.writeBaseline {
-		cmd.PrintErrf("The baseline hides %d.\n", result.Known)
+		f.say(cmd, fmt.Sprintf("The baseline hides %d.", result.Known))
 	}
 	if err := unfixed(doc, result); err != nil || !result.Failed {
 		return err
@@ -206,7 +229,7 @@ func (f *checkFlags) renderer() (report.Format, error) {
 func (f *checkFlags) options(cmd *cobra.Command, paths []string) (driver.Options, error) {
 	options := driver.Options{
 		Paths: paths, ForceExclude: f.forceExclude, Flags: f.settings, WriteBaseline: f.writeBaseline,
-		Jobs: cmp.Or(f.jobs, runtime.GOMAXPROCS(0)), Mode: f.mode(), Least: f.least(),
+		Jobs: cmp.Or(f.jobs, runtime.GOMAXPROCS(0)), Mode: f.mode(), Least: f.least(), Reason: f.addIgnore.reason,
 		Cache: !f.noCache, CacheFolder: os.Getenv("UNLEAK_CACHE_DIR"), OmitSources: f.format != "sarif",
 	}
 	if f.readsStdin(paths) {

@@ -14,6 +14,7 @@ import (
 func completeFlags(cmd *cobra.Command) {
 	for name, complete := range map[string]cobra.CompletionFunc{
 		"select":        completeRuleList,
+		"extend-select": completeRuleList,
 		"ignore":        completeRuleList,
 		"fail-on":       cobra.FixedCompletions(settings.Severities, cobra.ShellCompDirectiveNoFileComp),
 		"output-format": cobra.FixedCompletions(report.FormatNames(), cobra.ShellCompDirectiveNoFileComp),

@@ -37,7 +37,7 @@ func (f *checkFlags) showDiff(cmd *cobra.Command, doc *report.Report, result dri
 			cmd.PrintErrln(doc.Headline(left))
 		}
 	}
-	cmd.PrintErrln(f.tally(doc, result).DiffSummary())
+	f.say(cmd, f.tally(doc, result).DiffSummary())
 	if err := unfixed(doc, result); err != nil || len(result.Changes) == 0 {
 		return err
 	}
@@ -47,9 +47,12 @@ func (f *checkFlags) showDiff(cmd *cobra.Command, doc *report.Report, result dri
 func (f *checkFlags) tally(doc *report.Report, result driver.Result) report.Tally {
 	tally := report.Tally{Findings: result.Findings, Files: len(result.Files), HiddenNotes: result.HiddenNotes}
 	for _, change := range result.Changes {
-		if change.New {
+		switch {
+		case f.addIgnore.given:
+			tally.Ignores += change.Fixes
+		case change.New:
 			tally.Added = append(tally.Added, doc.Shown(change.Path))
-		} else {
+		default:
 			tally.Fixed, tally.FixedFiles = tally.Fixed+change.Fixes, tally.FixedFiles+1
 		}
 	}
@@ -70,6 +73,8 @@ func (f *checkFlags) mode() driver.Mode {
 	switch {
 	case f.diff:
 		return driver.Preview
+	case f.addIgnore.given:
+		return driver.AddIgnores
 	case f.fix:
 		return driver.Write
 	}

@@ -6,9 +6,24 @@ import (
 	"os"
 	"path/filepath"
 
+	"unleak/internal/report"
+
 	"github.com/natefinch/atomic"
 	"github.com/spf13/cobra"
 )
+
+// say prints what --quiet leaves out.
+func (f *checkFlags) say(cmd *cobra.Command, text string) {
+	if !f.quiet {
+		cmd.PrintErrln(text)
+	}
+}
+
+func (f *checkFlags) warn(cmd *cobra.Command, warnings []string) {
+	for _, warning := range warnings {
+		f.say(cmd, "unleak: "+report.Printable(warning))
+	}
+}
 
 func (f *checkFlags) write(cmd *cobra.Command, rendered []byte) error {
 	if f.outputFile == "" {

@@ -45,6 +45,12 @@ type Workspace struct {
 	created map[string][]byte
 }
 
+func (w *Workspace) prepare() {
+	if w.changes == nil {
+		w.changes, w.failed, w.created = map[string]*Change{}, map[string]error{}, map[string][]byte{}
+	}
+}
+
 // Unsaved returns a file with the edits made so far, if it has any or they have created it.
 func (w *Workspace) Unsaved(path string) (data []byte, ok bool) {
 	if len(w.changes) > 0 {
@@ -69,9 +75,7 @@ func resolved(path string) string {
 // Pass makes each finding's first fix of at least the given level, unless it
 // collides with an earlier one. It returns the paths whose findings are now stale.
 func (w *Workspace) Pass(findings []finding.Finding, least finding.Level) (stale []string) {
-	if w.changes == nil {
-		w.changes, w.failed, w.created = map[string]*Change{}, map[string]error{}, map[string][]byte{}
-	}
+	w.prepare()
 	fixes, digests := map[string][]finding.Suggestion{}, map[string][sha256.Size]byte{}
 	for _, f := range findings {
 		if fix, ok := f.Fix(least); ok {

@@ -118,7 +118,9 @@ func (r *run) check(files []string, cached bool) ([]finding.Finding, error) {
 	return slices.DeleteFunc(found, r.doubtsSuppression), nil
 }
 
-func (r *run) needsSource(file string) bool { return !r.OmitSources || r.hasBaseline(file) }
+func (r *run) needsSource(file string) bool {
+	return !r.OmitSources || r.Mode == AddIgnores || r.hasBaseline(file)
+}
 
 // checker returns the function that checks a project's files. If there is a
 // cache, it is saved after the last of the count.

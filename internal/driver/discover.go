@@ -27,7 +27,12 @@ type discovery struct {
 
 // discover finds the named files, whatever they are called, and the Python
 // files under the named folders: absolute, sorted and each once.
-func discover(options Options, finder *settings.Finder) (*discovery, error) {
+func discover(options Options) (*discovery, error) {
+	options.Flags.Paths = options.Paths
+	finder, err := settings.NewFinder(options.Flags)
+	if err != nil {
+		return nil, err
+	}
 	d := &discovery{settings: finder, visited: map[string]bool{}}
 	for _, named := range options.Paths {
 		path, err := filepath.Abs(named)

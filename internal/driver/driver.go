@@ -35,6 +35,8 @@ type Options struct {
 	// Jobs is how many files are checked at once, at least 1.
 	Jobs int
 	Mode Mode
+	// Reason is written in each comment that AddIgnores adds.
+	Reason string
 	// Least is the lowest level of fix that is made.
 	Least finding.Level
 	// Cache reuses and stores findings: in CacheFolder, or if that is empty at the top of each tree.
@@ -85,15 +87,11 @@ type run struct {
 // Run checks the files. An error means bad usage or configuration; a file that
 // cannot be checked is a finding.
 func Run(options Options) (Result, error) {
-	options.Flags.Paths = options.Paths
-	finder, err := settings.NewFinder(options.Flags)
+	d, err := discover(options)
 	if err != nil {
 		return Result{}, err
 	}
-	d, err := discover(options, finder)
-	if err != nil {
-		return Result{}, err
-	}
+	finder := d.settings
 	r := &run{
 		Options: options, files: d.files, projects: project.NewFinder(finder),
 		settingsOf: map[string]*settings.Settings{}, baselines: map[string]*baseline.Baseline{}, unread: map[string][]query.Failure{},
@@ -112,7 +110,11 @@ func Run(options Options) (Result, error) {
 	}
 
 	found, err := r.check(r.files, r.Cache && r.Stdin == nil)
-	if err == nil && r.Mode != Show {
+	switch {
+	case err != nil || r.Mode == Show:
+	case r.Mode == AddIgnores:
+		found, err = r.addIgnores(found)
+	default:
 		found, err = r.fix(found)
 	}
 	var recorded map[string]int

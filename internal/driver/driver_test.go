@@ -7,7 +7,6 @@ import (
 	"testing"
 
 	"unleak/internal/finding"
-	"unleak/internal/settings"
 )
 
 func TestDiscover(t *testing.T) {
@@ -34,11 +33,7 @@ func TestDiscover(t *testing.T) {
 		"pkg/venv pkg ./pkg/b.py": "pkg/b.py pkg/venv/c.py",
 		"script .tox env linked":  ".tox/e.py env/f.py linked/d.py script",
 	} {
-		finder, err := settings.NewFinder(settings.Flags{})
-		if err != nil {
-			t.Fatal(err)
-		}
-		d, err := discover(Options{Paths: strings.Fields(named)}, finder)
+		d, err := discover(Options{Paths: strings.Fields(named)})
 		if err != nil || len(d.unlisted) > 0 {
 			t.Fatal(err, d)
 		}

@@ -5,11 +5,13 @@ import "unleak/internal/finding"
 // Mode says what becomes of the fixes.
 type Mode uint8
 
-// The modes. Under Preview the fixes are made in memory alone.
+// The modes. Under Preview the fixes are made in memory alone, and
+// AddIgnores writes comments that silence the findings in their place.
 const (
 	Show Mode = iota
 	Preview
 	Write
+	AddIgnores
 )
 
 // fix edits in memory until no shown finding has a fix that is allowed, and

@@ -85,7 +85,7 @@ func (n *Notebook) Place(at *finding.Location) {
 	if len(n.cells) == 0 {
 		return
 	}
-	c := n.cells[max(0, sort.Search(len(n.cells), func(i int) bool { return n.cells[i].above >= at.Start.Line })-1)]
+	c := n.cellAt(at.Start.Line)
 	at.Cell = finding.Cell{Number: c.number, Above: c.above}
 	inModule := at.Start.Column
 	at.Cell.Start = position(n.data, c.confine(&at.Start))
@@ -97,6 +97,10 @@ func (n *Notebook) Place(at *finding.Location) {
 			at.Lines = append(at.Lines, l.text)
 		}
 	}
+}
+
+func (n *Notebook) cellAt(line int) cell {
+	return n.cells[max(0, sort.Search(len(n.cells), func(i int) bool { return n.cells[i].above >= line })-1)]
 }
 
 // confine moves a position into the cell, and returns its offset in the file.

@@ -6,12 +6,13 @@ import (
 	"fmt"
 	"io/fs"
 
+	"unleak/internal/settings"
+
 	"deps.dev/util/pypi"
 	"github.com/pelletier/go-toml/v2"
 )
 
-// pyproject is the part of pyproject.toml that has versions. Its tables
-// are named types because the decoder's errors would spell out an unnamed one.
+// pyproject is the part of pyproject.toml that has versions.
 type pyproject struct {
 	Project metadata `toml:"project"`
 	// A group holds requirements, and tables that include other groups.
@@ -47,12 +48,7 @@ func readPyproject(path string) (pyproject, error) {
 	}
 	var p pyproject
 	if err := toml.Unmarshal([]byte(text), &p); err != nil {
-		var located *toml.DecodeError
-		if errors.As(err, &located) {
-			line, column := located.Position()
-			path = fmt.Sprintf("%s:%d:%d", path, line, column)
-		}
-		return pyproject{}, fmt.Errorf("%s: %w", path, err)
+		return pyproject{}, settings.Explain[pyproject](path, []byte(text), err)
 	}
 	return p, nil
 }

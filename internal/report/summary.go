@@ -14,6 +14,8 @@ type Tally struct {
 	Files, HiddenNotes int
 	// Fixed counts the fixes that were made, in FixedFiles files.
 	Fixed, FixedFiles int
+	// Ignores counts the ignore comments that were added or extended.
+	Ignores int
 	// Added are the modules that those fixes import and that were not there, as they are shown.
 	Added []string
 	// Fixable counts the findings that adding --fix would fix, and FixableUnsafely
@@ -46,6 +48,9 @@ func (t Tally) Summary() string {
 	var fixes []string
 	if t.Fixed > 0 {
 		fixes = append(fixes, "Fixed "+t.fixed()+".")
+	}
+	if t.Ignores > 0 {
+		fixes = append(fixes, "Added "+count(t.Ignores, "ignore comment")+".")
 	}
 	if t.Fixable > 0 {
 		fixes = append(fixes, fmt.Sprintf("--fix would fix %s.", count(t.Fixable, "finding")))

@@ -2,13 +2,11 @@ package settings
 
 import (
 	"bytes"
-	"errors"
 	"fmt"
 	"os"
 	"reflect"
 	"slices"
 
-	"github.com/pelletier/go-toml/v2"
 	"github.com/pelletier/go-toml/v2/unstable"
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -38,19 +36,6 @@ func open(path string) (*document, error) {
 	return &document{path: path, text: text}, err
 }
 
-// locate adds the file to an error of the decoder, and the place if that has one.
-func (d *document) locate(err error) error {
-	var located *toml.DecodeError
-	switch {
-	case err == nil:
-		return nil
-	case errors.As(err, &located):
-		line, column := located.Position()
-		return fmt.Errorf("%s:%d:%d: %w", d.path, line, column, err)
-	}
-	return fmt.Errorf("%s: %w", d.path, err)
-}
-
 // at places an error at a key's string, or with no value at the key.
 func (d *document) at(err error, value string, key ...string) error {
 	for _, m := range d.mentions() {
@@ -58,7 +43,7 @@ func (d *document) at(err error, value string, key ...string) error {
 			return d.atMention(err, m)
 		}
 	}
-	return d.locate(err)
+	return fmt.Errorf("%s: %w", d.path, err)
 }
 
 func (d *document) atMention(err error, m mention) error {

@@ -86,18 +86,20 @@ func read(path, base string) (*Settings, error) {
 		}
 		var whole pyproject
 		d.prefix = []string{"tool", "unleak"}
-		err = toml.Unmarshal(d.text, &whole)
-		written = whole.Tool.Unleak
-	} else {
-		err = toml.Unmarshal(d.text, written)
-	}
-	if err != nil || written == nil {
-		return nil, d.locate(err)
+		if err := toml.Unmarshal(d.text, &whole); err != nil {
+			return nil, Explain[pyproject](path, d.text, err)
+		}
+		if written = whole.Tool.Unleak; written == nil {
+			return nil, nil
+		}
+	} else if err := toml.Unmarshal(d.text, written); err != nil {
+		return nil, Explain[table](path, d.text, err)
 	}
 	if err := d.checkKeys(reflect.TypeFor[table]()); err != nil {
 		return nil, err
 	}
 	s := defaults(base)
+	s.File, s.written = path, *written
 	return s, errors.Join(written.readRules(d, s), written.readPatterns(d, s), written.readProject(d, s), written.readModels(d, s))
 }
 
@@ -136,13 +138,14 @@ func (t *table) readPatterns(d *document, s *Settings) error {
 	if t.Exclude != nil {
 		s.excluded = nil
 	}
+	lists := []*[]exclusion{&s.excluded, &s.alsoExcluded}
 	for i, globs := range [][]string{t.Exclude, t.ExtendExclude} {
 		for _, glob := range globs {
 			p, err := newPattern(glob)
 			if err != nil {
 				return d.at(err, glob, []string{"exclude", "extend-exclude"}[i])
 			}
-			s.excluded = append(slices.Clip(s.excluded), p)
+			*lists[i] = append(*lists[i], exclusion{pattern: p, glob: glob})
 		}
 	}
 	for _, key := range slices.Sorted(maps.Keys(t.PerFileIgnores)) {
@@ -196,7 +199,7 @@ func (t *table) readModels(d *document, s *Settings) error {
 			if unknown := rows.checkKeys(reflect.TypeFor[model.File]()); unknown != nil {
 				return unknown
 			}
-			return rows.locate(err)
+			return Explain[model.File](rows.path, rows.text, err)
 		}
 		s.Models = append(s.Models, file)
 	}

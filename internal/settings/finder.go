@@ -3,6 +3,7 @@ package settings
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
 
@@ -15,19 +16,24 @@ type Flags struct {
 	Config   string
 	Isolated bool
 	// Select replaces both select and ignore. Without it, Ignore adds to them.
-	Select, Ignore []string
+	// ExtendSelect turns rules on, but for those that Ignore names as narrowly.
+	Select, ExtendSelect, Ignore []string
+	// Exclude, unless it is nil, replaces the setting. ExtendExclude adds to its own.
+	Exclude, ExtendExclude []string
 	// Strict is nil, and the others are empty, where the flag was not given.
 	Strict           *bool
 	FailOn, Baseline string
+	NoBaseline       bool
 	// Paths are the files and folders to check.
 	Paths []string
 }
 
 // Finder maps folders to their settings. It is not safe for concurrent use.
 type Finder struct {
-	flags             Flags
-	selected, ignored Selection
-	failOn            finding.Severity
+	flags                    Flags
+	selected, added, ignored Selection
+	excluded, alsoExcluded   []exclusion
+	failOn                   finding.Severity
 	// fallback governs the folders that no file does.
 	fallback *Settings
 	byFolder map[string]*Settings
@@ -44,6 +50,15 @@ func NewFinder(flags Flags) (*Finder, error) {
 	var err error
 	if f.selected, err = Select(flags.Select, flags.Ignore); err != nil {
 		return nil, err
+	}
+	if f.added, err = extension(flags.ExtendSelect, flags.Ignore); err != nil {
+		return nil, err
+	}
+	if f.excluded, err = flagExclusions(flags.Exclude); err != nil {
+		return nil, fmt.Errorf("--exclude: %w", err)
+	}
+	if f.alsoExcluded, err = flagExclusions(flags.ExtendExclude); err != nil {
+		return nil, fmt.Errorf("--extend-exclude: %w", err)
 	}
 	if f.ignored, err = Matching(flags.Ignore); err != nil {
 		return nil, err
@@ -113,17 +128,22 @@ func (f *Finder) Of(path string) (*Settings, error) { return f.In(filepath.Dir(p
 
 func (f *Finder) override(s *Settings) *Settings {
 	if len(f.flags.Select) > 0 {
-		s.Rules = f.selected
+		s.Rules = maps.Clone(f.selected)
 	} else {
 		s.Rules = s.Rules.Without(f.ignored)
 	}
+	maps.Copy(s.Rules, f.added)
+	if f.flags.Exclude != nil {
+		s.excluded = f.excluded
+	}
+	s.alsoExcluded = append(s.alsoExcluded, f.alsoExcluded...)
 	if f.flags.Strict != nil {
 		s.Strict = *f.flags.Strict
 	}
 	if f.flags.FailOn != "" {
 		s.FailOn = f.failOn
 	}
-	if f.flags.Baseline != "" {
+	if f.flags.Baseline != "" || f.flags.NoBaseline {
 		s.Baseline = f.flags.Baseline
 	}
 	return s

@@ -1,7 +1,6 @@
 package settings
 
 import (
-	"fmt"
 	"path"
 	"strings"
 
@@ -15,7 +14,7 @@ type pattern string
 func newPattern(glob string) (pattern, error) {
 	clean := strings.TrimPrefix(path.Clean(glob), "/")
 	if glob == "" || !doublestar.ValidatePattern(clean) {
-		return "", fmt.Errorf("%q is not a valid pattern", glob)
+		return "", invalidPattern(glob)
 	}
 	if !strings.Contains(strings.TrimSuffix(glob, "/"), "/") {
 		clean = "**/" + clean

@@ -22,6 +22,11 @@ func Select(selected, ignored []string) (Selection, error) {
 	if err != nil {
 		return nil, err
 	}
+	return narrower(wanted, ignored)
+}
+
+// narrower returns the rules that are wanted by a narrower selector than any that ignores them.
+func narrower(wanted map[string]int, ignored []string) (Selection, error) {
 	unwanted, err := narrowest(ignored)
 	if err != nil {
 		return nil, err
@@ -33,6 +38,15 @@ func Select(selected, ignored []string) (Selection, error) {
 		}
 	}
 	return selection, nil
+}
+
+// extension returns the rules that --extend-select turns on.
+func extension(added, ignored []string) (Selection, error) {
+	wanted, err := narrowest(added)
+	if err != nil {
+		return nil, err
+	}
+	return narrower(wanted, ignored)
 }
 
 // narrowest gives each matched code the narrowness of its best selector, from 1.

@@ -14,6 +14,8 @@ import (
 
 // Settings are the checked contents of one file. Paths are absolute.
 type Settings struct {
+	// File is where they were read, or empty.
+	File   string
 	Rules  Selection
 	Strict bool
 	// FailOn is the least severity that fails a run.
@@ -29,9 +31,10 @@ type Settings struct {
 	HelperModule string
 
 	// folder is what patterns are relative to.
-	folder   string
-	excluded []pattern
-	perFile  []fileIgnore
+	folder                 string
+	excluded, alsoExcluded []exclusion
+	perFile                []fileIgnore
+	written                table
 }
 
 type fileIgnore struct {
@@ -41,23 +44,9 @@ type fileIgnore struct {
 	rules  Selection
 }
 
-// defaultExcludes are ruff's, but for the folders that are never entered.
-var defaultExcludes = []pattern{"**/__pypackages__", "**/_build", "**/buck-out", "**/dist", "**/site-packages", "**/venv"}
-
 func defaults(folder string) *Settings {
 	all, _ := Select(nil, nil) // Only a selector can be wrong.
 	return &Settings{Rules: all, FailOn: finding.Note, folder: folder, excluded: defaultExcludes}
-}
-
-// Excludes reports whether a pattern names this very file or folder.
-func (s *Settings) Excludes(path string) bool {
-	inner := s.inner(path)
-	for _, p := range s.excluded {
-		if p.matches(inner) {
-			return true
-		}
-	}
-	return false
 }
 
 // Ignores reports whether per-file-ignores turns the rule off for the file.

@@ -19,6 +19,11 @@ type layout struct {
 	comments []parser.Span
 }
 
+func layoutOf(file *parser.File) layout {
+	lines, comments := file.Layout()
+	return layout{file, lines, comments}
+}
+
 func (l layout) lineOf(offset int32) int {
 	line, _ := l.file.Position(offset)
 	return line

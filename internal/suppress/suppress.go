@@ -1,5 +1,5 @@
-// Package suppress drops the findings that a file's comments silence, and
-// reports the comments that silence nothing.
+// Package suppress drops the findings that a file's comments silence, reports
+// the comments that silence nothing, and writes new ones.
 package suppress
 
 import (
@@ -60,8 +60,7 @@ func Addressed(source string) bool {
 }
 
 func read(file *parser.File) (all []*suppression) {
-	l := layout{file: file}
-	l.lines, l.comments = file.Layout()
+	l := layoutOf(file)
 	for c, comment := range l.comments {
 		for _, d := range directives(file.Source[comment.Start:comment.End]) {
 			switch {

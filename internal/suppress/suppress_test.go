@@ -10,9 +10,8 @@ import (
 	"unleak/parser"
 )
 
-// left pretends that each line with one of these words has a finding, and
-// returns what Apply leaves, as line:code.
-func left(t *testing.T, source string) (codes, messages string) {
+// pretend gives each line with one of these words a finding, and returns what Apply leaves.
+func pretend(t *testing.T, source string) []finding.Finding {
 	t.Helper()
 	file, err := parser.Parse([]byte(source))
 	if err != nil {
@@ -22,11 +21,17 @@ func left(t *testing.T, source string) (codes, messages string) {
 	for line := 1; int(file.LineStart(line)) < len(file.Source); line++ {
 		for _, pair := range [][2]string{{"HOOK", "ULK001"}, {"CACHE", "ULK007"}, {"PANIC", "ULK000"}} {
 			if strings.Contains(file.Line(line), pair[0]) {
-				findings = append(findings, finding.Finding{Code: pair[1], Location: finding.Location{Start: finding.Position{Line: line}}})
+				findings = append(findings, finding.Finding{Code: pair[1], Source: file.Source, Location: finding.Location{Start: finding.Position{Line: line}}})
 			}
 		}
 	}
-	for _, f := range suppress.Apply("m.py", file, findings) {
+	return suppress.Apply("m.py", file, findings)
+}
+
+// left returns what pretend does, as line:code.
+func left(t *testing.T, source string) (codes, messages string) {
+	t.Helper()
+	for _, f := range pretend(t, source) {
 		codes += fmt.Sprintf(" %d:%s", f.Location.Start.Line, f.Code)
 		messages += f.Message
 	}
