@@ -89,11 +89,16 @@ linters:
           list-mode: lax
           deny: *project
           allow: [unleak/internal/finding, unleak/internal/model, unleak/internal/ir, unleak/internal/resolve, unleak/internal/graph, unleak/internal/summary, unleak/internal/shape]
+        growth:
+          files: ["**/internal/growth/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow: [unleak/internal/model, unleak/internal/ir, unleak/internal/resolve]
         rules:
           files: ["**/rules/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [unleak/internal/finding, unleak/internal/model, unleak/internal/overlay, unleak/internal/ir, unleak/internal/resolve, unleak/internal/graph, unleak/internal/summary, unleak/internal/retention]
+          allow: [unleak/internal/finding, unleak/internal/model, unleak/internal/overlay, unleak/internal/ir, unleak/internal/resolve, unleak/internal/graph, unleak/internal/summary, unleak/internal/retention, unleak/internal/growth]
         reflow:
           files: ["**/internal/reflow/*.go", "!$test"]
           list-mode: lax
@@ -108,7 +113,7 @@ linters:
           files: ["**/internal/fix/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [unleak/parser, unleak/internal/finding, unleak/internal/model, unleak/internal/ir, unleak/internal/lower, unleak/internal/resolve, unleak/internal/graph, unleak/internal/summary, unleak/internal/retention, unleak/rules, unleak/internal/reflow, unleak/internal/usage]
+          allow: [unleak/parser, unleak/internal/finding, unleak/internal/model, unleak/internal/ir, unleak/internal/lower, unleak/internal/resolve, unleak/internal/graph, unleak/internal/summary, unleak/internal/retention, unleak/internal/growth, unleak/rules, unleak/internal/reflow, unleak/internal/usage]
         suppress:
           files: ["**/internal/suppress/*.go", "!$test"]
           list-mode: lax

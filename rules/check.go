@@ -6,19 +6,25 @@ import (
 
 	"unleak/internal/finding"
 	"unleak/internal/graph"
+	"unleak/internal/growth"
 	"unleak/internal/ir"
 	"unleak/internal/retention"
 	"unleak/internal/summary"
 )
 
-// Check returns the findings of a module, without suggestions. For each it calls plan with the chain that a fix
-// is to end, and calls it again if a better one turns up at the same place. Plan must keep neither.
-func Check(engine *summary.Engine, module *ir.Module, plan func(*finding.Finding, *retention.Chain)) []finding.Finding {
-	return check(retention.NewFinder(engine, module), module, plan)
+// Planner is given each finding with what a fix is to end, and is given a better one if that turns up at the same place. It must keep neither.
+type Planner interface {
+	Add(*finding.Finding, *retention.Chain)
+	AddGrowth(*finding.Finding, *Growth, *summary.Engine)
 }
 
-func check(finder *retention.Finder, module *ir.Module, plan func(*finding.Finding, *retention.Chain)) []finding.Finding {
-	m := merger{plan: plan}
+// Check returns the findings of a module, without suggestions.
+func Check(engine *summary.Engine, module *ir.Module, planner Planner) []finding.Finding {
+	return check(engine, retention.NewFinder(engine, module), module, planner)
+}
+
+func check(engine *summary.Engine, finder *retention.Finder, module *ir.Module, planner Planner) []finding.Finding {
+	m := merger{planner: planner}
 	report := m.add
 	for _, f := range module.Funcs {
 		if finder.Exhausted() {
@@ -34,6 +40,14 @@ func check(finder *retention.Finder, module *ir.Module, plan func(*finding.Findi
 			})
 		}
 	}
+	m.attempt("the search for growth", module.Body.Op, func() error {
+		for _, a := range growth.Survey(engine.Context(), engine.Resolver, module) {
+			if r, g := judge(a); r != nil {
+				m.addGrowth(r, g, engine)
+			}
+		}
+		return nil
+	})
 	return m.findings
 }
 

@@ -25,7 +25,13 @@ func must[T any](value T, err error) T {
 	return value
 }
 
-func noPlan(*finding.Finding, *retention.Chain) {}
+// onChain is a Planner that calls itself for each chain.
+type onChain func(*retention.Chain)
+
+func (f onChain) Add(_ *finding.Finding, c *retention.Chain)         { f(c) }
+func (onChain) AddGrowth(*finding.Finding, *Growth, *summary.Engine) {}
+
+var noPlan = onChain(func(*retention.Chain) {})
 
 func brief(findings []finding.Finding) string {
 	var parts []string
@@ -77,7 +83,7 @@ func TestFixIsPlannedFromTheFunctionsOwnChain(t *testing.T) {
 	for _, source := range []string{cached + caller, caller + cached} {
 		engine, module := summarytest.Load(t, "import functools\n"+source)
 		var planned string
-		findings := Check(engine, module, func(_ *finding.Finding, c *retention.Chain) { planned = c.Graph.Func.Name })
+		findings := Check(engine, module, onChain(func(c *retention.Chain) { planned = c.Graph.Func.Name }))
 		if len(findings) != 1 || findings[0].Severity != finding.Error || planned != "size" {
 			t.Errorf("got %s, planned from %s, in\n%s", brief(findings), planned, source)
 		}
@@ -92,7 +98,7 @@ func TestFixIsPlannedFromTheBestOfOtherChains(t *testing.T) {
 	for source, want := range map[string]string{function + caller: "cost last", caller + function: "cost last", twice: "f b"} {
 		engine, module := summarytest.Load(t, "import torch\n"+source)
 		var planned string
-		Check(engine, module, func(_ *finding.Finding, c *retention.Chain) { planned = c.Graph.Func.Name + " " + c.Store.Label })
+		Check(engine, module, onChain(func(c *retention.Chain) { planned = c.Graph.Func.Name + " " + c.Store.Label }))
 		if planned != want {
 			t.Errorf("planned for %s in\n%s", planned, source)
 		}
@@ -116,11 +122,11 @@ func TestAllDoubtsAreKept(t *testing.T) {
 func TestPanicCostsOnlyItsFunction(t *testing.T) {
 	for cause, want := range map[any]string{"oops": "internal error in `f`: oops", overlay.ErrChanged: overlay.ErrChanged.Error()} {
 		engine, module := summarytest.Load(t, "class Job:\n def f(self): self.a = self.f\n def g(self): self.b = self.g\n")
-		findings := Check(engine, module, func(_ *finding.Finding, c *retention.Chain) {
+		findings := Check(engine, module, onChain(func(c *retention.Chain) {
 			if c.Graph.Func.Name == "f" {
 				panic(cause)
 			}
-		})
+		}))
 		if len(findings) != 3 || findings[1].Message != "not checked: "+want || findings[2].Scope != "Job.g" {
 			t.Errorf("got %v", findings)
 		}
@@ -130,7 +136,7 @@ func TestPanicCostsOnlyItsFunction(t *testing.T) {
 func TestFileRunsOutOfWork(t *testing.T) {
 	engine, module := summarytest.Load(t, strings.Repeat("class Job:\n def f(self): self.a = self.f\n", 5)+
 		"class Base:\n def __init__(self): self.a = self.make()\n def make(self): pass\nclass Fast(Base):\n def make(self): return self.make\n")
-	findings := Check(engine, module, func(_ *finding.Finding, c *retention.Chain) { c.Graph.Spend(graph.MaxWork * 3 / 4) })
+	findings := Check(engine, module, onChain(func(c *retention.Chain) { c.Graph.Spend(graph.MaxWork * 3 / 4) }))
 	if got, want := brief(findings), "2:24 warning ULK006, 4:24 warning ULK006, 6:24 warning ULK006, 8:6 error ULK000"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -138,7 +144,7 @@ func TestFileRunsOutOfWork(t *testing.T) {
 
 func TestFunctionRunsOutOfWork(t *testing.T) {
 	engine, module := summarytest.Load(t, "class Job:\n def f(self): self.a = self.f\n")
-	findings := Check(engine, module, func(_ *finding.Finding, c *retention.Chain) { c.Graph.Spend(graph.MaxWork) })
+	findings := Check(engine, module, onChain(func(c *retention.Chain) { c.Graph.Spend(graph.MaxWork) }))
 	if got, want := brief(findings), "2:24 warning ULK006, 2:6 error ULK000"; got != want {
 		t.Errorf("got %s, want %s", got, want)
 	}
@@ -201,7 +207,7 @@ func TestWorkGrowsWithTheFile(t *testing.T) {
 		work := func(n int) int {
 			engine, module := summarytest.Load(t, c.head+numbered(c.part, n))
 			finder := retention.NewFinder(engine, module)
-			if found := len(check(finder, module, noPlan)); found != n {
+			if found := len(check(engine, finder, module, noPlan)); found != n {
 				t.Errorf("%s: got %d findings, want %d", name, found, n)
 			}
 			return finder.Work()
@@ -253,20 +259,8 @@ func TestGraphWithoutCandidateAllocatesNothing(t *testing.T) {
 func TestFixIsPlannedOnceForChainsThatAreAlike(t *testing.T) {
 	engine, module := summarytest.Load(t, "class Job:\n def m(self):\n  self.a = self.b = self.m\n")
 	var planned []string
-	Check(engine, module, func(_ *finding.Finding, c *retention.Chain) { planned = append(planned, c.Store.Label) })
+	Check(engine, module, onChain(func(c *retention.Chain) { planned = append(planned, c.Store.Label) }))
 	if !slices.Equal(planned, []string{"a"}) {
 		t.Errorf("planned for %q", planned)
-	}
-}
-
-func TestOnlyATensorInAnAttributeCanBeRecomputed(t *testing.T) {
-	const net = "import torch\nclass Net:\n def f(self, body: torch.nn.Linear, x): self.last = "
-	for value, want := range map[string]bool{"body(x)": true, "[body(x)]": false} {
-		engine, module := summarytest.Load(t, net+value+"\n")
-		must(engine.Inspect(module.Funcs[0], func(g *graph.Graph) {
-			if Notable(engine, g) != want {
-				t.Errorf("%s: notable is %v", value, !want)
-			}
-		}))
 	}
 }

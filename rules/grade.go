@@ -3,6 +3,7 @@ package rules
 import (
 	"unleak/internal/finding"
 	"unleak/internal/graph"
+	"unleak/internal/growth"
 	"unleak/internal/retention"
 )
 
@@ -34,4 +35,15 @@ func grade(r *Rule, c *retention.Chain) (_ finding.Severity, doubts []retention.
 		return finding.Error, nil
 	}
 	return finding.Warning, nil
+}
+
+// gradeGrowth is grade for an addition. What grows for as long as the process is in use is an error.
+func gradeGrowth(g *Growth) finding.Severity {
+	switch {
+	case g.IsDoubted():
+		return finding.Note
+	case g.Repeat.Pace() == growth.Endless:
+		return finding.Error
+	}
+	return finding.Warning
 }

@@ -1,105 +1,100 @@
 package rules
 
 import (
-	"slices"
-
 	"unleak/internal/finding"
-	"unleak/internal/graph"
-	"unleak/internal/ir"
+	"unleak/internal/growth"
 	"unleak/internal/retention"
 )
 
 // A tensor holds the graph that it was computed by, so a total or a list of them holds every step's.
 //
-//	self.total += loss
+//	for batch in loader: total += criterion(model(batch))
 func init() {
 	register(&Rule{
 		Code: "ULK009", Name: "graph-accumulation",
 		Summary: "A tensor is kept across steps with its graph",
 		rank:    150,
-		search: func(s *retention.Search) []*retention.Chain {
-			if s.Func.IsBody() || s.Func.Kind == ir.Inherited {
-				return nil
-			}
-			return append(each(s, s.Stores, afterBackward), each(s, s.Stores, withWholeGraph)...)
-		},
-		weigh: func(c *retention.Chain) bool {
-			adds := c.Store.Role != graph.Attribute || isRecomputed(c.Store)
-			return adds && !c.Released()
-		},
-		explain: func(c *retention.Chain, f *finding.Finding) {
-			f.Message, f.Label = retention.Place(c.Store)+" keeps the autograd graph of every step", "not detached"
-			f.Signature.Subject = finding.Mark{Sort: "graph"}
+		grows:   keepsGraphs,
+		tell: func(g *Growth, f *finding.Finding) {
+			f.Message, f.Label, f.Costly = g.Place()+" keeps the autograd graph of every step", "not detached", "a tensor"
+			source := retention.Locate(g.Graph(g.Repeat).Source)
+			f.Chain = append(f.Chain, finding.Link{Name: ".grad_fn", Message: "this has a graph, which all that is computed from it keeps", Location: source})
+			f.Signature = graphSignature(g)
 		},
 	})
 }
 
 var (
-	onlyNodes       = retention.Doubt{ID: "only-nodes", Sentence: "`backward()` frees the saved tensors, so only the graph's nodes pile up"}
 	maybeNoGraph    = retention.Doubt{ID: "maybe-no-graph", Sentence: "the tensor may have no graph"}
+	callerMayNoGrad = retention.Doubt{ID: "caller-may-no-grad", Sentence: "a caller may turn autograd off"}
+	graphMayBeUsed  = retention.Doubt{ID: "graph-may-be-used", Sentence: "other code gets it, and may need its graph"}
+	oneSequence     = retention.Doubt{ID: "one-sequence", Sentence: "it is the state of one sequence, which may be short"}
 	shortLivedOwner = retention.Doubt{ID: "short-lived-owner", Sentence: "its owner may be short-lived, or use the graph later"}
 )
 
-// accumulates recognises `total += x` and `items.append(x)`.
-func accumulates(e *graph.Edge) bool {
-	appends := e.Role == graph.Item && e.Label == "" && !e.Initial
-	return appends || e.Role == graph.Total
+// fewGraphs is the number of entries from which a bounded container of graphs matters.
+const fewGraphs = 100
+
+func keepsGraphs(g *Growth) bool {
+	p := g.Repeat
+	graph := g.Graph(p)
+	// Summing losses for one `backward()` is by design, and so is stacking the steps of a forward pass.
+	if graph == nil || graph.Needed || p.IsLoop() && p.IsInNetwork() {
+		return false
+	}
+	if keyed, variety := g.Key(p); keyed && variety == "" {
+		return false
+	}
+	if bounded, entries := g.Limit(); bounded && 0 < entries && entries < fewGraphs {
+		return false
+	}
+	// What a pass over a data set has summed, or what has had its own backward pass, is of no use to another.
+	mayBeUsed := graph.HandedOut && !graph.Spent && !p.IsOverBatches()
+	// An epoch's graphs are too many.
+	var late []string
+	if p.Entry != nil {
+		late = p.Entry.Rarely
+	}
+	if mayBeUsed && p.IsLoop() || p.IsLoop() && p.Pace() == growth.Unknown && !g.IsInScript() || !g.stays(late...) {
+		return false
+	}
+	switch {
+	case graph.MayBeOff || graph.MayBeFrozen || graph.Assumed && g.Kind == growth.Entry:
+		g.suspect(maybeNoGraph)
+	case graph.Recurrent && !graph.Spent && isOverOneSequence(p):
+		g.suspect(oneSequence)
+	case mayBeUsed:
+		g.suspect(graphMayBeUsed)
+	case p.Pace() == growth.Unknown && !p.IsLoop():
+		if g.Lifetime() != growth.Process {
+			g.suspect(shortLivedOwner)
+		} else if graph.Spent {
+			g.suspect(mayRunOnce)
+		}
+	case !graph.Proven && !graph.Spent && !g.IsInScript() && !g.IsFromEntry() && !g.SetsMode():
+		g.suspect(callerMayNoGrad)
+	}
+	if g.adds = "a graph, with the tensors that it has saved"; graph.Spent {
+		g.adds = "the nodes of a graph, which `backward()` does not free"
+	}
+	return true
 }
 
-// afterBackward returns the chain if e adds a loss that has been backpropagated, in a loop or to the receiver.
-func afterBackward(_ *retention.Search, e *graph.Edge) *retention.Chain {
-	if !e.To.Has(graph.Loss) || e.Site.Inner != nil || !accumulates(e) {
-		return nil
-	}
-	if !e.Branch.Repeats() && !e.From.Base().Has(graph.Receiver) {
-		return nil
-	}
-	c := retention.Along(retention.Held, []*graph.Edge{e})
-	c.Suspect(onlyNodes)
-	return c
+// shortSequence is the number of time steps up to which a recurrent network's graphs hardly matter.
+const shortSequence = 200
+
+func isOverOneSequence(p *growth.Repeat) bool {
+	return p.IsLoop() && (p.Pace() == growth.Unknown || 0 < p.Count() && p.Count() <= shortSequence)
 }
 
-// withWholeGraph returns the chain if e adds a tensor that still has its graph, to a root or to the receiver.
-func withWholeGraph(s *retention.Search, e *graph.Edge) *retention.Chain {
-	assigns := e.Role == graph.Attribute && e.To.Has(graph.HasGraph) // see isRecomputed
-	if !assigns && !accumulates(e) {
-		return nil
+// graphSignature says where a running program has the tensor.
+func graphSignature(g *Growth) finding.Signature {
+	s := finding.Signature{Subject: finding.Mark{Sort: "graph"}}
+	switch variable, class, attributes := g.Root(); {
+	case variable != nil:
+		s.Kind, s.Holder, s.Attributes = finding.ByVariable, retention.VariableMark(variable.Scope, variable.Name), attributes
+	case class != nil:
+		s.Kind, s.Holder, s.Attributes = finding.ByInstance, retention.ClassMark(class), attributes
 	}
-	rooted := e.From.Rooted()
-	if !rooted && !e.From.Base().Has(graph.Receiver) {
-		return nil
-	}
-	var doubts []retention.Doubt
-	path := retention.StoredPath(e, func(o *graph.Object) bool { return o.Has(graph.HasGraph) })
-	if path == nil && e.Role == graph.Total && e.Site.Inner == nil {
-		path = graph.Path(e, func(o *graph.Object) bool {
-			return s.Resolver.Models.Conventions.Losses.Match(o.Name)
-		})
-		doubts = append(doubts, maybeNoGraph)
-	}
-	// Losses that are collected for one `backward()` are kept by design.
-	if path == nil || slices.ContainsFunc(path, retention.Binds) || slices.ContainsFunc(slices.Concat(path, e.From.Scan()), isBackpropagated) {
-		return nil
-	}
-	c := retention.Along(retention.Held, path)
-	if c.Inward, c.Doubts = true, doubts; !rooted {
-		c.Suspect(shortLivedOwner)
-	}
-	return c
-}
-
-func isBackpropagated(e *graph.Edge) bool { return e.To.Has(graph.Backpropagated) }
-
-// isRecomputed reports whether e stores a tensor that was computed from the one it replaces.
-//
-//	self.mean = 0.9 * self.mean + 0.1 * x
-func isRecomputed(e *graph.Edge) (reads bool) {
-	if value := e.Site.Innermost().Value; value.Is(ir.Operate) {
-		value.Walk(func(n ir.Op) bool {
-			same := n.Is(ir.Attr) && n.Key() == e.Label
-			reads = reads || same
-			return n.Is(ir.Operate)
-		})
-	}
-	return reads
+	return s
 }

@@ -9,14 +9,23 @@ import (
 	"unleak/internal/graph"
 	"unleak/internal/ir"
 	"unleak/internal/retention"
+	"unleak/internal/summary"
 )
 
 // merger keeps one finding for each cause in a file, however many chains show it: the most severe, then the
 // one with the shortest chain, then the first. Two chains have one cause if they have an identity in common.
 type merger struct {
-	plan     func(*finding.Finding, *retention.Chain)
+	planner  Planner
 	findings []finding.Finding
 	causes   map[identity]*cause
+	// stores has the chains' findings under the innermost operations of their stores.
+	stores map[ir.Op][]blamed
+}
+
+// blamed is the place at which a chain is reported, with its cause.
+type blamed struct {
+	op ir.Op
+	*cause
 }
 
 // cause is what is known of one finding.
@@ -83,6 +92,11 @@ func (m *merger) add(r *Rule, c *retention.Chain) {
 	if isNew {
 		m.findings = append(m.findings, found)
 	}
+	if m.stores == nil {
+		m.stores = map[ir.Op][]blamed{}
+	}
+	store := c.Store.Site.Innermost().Op
+	m.stores[store] = append(m.stores[store], blamed{c.Site.Op, known})
 	kept := &m.findings[known.index]
 	better := isNew || cmp.Or(cmp.Compare(found.Severity, kept.Severity), len(kept.Chain)-len(found.Chain)) > 0
 	// A caller's chain can say more, such as that a class is made at run time, but a fix for the same needs the function's own.
@@ -97,7 +111,44 @@ func (m *merger) add(r *Rule, c *retention.Chain) {
 	}
 	if replan {
 		known.like, known.own = likeness{r, c.Kind, found.Location.Start}, own
-		m.plan(kept, c)
+		m.planner.Add(kept, c)
+	}
+}
+
+// addGrowth reports an addition. If a chain's rule has reported the store, that finding stays, with the evidence that it repeats.
+func (m *merger) addGrowth(r *Rule, g *Growth, engine *summary.Engine) {
+	found := g.word(r)
+	at := found.Location.Start
+	var known *cause
+	for _, other := range m.stores[g.Store()] {
+		if g.passes(other.op) {
+			known = other.cause
+		}
+	}
+	isNew := false
+	if known == nil {
+		// Of the calls in a file that reach one store, the first stands for all.
+		known, isNew = m.causeOf([]identity{{start: at}, {start: finding.Position{Line: at.Line}, code: r.Code, op: g.Site.Statement}, {code: r.Code, op: g.Store()}})
+	}
+	if isNew {
+		m.findings = append(m.findings, found)
+	}
+	switch kept := &m.findings[known.index]; {
+	case isNew || known.like.rule == nil && found.Severity > kept.Severity:
+		*kept = found
+		m.planner.AddGrowth(kept, g, engine)
+	case known.like.rule != nil && kept.Repeats.Reason == "" && found.Repeats.Reason != "":
+		kept.Repeats = found.Repeats
+		if kept.Severity > finding.Note || found.Severity == finding.Note {
+			break
+		}
+		kept.Severity, kept.Doubt = found.Severity, ""
+		// The cycle is then the least of it, since the collector frees none of this.
+		if known.like.kind == retention.Cycle {
+			found.Code, found.Rule, found.Location, found.Scope = kept.Code, kept.Rule, kept.Location, kept.Scope
+			*kept = found
+			m.planner.AddGrowth(kept, g, engine)
+		}
 	}
 }
 

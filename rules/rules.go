@@ -35,15 +35,23 @@ type Rule struct {
 	explain func(*retention.Chain, *finding.Finding)
 	// cause, if it is set and returns one, names the place that makes several chains one finding.
 	cause func(*retention.Chain) (ir.Op, bool)
+
+	// A rule about growth has these instead. grows reports whether an addition is a finding, and adds doubts. tell is its explain.
+	grows func(*Growth) bool
+	tell  func(*Growth, *finding.Finding)
 }
 
-// byRank has the rules that search.
-var byRank []*Rule
+// byRank has the rules that search, and aboutGrowth the others.
+var byRank, aboutGrowth []*Rule
 
 // register is called by each rule's file.
 func register(r *Rule) {
-	byRank = append(byRank, r)
-	slices.SortFunc(byRank, func(a, b *Rule) int { return a.rank - b.rank })
+	list := &byRank
+	if r.grows != nil {
+		list = &aboutGrowth
+	}
+	*list = append(*list, r)
+	slices.SortFunc(*list, func(a, b *Rule) int { return a.rank - b.rank })
 }
 
 // Page returns the rule's documentation, in Markdown.
@@ -57,7 +65,7 @@ var UnusedSuppression = &Rule{Code: "ULK017", Name: "unused-suppression", Summar
 
 // All returns the rules in the order of their codes.
 func All() []*Rule {
-	return slices.SortedFunc(slices.Values(append([]*Rule{Unchecked, UnusedSuppression}, byRank...)), func(a, b *Rule) int {
+	return slices.SortedFunc(slices.Values(slices.Concat([]*Rule{Unchecked, UnusedSuppression}, byRank, aboutGrowth)), func(a, b *Rule) int {
 		return strings.Compare(a.Code, b.Code)
 	})
 }

@@ -26,7 +26,7 @@ func TestMain(m *testing.M) {
 }
 
 // TestScripts runs testdata/script/*.txtar. In a script, $CLONE is the top of this
-// repository and $PYTHON is a Python. [torch] says whether that has PyTorch, and
+// repository and $PYTHON is a Python. [torch] and [flask] say what that has, and
 // [schema] whether UNLEAK_SARIF_SCHEMA names a copy of the SARIF schema.
 func TestScripts(t *testing.T) {
 	clone, err := filepath.Abs("../..")
@@ -38,11 +38,13 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatalf("%s does not run: %v", python, err)
 	}
-	hasTorch := exec.Command(python, "-c", "import importlib.util as u; assert u.find_spec('torch')").Run() == nil
-	if !hasTorch && os.Getenv("CI") == "true" {
-		t.Errorf("%s has no PyTorch, which CI=true requires", python)
+	conditions := map[string]bool{"schema": schemaPath != ""}
+	for _, library := range []string{"torch", "flask"} {
+		conditions[library] = exec.Command(python, "-c", "import importlib.util as u; assert u.find_spec('"+library+"')").Run() == nil
+		if !conditions[library] && os.Getenv("CI") == "true" {
+			t.Errorf("%s has no %s, which CI=true requires", python, library)
+		}
 	}
-	conditions := map[string]bool{"torch": hasTorch, "schema": schemaPath != ""}
 	testscript.Run(t, testscript.Params{
 		Dir:                 filepath.Join(clone, "testdata", "script"),
 		UpdateScripts:       *update,

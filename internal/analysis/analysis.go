@@ -136,7 +136,7 @@ func (a *Analyzer) findings(engine *summary.Engine, path string) (findings []fin
 		return loaded.Tree
 	}
 	planner := fix.NewPlanner(module, tree, a.fixing)
-	findings = append(a.books.brokenCells(path), rules.Check(engine, module, planner.Add)...)
+	findings = append(a.books.brokenCells(path), rules.Check(engine, module, planner)...)
 	if len(findings) == 0 && !loaded.Marked {
 		return nil
 	}

@@ -66,6 +66,9 @@ func (n *notebooks) place(path string, findings []finding.Finding) {
 // locations returns the place of a finding, and each on its chain.
 func locations(f *finding.Finding) iter.Seq[*finding.Location] {
 	all := []*finding.Location{&f.Location}
+	if f.Repeats.Reason != "" {
+		all = append(all, &f.Repeats.Location)
+	}
 	for i := range f.Chain {
 		all = append(all, &f.Chain[i].Location)
 		for j := range f.Chain[i].Through {

@@ -40,7 +40,7 @@ func TestHeapCases(t *testing.T) {
 				t.Errorf("growth: %+v", r.Growth)
 			}
 		}},
-		{"still_used_tensors", 2, nothing},
+		{"still_used_tensors", 3, nothing},
 		{"other_chain", 3, func(t *testing.T, r heapReport) {
 			nothing(t, r)
 			if u := r.Unexplained; len(u) != 1 || u[0].Type != "Node" || u[0].Objects != rounds || !slices.Equal(u[0].Chain, []string{"peers", "[...]", "__self__"}) {

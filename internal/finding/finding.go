@@ -68,6 +68,14 @@ type Link struct {
 	Through []Location
 }
 
+// Repetition says what makes a store run again and again, and what it adds each time.
+type Repetition struct {
+	// Reason is a sentence without a full stop about the code at Location. It is empty if nothing shows a repeat.
+	Reason   string
+	Location Location
+	Adds     string
+}
+
 // Level says whether a fix may be applied.
 type Level uint8
 
@@ -134,6 +142,8 @@ type Finding struct {
 	Chain  []Link
 	// Until completes "the object lives until ...".
 	Until string
+	// Repeats is set for a store that is made again and again.
+	Repeats Repetition
 	// Doubt says why a note is no more than that.
 	Doubt string
 	// Costly names the costly thing that is held, if one is known.

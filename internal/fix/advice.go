@@ -130,10 +130,6 @@ func tensorHookAdvice(d *draft) bool {
 	return d.say("keep the handle of the hook in %s, and call its `remove()` once the hook is no longer needed", hook)
 }
 
-func accumulationAdvice(d *draft) bool {
-	return d.fallback && d.say("call `.detach()` or `.item()` on `%s` before it goes into %s, or reset that after each `backward()`", name(d.Subject), d.place())
-}
-
 func weakValueAdvice(d *draft) bool {
 	switch subject := name(d.Subject); {
 	case !d.fallback:

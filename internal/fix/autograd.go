@@ -242,37 +242,6 @@ func weakContextOwner(d *draft) bool {
 }
 
 // self.total += loss.detach()
-func detach(d *draft) bool {
-	site := d.local(&d.Store.Site)
-	if site == nil || site.Value == nil {
-		return false
-	}
-	tensors := alternatives(site.Value)
-	if d.Store.Role == graph.Item && !d.Store.To.Has(graph.IsTensor|graph.HasGraph) || len(tensors) > 1 {
-		tensors = slices.DeleteFunc(tensors, func(n *parser.Node) bool {
-			return !slices.ContainsFunc(d.Store.To.Out, func(e *graph.Edge) bool {
-				return e.To.Has(graph.HasGraph) && (d.node(e.To.Site.Op) == n || isName(n, e.To.Name))
-			})
-		})
-	}
-	// A total that the file goes on to differentiate needs its graph.
-	place := d.Store.Label
-	if place == "" {
-		place = d.Store.From.Name
-	}
-	if d.program.IsDifferentiated(place) {
-		return false
-	}
-	for _, n := range tensors {
-		if n.Kind == parser.Name || n.Kind == parser.Attribute || n.Kind == parser.Call || n.Kind == parser.Subscript {
-			d.wrap(n, "", ".detach()")
-		} else {
-			d.wrap(n, "(", ").detach()")
-		}
-	}
-	return len(tensors) > 0 && d.offer("detach", "keep `%s` without its graph, if no gradient has to flow through what is kept", brief(d.text(tensors[0])))
-}
-
 // brief returns an expression that fits in a sentence, or dots.
 func brief(expression string) string {
 	const longest = 40

@@ -9,6 +9,7 @@ import (
 
 	"unleak/internal/finding"
 	"unleak/internal/graph"
+	"unleak/internal/ir"
 	"unleak/internal/reflow"
 	"unleak/internal/retention"
 	"unleak/internal/usage"
@@ -20,6 +21,8 @@ import (
 type draft struct {
 	*retention.Chain
 	*source
+	// growing is the function of a finding about growth, which has no Chain.
+	growing *ir.Func
 	// fallback is set while no other form has fitted.
 	fallback bool
 	// failed is set when the layout of the source leaves no room for an edit.
@@ -185,7 +188,14 @@ func (d *draft) end(statement *parser.Node) int32 {
 }
 
 // step returns one level of indentation, as the function of the finding has it.
-func (d *draft) step() string { return cmp.Or(d.stepOf(d.def(d.Site.Func)), d.firstStep()) }
+func (d *draft) step() string { return cmp.Or(d.stepOf(d.def(d.function())), d.firstStep()) }
+
+func (d *draft) function() *ir.Func {
+	if d.Chain == nil {
+		return d.growing
+	}
+	return d.Site.Func
+}
 
 // firstStep returns one level of indentation, as the first function of the file has it.
 func (d *draft) firstStep() string {

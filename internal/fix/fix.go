@@ -66,7 +66,6 @@ var forms = map[string][]form{
 	"ULK006": {deletePatch, bindOnCall, madeStatic, unboundTable, weakened, attributeAdvice},
 	"ULK007": {cachedProperty, cacheOnInstance, weakContainer, instanceCacheAdvice},
 	"ULK008": {captureDetached, madeStatic, weakened, tensorHookAdvice},
-	"ULK009": {detach, accumulationAdvice},
 	"ULK010": {weakMethodValue, weakAttribute, weakClosure, weakValueAdvice},
 	"ULK011": {staticMethod, passResource, finalizerAdvice},
 	"ULK012": {weakMethod, deadReferenceAdvice},

@@ -48,15 +48,36 @@ func plans(path string) []fix.Fix {
 func plansAndSubject(path string) (fixes []fix.Fix, isClass bool) {
 	loader := resolve.NewLoader(nil)
 	module := must(loader.Load(path)).Module
-	tree := func() *parser.File { return loader.Parse(module) }
-	var worst finding.Finding
-	rules.Check(summary.New(resolve.New(loader, must(model.Load(nil)))), module, func(found *finding.Finding, chain *retention.Chain) {
-		marked := strings.HasSuffix(strings.TrimSpace(found.Location.Lines[0]), "# leak")
-		if marked && (fixes == nil || found.Severity > worst.Severity || found.Location.Start == worst.Location.Start) {
-			fixes, worst, isClass = fix.NewPlanner(module, tree, fix.Options{}).Plan(found.Code, chain), *found, chain.Subject.Has(graph.IsClass)
-		}
-	})
-	return fixes, isClass
+	p := worstPlanner{fresh: func() *fix.Planner {
+		return fix.NewPlanner(module, func() *parser.File { return loader.Parse(module) }, fix.Options{})
+	}}
+	rules.Check(summary.New(resolve.New(loader, must(model.Load(nil)))), module, &p)
+	return p.fixes, p.isClass
+}
+
+// worstPlanner keeps the fixes of the most severe finding on a marked line.
+type worstPlanner struct {
+	fresh   func() *fix.Planner
+	worst   finding.Finding
+	fixes   []fix.Fix
+	isClass bool
+}
+
+func (p *worstPlanner) wants(found *finding.Finding) bool {
+	marked := strings.HasSuffix(strings.TrimSpace(found.Location.Lines[0]), "# leak")
+	return marked && (p.fixes == nil || found.Severity > p.worst.Severity || found.Location.Start == p.worst.Location.Start)
+}
+
+func (p *worstPlanner) Add(found *finding.Finding, chain *retention.Chain) {
+	if p.wants(found) {
+		p.fixes, p.worst, p.isClass = p.fresh().Plan(found.Code, chain), *found, chain.Subject.Has(graph.IsClass)
+	}
+}
+
+func (p *worstPlanner) AddGrowth(found *finding.Finding, g *rules.Growth, engine *summary.Engine) {
+	if p.wants(found) {
+		p.fixes, p.worst, p.isClass = p.fresh().PlanGrowth(g, engine), *found, false
+	}
 }
 
 // apply puts what the fix needs in front of the source, which is enough to run it.
@@ -115,6 +136,8 @@ var shown = map[string]string{
 	"capture-detached":     "tensor-hook/activation_captures_itself",
 	"clear-cell":           "recursive-closure/mutual",
 	"clear-local":          "exception-cycle/saved_in_local",
+	"close-figure":         "repeated-registration/figure_for_each_chart",
+	"discard-when-done":    "growing-container/finished_tasks",
 	"copy-fields":          "autograd-ctx/owner_keeps_result",
 	"delete-patch":         "bound-method-attr/patch_then_restore",
 	"detach":               "graph-accumulation/validation_total",

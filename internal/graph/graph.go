@@ -45,8 +45,6 @@ const (
 	Attributes
 	// Super is what super() returns.
 	Super
-	// Sum is the result of adding to a running total.
-	Sum
 )
 
 // Fact is a set of things that were seen about an object.
@@ -70,10 +68,6 @@ const (
 	HasGraph
 	// Detached is a tensor that has none.
 	Detached
-	// Backpropagated is a tensor whose graph has given up its saved tensors.
-	Backpropagated
-	// Loss is a tensor on which backward was called.
-	Loss
 	Dirty
 	Output
 	// Weakened is set when the function takes a weak reference to the object,
@@ -243,8 +237,6 @@ const (
 	// one that it was computed from. The second keeps only that tensor's graph.
 	GradFn
 	Derived
-	// Total is an attribute that is added to in place.
-	Total
 	// Referent is the target of a weak reference, and WeakMethod that of one
 	// that copes with bound methods.
 	Referent

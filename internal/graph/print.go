@@ -6,17 +6,17 @@ var (
 	originNames = map[Origin]string{Made: "made", Param: "param", Captured: "captured", Loaded: "loaded", Root: "root", Fixed: "fixed"}
 	shapeNames  = map[Shape]string{
 		Other: "object", BoundMethod: "bound-method", Closure: "closure", Generator: "generator", Class: "class", Exception: "exception",
-		Frame: "frame", Locals: "locals", Attributes: "attributes", Super: "super", Sum: "sum",
+		Frame: "frame", Locals: "locals", Attributes: "attributes", Super: "super",
 	}
 	roleNames = map[Role]string{
 		Attribute: "attribute", Item: "item", Key: "key", Hook: "hook", Slot: "slot", CacheKey: "cache-key", Part: "part", Wrapped: "wrapped",
 		Argument: "argument", Target: "target", Running: "running", Finalizer: "finalizer", Self: "self", Capture: "capture",
 		InstanceOf: "instance-of", Traceback: "traceback", Local: "local", Caller: "caller", GradFn: "grad-fn", Derived: "derived",
-		Total: "total", Referent: "referent", WeakMethod: "weak-method",
+		Referent: "referent", WeakMethod: "weak-method",
 	}
 	factNames = map[Fact]string{
 		Receiver: "receiver", IsClass: "class", NewClass: "new-class", Callable: "callable", Used: "used", Textual: "textual", IsTensor: "tensor",
-		HasGraph: "has-graph", Detached: "detached", Backpropagated: "backpropagated", Loss: "loss", Dirty: "dirty", Output: "output",
+		HasGraph: "has-graph", Detached: "detached", Dirty: "dirty", Output: "output",
 		Weakened: "weakened", Unbound: "unbound", Escaped: "escaped", Named: "named", Served: "served", Pending: "pending", Empty: "empty",
 		Bounded: "bounded", Consulted: "consulted", Shared: "shared", Decorates: "decorates", Pinned: "pinned", Guarded: "guarded",
 		Dropped: "dropped", Overflow: "overflow", Bulk: "bulk", TakesFirst: "takes-first", IsItem: "item",

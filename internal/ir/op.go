@@ -74,7 +74,7 @@ const (
 )
 
 // Flags qualify an operation.
-type Flags uint8
+type Flags uint16
 
 // The flags, each with the codes that can carry it.
 const (
@@ -86,6 +86,7 @@ const (
 	Stringy                          // Plain: a string
 	Skips                            // Slice: it has a lower bound
 	Delegates                        // Yield: it is a `yield from`
+	Abridged                         // Tuple, List, Set, Dict: its elements are many constants, and are left out
 )
 
 // Instruction is an operation as it is stored. Its operands follow it, each with its own.
@@ -190,6 +191,9 @@ func (o Op) Scope() *Scope {
 
 // Span returns where o is in the decoded source. Only reports may depend on that.
 func (o Op) Span() (start, end int32) { return o.Module.Spans.at(o.Index) }
+
+// Size counts o and all that is below it.
+func (o Op) Size() int { return int(o.instruction().Size) }
 
 func (o Op) end() int32 { return o.Index + o.instruction().Size }
 

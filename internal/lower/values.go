@@ -83,7 +83,9 @@ func (l *lowerer) value(n *parser.Node) (at int32) {
 		at = l.comprehension(n, l.openScope(ir.ComprehensionScope, n))
 	case parser.Tuple, parser.List, parser.Set, parser.Dict:
 		if len(n.Kids) > fewElements && !slices.ContainsFunc(n.Kids, isVariable) && !slices.ContainsFunc(n.Kids, isSpecialSlot) {
-			return l.open(codes[n.Kind], n)
+			at = l.open(codes[n.Kind], n)
+			l.code[at].Flags |= ir.Abridged
+			return at
 		}
 		return l.operation(codes[n.Kind], n)
 	case parser.Slice:

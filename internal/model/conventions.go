@@ -31,21 +31,38 @@ type Conventions struct {
 	WeakFlags Patterns `toml:"weak-flags"`
 	// GradientFlags name keywords that make a tensor record its graph.
 	GradientFlags Patterns `toml:"gradient-flags"`
-}
 
-func (c *Conventions) add(other Conventions) {
-	c.Classes = append(c.Classes, other.Classes...)
-	c.Callbacks = append(c.Callbacks, other.Callbacks...)
-	c.Receivers = append(c.Receivers, other.Receivers...)
-	c.Losses = append(c.Losses, other.Losses...)
-	c.Namespaces = append(c.Namespaces, other.Namespaces...)
-	c.ClassAttributes = append(c.ClassAttributes, other.ClassAttributes...)
-	c.Closers = append(c.Closers, other.Closers...)
-	c.Registrars = append(c.Registrars, other.Registrars...)
-	c.Removers = append(c.Removers, other.Removers...)
-	c.Properties = append(c.Properties, other.Properties...)
-	c.WeakFlags = append(c.WeakFlags, other.WeakFlags...)
-	c.GradientFlags = append(c.GradientFlags, other.GradientFlags...)
+	// Loaders name what gives batches, Streams what gives messages or files, and Counts a large number of turns.
+	Loaders Patterns `toml:"loaders"`
+	Streams Patterns `toml:"streams"`
+	Counts  Patterns `toml:"counts"`
+	// RunFlags name what a loop tests in order to run until it is stopped, and Waits the calls in which it waits for work.
+	RunFlags Patterns `toml:"run-flags"`
+	Waits    Patterns `toml:"waits"`
+	// Runners name calls that run the callable which they are given.
+	Runners Patterns `toml:"runners"`
+	// Placers name methods that make their argument a lasting part of their object.
+	Placers Patterns `toml:"placers"`
+	// Requests name the argument that is the whole request, with what the application has added to it.
+	Requests Patterns `toml:"requests"`
+	// FewValued name the parts of a request that have few values, and Identifiers the parts of a record that are its own.
+	FewValued   Patterns `toml:"few-valued"`
+	Identifiers Patterns `toml:"identifiers"`
+	// Memoizers name decorators and base classes under which code runs once.
+	Memoizers Patterns `toml:"memoizers"`
+	// Networks name what has parameters, NetworkMethods what only that has, Parameters the methods that list them, and
+	// LossFunctions what computes from its arguments alone.
+	Networks       Patterns `toml:"networks"`
+	NetworkMethods Patterns `toml:"network-methods"`
+	Parameters     Patterns `toml:"parameters"`
+	LossFunctions  Patterns `toml:"loss-functions"`
+	// Backwards name calls that differentiate their arguments, and NoGrads decorators and managers that turn autograd off.
+	Backwards Patterns `toml:"backwards"`
+	NoGrads   Patterns `toml:"no-grads"`
+	// Reductions name what makes one number of a tensor.
+	Reductions Patterns `toml:"reductions"`
+	// RetainFlags name keywords that keep a graph for another backward pass.
+	RetainFlags Patterns `toml:"retain-flags"`
 }
 
 // Patterns are names that may start or end with "*".

@@ -148,8 +148,10 @@ func TestManualDefinesEveryWord(t *testing.T) {
 	for trait := range traitNames {
 		words = append(words, trait)
 	}
-	for _, field := range reflect.VisibleFields(reflect.TypeFor[Uses]()) {
-		words = append(words, field.Tag.Get("toml"))
+	for _, table := range []reflect.Type{reflect.TypeFor[Uses](), reflect.TypeFor[Growth](), reflect.TypeFor[Entry](), reflect.TypeFor[Adds]()} {
+		for _, field := range reflect.VisibleFields(table) {
+			words = append(words, field.Tag.Get("toml"))
+		}
 	}
 	text := manual(t)
 	for _, word := range words {

@@ -17,6 +17,8 @@ type File struct {
 	Calls       []*Call     `toml:"call"`
 	Conventions Conventions `toml:"conventions"`
 	Uses        Uses        `toml:"uses"`
+	Entries     []*Entry    `toml:"entry"`
+	Growth      Growth      `toml:"growth"`
 }
 
 // Type describes a library class, or several that behave alike.
@@ -61,6 +63,7 @@ type Call struct {
 	Does     Action    `toml:"does"`
 	Holds    []Hold    `toml:"holds"`
 	Releases []Release `toml:"releases"`
+	Adds     *Adds     `toml:"adds"`
 
 	// Source names the library, with the row's versions if it has any.
 	Source string `toml:"-"`
@@ -168,6 +171,8 @@ const (
 	Defer             Action = "defer"
 	Derive            Action = "derive"
 	Detach            Action = "detach"
+	DetachInPlace     Action = "detach-in-place"
+	Select            Action = "select"
 	Backward          Action = "backward"
 	Apply             Action = "apply"
 	SavesTensors      Action = "saves-tensors"
@@ -178,7 +183,7 @@ const (
 var actions = []Action{
 	"", GetAttribute, SetAttribute, DeleteAttribute, Attributes, TypeOf, TestsClass, TestsInstance, MakesClass,
 	Allocate, Super, Bind, Zip, Enumerate, Pairs, SetDefault, Update, Locals, Frame, Stack, Exception, Task, Memoize,
-	Execute, Start, Defer, Derive, Detach, Backward, Apply, SavesTensors, MarksDirty, NonDifferentiable,
+	Execute, Start, Defer, Derive, Detach, DetachInPlace, Select, Backward, Apply, SavesTensors, MarksDirty, NonDifferentiable,
 }
 
 // Trait is a set of properties of a type. Subclasses inherit them.
@@ -215,6 +220,7 @@ const (
 	Optional
 	ClassVariable
 	Finalized
+	Stateless
 )
 
 var traitNames = map[string]Trait{
@@ -226,7 +232,7 @@ var traitNames = map[string]Trait{
 	"class-method": ClassMethod, "tensor": Tensor, "graph-node": GraphNode,
 	"differentiable": Differentiable, "trainable": Trainable, "autograd-function": AutogradFunction,
 	"autograd-context": AutogradContext, "no-grad": NoGrad, "union": Optional, "class-variable": ClassVariable,
-	"finalized": Finalized,
+	"finalized": Finalized, "stateless": Stateless,
 }
 
 // Container is any of the traits that make a type hold items.
@@ -261,6 +267,17 @@ func (t *Type) Member(name string) *Member {
 		}
 	}
 	return nil
+}
+
+// Releasers returns the methods of t that let go of all that an instance keeps, sorted.
+func (t *Type) Releasers() (names []string) {
+	for name, member := range t.members {
+		if slices.ContainsFunc(member.Calls, func(c *Call) bool { return slices.Contains(c.Releases, Release{Holder: Self}) }) {
+			names = append(names, name)
+		}
+	}
+	slices.Sort(names)
+	return names
 }
 
 // Adds reports whether the row only adds to what the class's source says. One with a trait

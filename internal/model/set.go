@@ -24,6 +24,8 @@ var data embed.FS
 type Set struct {
 	Conventions Conventions
 	Uses        Uses
+	Entries     []*Entry
+	Growth      Growth
 
 	types       map[string]*Type
 	calls       map[string][]*Call
@@ -32,6 +34,10 @@ type Set struct {
 	principal   map[Trait]*Type
 	methods     map[string]bool
 	releasers   map[string][]string
+
+	registrars, decorators map[string][]*Entry
+	adders                 map[string]bool
+	undoers                map[string][]string
 }
 
 // Guess is a type that a method's name points to.
@@ -47,6 +53,7 @@ func Decode(text []byte) (*File, error) {
 	if err := toml.NewDecoder(bytes.NewReader(text)).DisallowUnknownFields().Decode(&file); err != nil {
 		return nil, err
 	}
+	file.expandBraces()
 	return &file, file.validate()
 }
 
@@ -82,6 +89,7 @@ func Load(requires map[string]string, extra ...*File) (*Set, error) {
 		types: map[string]*Type{}, calls: map[string][]*Call{},
 		namespaces: map[string]bool{}, distinctive: map[string][]Guess{}, principal: map[Trait]*Type{},
 		methods: map[string]bool{}, releasers: map[string][]string{},
+		registrars: map[string][]*Entry{}, decorators: map[string][]*Entry{}, adders: map[string]bool{}, undoers: map[string][]string{},
 	}
 	applies := func(file *File, versions string) bool {
 		if versions == "" {
@@ -91,8 +99,12 @@ func Load(requires map[string]string, extra ...*File) (*Set, error) {
 		return row.Overlaps(declaredRange(requires[pypi.CanonPackageName(file.Library)]))
 	}
 	for _, file := range files {
-		s.Conventions.add(file.Conventions)
-		s.Uses.add(file.Uses)
+		addLists(&s.Conventions, file.Conventions)
+		addLists(&s.Uses, file.Uses)
+		addLists(&s.Growth, file.Growth)
+		for _, entry := range file.Entries {
+			s.addEntry(entry)
+		}
 		for _, row := range file.Types {
 			if applies(file, row.Versions) {
 				s.addType(file, row)
@@ -155,6 +167,7 @@ func (s *Set) addCall(file *File, row *Call) {
 	call := *row
 	call.Source = source(file, row.Versions)
 	for _, name := range call.Names {
+		s.indexGrowth(name, &call)
 		dot := max(strings.LastIndexByte(name, '.'), 0)
 		owner, method := s.types[name[:dot]], name[dot+1:]
 		if owner == nil {

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"reflect"
 	"slices"
 	"strings"
 )
@@ -30,13 +29,6 @@ type Uses struct {
 	TypeVariables     Names    `toml:"type-variables"`
 	TensorValues      Names    `toml:"tensor-values"`
 	TensorGraphAccess Patterns `toml:"tensor-graph-access"`
-}
-
-func (u *Uses) add(other Uses) {
-	lists, more := reflect.ValueOf(u).Elem(), reflect.ValueOf(other)
-	for i := range lists.NumField() {
-		lists.Field(i).Set(reflect.AppendSlice(lists.Field(i), more.Field(i)))
-	}
 }
 
 // Names are qualified names, or bare ones that stand for any function, method or attribute that is called so.

@@ -21,12 +21,20 @@ func (f *File) validate() error {
 			return err
 		}
 	}
+	for _, entry := range f.Entries {
+		if err := entry.validate(); err != nil {
+			return err
+		}
+	}
 	return nil
 }
 
 func validateRow(names []string, versions string, validate func() error) error {
 	if len(names) == 0 || slices.Contains(names, "") {
 		return errors.New("a row needs `names`")
+	}
+	if err := checkBraces(names); err != nil {
+		return err
 	}
 	_, err := ParseRange(versions)
 	if err == nil {
@@ -69,6 +77,14 @@ func (c *Call) validate() error {
 	}
 	for _, release := range c.Releases {
 		operands = append(operands, release.Holder)
+	}
+	if adds := c.Adds; adds != nil {
+		if adds.What == "" || adds.Via == "" {
+			return errors.New("`adds` needs `what` and `via`")
+		}
+		if operands = append(operands, adds.Holder); adds.Key != "" {
+			operands = append(operands, adds.Key)
+		}
 	}
 	for _, operand := range operands {
 		name := strings.TrimSuffix(operand, "[]")

@@ -129,7 +129,7 @@ func (d *digester) body(f *ir.Func) {
 	d.text(f.Name, f.Scope.Private)
 	for n := range f.Op.All() {
 		instruction := &n.Module.Code[n.Index]
-		d.data = append(d.data, byte(instruction.Code), byte(instruction.Flags))
+		d.data = append(d.data, byte(instruction.Code), byte(instruction.Flags), byte(instruction.Flags>>8))
 		d.number(int(instruction.Size))
 		if v := n.Var(); v != nil {
 			d.data = append(append(d.data, byte(v.Scope.Kind)), v.Name...)

@@ -1,6 +1,8 @@
 package report
 
 import (
+	"fmt"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -19,6 +21,9 @@ func account(f finding.Finding) string {
 	if len(f.Chain) > 0 {
 		add("Chain: " + chain(f))
 	}
+	if repeats := f.Repeats; repeats.Reason != "" {
+		add(fmt.Sprintf("Again: %s (%s:%d)", inCell(repeats.Location, repeats.Reason), filepath.Base(repeats.Location.Path), repeats.Location.InCell(repeats.Location.Start).Line))
+	}
 	for _, line := range consequences(f) {
 		add(line)
 	}
@@ -34,7 +39,7 @@ func sentence(f finding.Finding) string { return inCell(f.Location, f.Message) +
 
 // consequences says what a chain holds, how surely and for how long, a line for each that is known.
 func consequences(f finding.Finding) []string {
-	return slices.Concat(labelled("Holds", f.Costly), labelled("Doubt", f.Doubt), labelled("Until", f.Until))
+	return slices.Concat(labelled("Adds", f.Repeats.Adds), labelled("Holds", f.Costly), labelled("Doubt", f.Doubt), labelled("Until", f.Until))
 }
 
 // labelled returns one line, or none if there is no text.

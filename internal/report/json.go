@@ -26,6 +26,8 @@ type (
 		Scope       string           `json:"scope"`
 		Origin      string           `json:"origin"`
 		Chain       []jsonLink       `json:"chain"`
+		Repeats     *jsonRepeats     `json:"repeats"`
+		Adds        string           `json:"adds"`
 		Holds       string           `json:"holds"`
 		Until       string           `json:"until"`
 		Doubt       string           `json:"doubt"`
@@ -39,6 +41,10 @@ type (
 		Proven   bool            `json:"proven"`
 		Location *jsonLocation   `json:"location"`
 		Through  []*jsonLocation `json:"through"`
+	}
+	jsonRepeats struct {
+		Reason   string        `json:"reason"`
+		Location *jsonLocation `json:"location"`
 	}
 	jsonSuggestion struct {
 		Title  string   `json:"title"`
@@ -85,6 +91,8 @@ func (r *Report) jsonFinding(f finding.Finding) jsonFinding {
 		Scope:    f.Scope,
 		Origin:   f.Origin,
 		Chain:    each(f.Chain, r.jsonLink),
+		Repeats:  r.jsonRepeats(f.Repeats),
+		Adds:     f.Repeats.Adds,
 		Holds:    f.Costly,
 		Until:    f.Until,
 		Doubt:    f.Doubt,
@@ -100,6 +108,13 @@ func (r *Report) jsonFinding(f finding.Finding) jsonFinding {
 			})}
 		}),
 	}
+}
+
+func (r *Report) jsonRepeats(repeats finding.Repetition) *jsonRepeats {
+	if repeats.Reason == "" {
+		return nil
+	}
+	return &jsonRepeats{Reason: repeats.Reason, Location: r.jsonLocation(repeats.Location)}
 }
 
 func (r *Report) jsonLink(link finding.Link) jsonLink {

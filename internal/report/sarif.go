@@ -68,6 +68,9 @@ func describeRule(rule Rule) sarifRule {
 // its consequences and every suggestion, for which SARIF has no place of their own.
 func (r *Report) codeFlows(f finding.Finding) []sarifCodeFlow {
 	var steps []sarifStep
+	if f.Repeats.Reason != "" {
+		steps = append(steps, sarifStep{Location: r.sarifLocation(f.Repeats.Location, f.Repeats.Reason)})
+	}
 	for _, link := range f.Chain {
 		steps = append(steps, sarifStep{Location: r.sarifLocation(link.Location, explain(link))})
 		for depth, place := range link.Through {

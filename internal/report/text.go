@@ -42,6 +42,7 @@ func (r *Report) full(f finding.Finding, out *bytes.Buffer) {
 	b := block{Report: r, out: out, gutter: max(2, len(strconv.Itoa(lastLine)))}
 	b.excerpt(f)
 	b.chain(f)
+	b.repetition(f.Repeats)
 	b.field("holds", f.Costly)
 	b.field("until", f.Until)
 	b.field("doubt", f.Doubt)
@@ -128,6 +129,14 @@ func (b block) chain(f finding.Finding) {
 			b.step("    ", place, passage(place))
 		}
 	}
+}
+
+func (b block) repetition(repeats finding.Repetition) {
+	if repeats.Reason != "" {
+		path, line := b.place(repeats.Location)
+		b.field("again", fmt.Sprintf("%s:%s: %s", path, line, repeats.Reason))
+	}
+	b.field("adds", repeats.Adds)
 }
 
 func (b block) step(indent string, at finding.Location, text string) {

@@ -67,9 +67,12 @@ type Doubt struct {
 // Suspect adds a doubt, unless the chain has it. The names go into its sentence.
 func (c *Chain) Suspect(doubt Doubt, names ...any) {
 	if !slices.ContainsFunc(c.Doubts, func(known Doubt) bool { return known.ID == doubt.ID }) {
-		c.Doubts = append(c.Doubts, Doubt{doubt.ID, fmt.Sprintf(doubt.Sentence, names...)})
+		c.Doubts = append(c.Doubts, doubt.About(names...))
 	}
 }
+
+// About returns the doubt with the names in its sentence.
+func (d Doubt) About(names ...any) Doubt { return Doubt{d.ID, fmt.Sprintf(d.Sentence, names...)} }
 
 // MixedUp is the doubt about an edge that is graph.Edge.Ambiguous.
 var MixedUp = Doubt{"mixed-up", "a store may be into another object"}

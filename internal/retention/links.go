@@ -120,16 +120,12 @@ func describe(e *graph.Edge) (name, message string) {
 		return name, strings.NewReplacer("{from}", "`"+from+"`", "{to}", "`"+to+"`", "{place}", Place(e)).Replace(format)
 	}
 	switch e.Role {
-	case graph.Attribute, graph.Total:
+	case graph.Attribute:
 		switch {
-		case e.Role == graph.Total && e.Label == "":
-			return say(to, "{from} is a sum that keeps the graph of {to}")
 		case e.Label == "":
 			return say(to, "an attribute of {from} holds {to}")
 		case e.Loaded:
 			return say("."+e.Label, "{from} holds {to}")
-		case e.Role == graph.Total:
-			return say("."+e.Label, "{place} is added to in place")
 		}
 		return say("."+e.Label, "{place} is set to {to}")
 	case graph.Item:

@@ -57,10 +57,11 @@ func HolderName(o *graph.Object) string {
 	return Name(o)
 }
 
-// spell shortens the expression at a site.
-func spell(site *graph.Site) string {
+func spell(site *graph.Site) string { return Spell(site.Op) }
+
+// Spell returns an expression as the source has it, shortened to fit in a sentence.
+func Spell(n ir.Op) string {
 	const longest = 40
-	n := site.Op
 	text := written(n)
 	if n.Is(ir.Call) && n.Len() > 1 {
 		text = written(n.Arg(0)) + "(...)"
@@ -72,6 +73,8 @@ func spell(site *graph.Site) string {
 		n = n.Arg(0)
 	}
 	switch n.Code() {
+	case ir.Attr:
+		return "..." + n.Name()
 	case ir.Tuple:
 		return "(...)"
 	case ir.List:
@@ -114,6 +117,6 @@ func Place(e *graph.Edge) string {
 }
 
 func isNamedAttribute(e *graph.Edge) bool {
-	attribute := e.Role == graph.Attribute || e.Role == graph.Total
+	attribute := e.Role == graph.Attribute
 	return attribute && e.Label != ""
 }

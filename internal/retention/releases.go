@@ -12,8 +12,10 @@ import (
 	"unleak/internal/summary"
 )
 
+// ReleasedIfCalled is the doubt about a release that ordinary use is not seen to reach.
+var ReleasedIfCalled = Doubt{"released-if-called", "`%s` lets go of it, if it is called"}
+
 var (
-	releasedIfCalled  = Doubt{"released-if-called", "`%s` lets go of it, if it is called"}
 	releasedAtImport  = Doubt{"released-at-import", "a statement at module level lets go of it"}
 	releasedByMaker   = Doubt{"released-by-maker", "the code that makes one lets go of `%s`"}
 	handlePassedOn    = Doubt{"handle-passed-on", "its handle is passed on, and may be used to remove it"}
@@ -76,7 +78,7 @@ func (r *releasing) suspectCall(f *ir.Func) {
 	if f.IsBody() {
 		r.Suspect(releasedAtImport)
 	} else {
-		r.Suspect(releasedIfCalled, f.Name)
+		r.Suspect(ReleasedIfCalled, f.Name)
 	}
 }
 

@@ -60,7 +60,7 @@ func (c *Chain) holder(s *finding.Signature) []*graph.Edge {
 	origin, rest := c.Origin(), c.Edges
 	switch variable := variableOf(origin); {
 	case origin.Value.Is(model.AutogradContext) && c.Graph.Func.Class != nil:
-		s.Kind, s.Holder = finding.ByInstance, classMark(c.Graph.Func.Class)
+		s.Kind, s.Holder = finding.ByInstance, ClassMark(c.Graph.Func.Class)
 		s.Holder.Sort = "context"
 	case variable.Path != "":
 		s.Kind, s.Holder = finding.ByVariable, variable
@@ -87,18 +87,20 @@ func (c *Chain) holder(s *finding.Signature) []*graph.Edge {
 	return rest
 }
 
+// VariableMark stands for the variable of that name in a module or a class, or for the definition that has the scope.
+func VariableMark(scope *ir.Scope, name string) finding.Mark {
+	return finding.Mark{Sort: "variable", Path: scope.Module.Path, Name: strings.Trim(scope.Path()+"."+name, ".")}
+}
+
 // variableOf returns the dotted name under which a module has o, if it has.
 func variableOf(o *graph.Object) finding.Mark {
-	at := func(scope *ir.Scope, name string) finding.Mark {
-		return finding.Mark{Sort: "variable", Path: scope.Module.Path, Name: strings.Trim(scope.Path()+"."+name, ".")}
-	}
 	if !o.Rooted() {
 		return finding.Mark{}
 	}
 	if o.Has(graph.Decorates) {
 		for site := &o.Site; site != nil && site.Func != nil; site = site.Inner.Site() {
 			if slices.Contains(site.Func.Wrappers, site.Op) {
-				return at(site.Func.Scope, "")
+				return VariableMark(site.Func.Scope, "")
 			}
 		}
 	}
@@ -106,11 +108,11 @@ func variableOf(o *graph.Object) finding.Mark {
 	case o.Var != nil && o.Var.Scope.Func != nil:
 		return finding.Mark{}
 	case o.Var != nil:
-		return at(o.Var.Scope, o.Var.Name)
+		return VariableMark(o.Var.Scope, o.Var.Name)
 	case o.Value.Class != nil:
-		return at(o.Value.Class.Def.Scope, "")
+		return VariableMark(o.Value.Class.Def.Scope, "")
 	case o.Value.Func != nil:
-		return at(o.Value.Func.Scope, "")
+		return VariableMark(o.Value.Func.Scope, "")
 	}
 	return finding.Mark{}
 }
@@ -128,14 +130,15 @@ func (c *Chain) mark(o *graph.Object) finding.Mark {
 	case o.Has(graph.IsClass):
 		return finding.Mark{Sort: "class"}
 	case o.Value.Kind == resolve.Instance && o.Value.Class != nil && !o.Value.Is(model.AutogradContext):
-		return classMark(o.Value.Class.Def)
+		return ClassMark(o.Value.Class.Def)
 	case o.Has(graph.IsTensor):
 		return finding.Mark{Sort: "tensor"}
 	}
 	return finding.Mark{}
 }
 
-func classMark(class *ir.Class) finding.Mark {
+// ClassMark stands for an instance of the class.
+func ClassMark(class *ir.Class) finding.Mark {
 	return finding.Mark{Sort: "instance", Path: class.Scope.Module.Path, Name: class.Name}
 }
 

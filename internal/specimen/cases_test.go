@@ -40,9 +40,11 @@ var (
 	fileLine = regexp.MustCompile(`(?m)^# file: (.+)\n`)
 )
 
-func shortCases(t *testing.T) (all []shortCase) {
+func shortCases(t *testing.T) []shortCase { return casesIn(t, "cases") }
+
+func casesIn(t *testing.T, folder string) (all []shortCase) {
 	t.Helper()
-	paths, err := filepath.Glob(filepath.Join("..", "..", "testdata", "cases", "*.txtar"))
+	paths, err := filepath.Glob(filepath.Join("..", "..", "testdata", folder, "*.txtar"))
 	if err != nil || len(paths) == 0 {
 		t.Fatalf("no cases: %v", err)
 	}

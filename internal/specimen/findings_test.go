@@ -33,11 +33,13 @@ var families = map[string]struct {
 	"finalizer":          {[]string{"ULK011"}, false},
 	"dead-weakref":       {[]string{"ULK012"}, false},
 	// So does a bound method that joins a process-wide registry.
-	"global-registry": {[]string{"ULK013", "ULK001"}, false},
-	"exception-cycle": {[]string{"ULK014"}, false},
-	"frame-cycle":     {[]string{"ULK014"}, false},
-	"back-reference":  {[]string{"ULK015"}, false},
-	"local-class":     {[]string{"ULK016"}, false},
+	"global-registry":       {[]string{"ULK013", "ULK001"}, false},
+	"exception-cycle":       {[]string{"ULK014"}, false},
+	"frame-cycle":           {[]string{"ULK014"}, false},
+	"back-reference":        {[]string{"ULK015"}, false},
+	"growing-container":     {[]string{"ULK018"}, false},
+	"repeated-registration": {[]string{"ULK019"}, false},
+	"local-class":           {[]string{"ULK016"}, false},
 }
 
 // neverErrors are the families whose chain ends once its holder goes, so that a

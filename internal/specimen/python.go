@@ -7,6 +7,7 @@ import (
 	"encoding/json"
 	"os"
 	"os/exec"
+	"runtime"
 	"sync"
 	"testing"
 )
@@ -25,6 +26,8 @@ type Python struct {
 // Observation is the result of one run. Exactly one field is set.
 type Observation struct {
 	Outcome Outcome `json:"outcome"`
+	// Growing are those of the lines that were asked about at which memory grows.
+	Growing []int `json:"growing"`
 	// Missing names a library that the specimen needs and Python lacks.
 	Missing string `json:"missing"`
 	// Error is a traceback, or says how the process ended.
@@ -69,21 +72,40 @@ func StartPython(t testing.TB) *Python {
 // library is missing it skips the test, or fails it under CI=true.
 func (p *Python) Observe(t testing.TB, files ...string) Observation {
 	t.Helper()
-	p.mutex.Lock()
-	defer p.mutex.Unlock()
-	if err := p.requests.Encode(files); err != nil {
-		t.Fatalf("Python has stopped: %v", err)
-	}
-	var seen Observation
-	if err := p.answers.Decode(&seen); err != nil {
-		t.Fatalf("Python gave no answer: %v", err)
-	}
+	seen := p.ask(t, files, nil)
 	if seen.Missing != "" {
 		stop := t.Skipf
 		if os.Getenv("CI") == "true" {
 			stop = t.Fatalf
 		}
 		stop("needs %s: set UNLEAK_TEST_PYTHON to a Python that has it", seen.Missing)
+	}
+	return seen
+}
+
+// Sample runs the first of the files as a script, and looks at its memory each time that one of the lines runs.
+// Where a library is missing it skips the test, since the frameworks are too many to install for each run.
+func (p *Python) Sample(t testing.TB, files []string, lines []int) Observation {
+	t.Helper()
+	if runtime.GOOS != "linux" {
+		t.Skip("it asks glibc how much memory is in use")
+	}
+	seen := p.ask(t, files, append([]int{}, lines...))
+	if seen.Missing != "" {
+		t.Skipf("%s: set UNLEAK_TEST_PYTHON to a Python that has it", seen.Missing)
+	}
+	return seen
+}
+
+func (p *Python) ask(t testing.TB, files []string, lines []int) (seen Observation) {
+	t.Helper()
+	p.mutex.Lock()
+	defer p.mutex.Unlock()
+	if err := p.requests.Encode(map[string]any{"files": files, "lines": lines}); err != nil {
+		t.Fatalf("Python has stopped: %v", err)
+	}
+	if err := p.answers.Decode(&seen); err != nil {
+		t.Fatalf("Python gave no answer: %v", err)
 	}
 	return seen
 }

@@ -88,6 +88,10 @@ func wording(f finding.Finding) string {
 		}
 		add(name, fmt.Sprintf("%s [%s]", link.Message, strings.TrimSuffix(places+", "+link.Library, ", ")))
 	}
+	if f.Repeats.Reason != "" {
+		add("again", fmt.Sprintf("%s [%d]", f.Repeats.Reason, f.Repeats.Location.Start.Line))
+	}
+	add("adds", f.Repeats.Adds)
 	add("until", f.Until)
 	add("doubt", f.Doubt)
 	add("costly", f.Costly)

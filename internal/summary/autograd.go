@@ -131,7 +131,7 @@ func (w *contents) derive(n ir.Op, operands values) values {
 	}
 	for _, operand := range operands {
 		if operand.Has(graph.HasGraph) || operand.Value.Is(model.Trainable) || operand.Target(graph.Hook) != nil {
-			o.Facts |= graph.HasGraph | operand.Facts&graph.Backpropagated
+			o.Facts |= graph.HasGraph
 			w.link(o, operand, graph.Derived, "", w.site(n)).Initial = true
 		}
 	}
@@ -172,11 +172,6 @@ func (w autograd) actOnTensors(m modelled, args call) values {
 		o := w.tensor(m.node)
 		o.Facts |= graph.Detached
 		return w.one(o)
-	case model.Backward:
-		for _, o := range w.argumentFor(args, 0, "").values {
-			backpropagate(o)
-			o.Facts |= graph.Loss
-		}
 	case model.Apply:
 		return w.applyFunction(m)
 	case model.SavesTensors, model.MarksDirty, model.NonDifferentiable:
@@ -188,18 +183,6 @@ func (w autograd) actOnTensors(m modelled, args call) values {
 		}
 	}
 	return m.result
-}
-
-func backpropagate(o *graph.Object) {
-	if o.Has(graph.Backpropagated) {
-		return
-	}
-	o.Facts |= graph.Backpropagated
-	for _, e := range o.Scan() {
-		if e.Role == graph.Derived {
-			backpropagate(e.To)
-		}
-	}
 }
 
 // applyFunction runs an autograd function with a new ctx, which its result keeps.
@@ -220,42 +203,4 @@ func (w autograd) applyFunction(m modelled) values {
 	e := w.link(result[0], ctx, graph.GradFn, "", w.site(m.node))
 	e.Initial, e.Library = true, m.row.Source
 	return result
-}
-
-// accumulate does `target += added` for what may be tensors.
-func (w autograd) accumulate(target ir.Op, old, added values, site graph.Site) {
-	if target.Is(ir.Load) {
-		if w.branch.Repeats() && w.noGrad == 0 {
-			total := w.made(resolve.Anything, target)
-			total.Shape, total.Name = graph.Sum, target.Name()
-			for _, o := range added {
-				w.link(total, o, graph.Total, "", site)
-			}
-		}
-		w.write(target.Var(), w.combine(site.Statement, old, added))
-		return
-	}
-	if w.noGrad > 0 {
-		return
-	}
-	sum := w.made(resolve.Anything, site.Statement)
-	sum.Shape = graph.Sum
-	// In `value * count` it is a caller that knows which of them has a graph.
-	site.Value.Walk(func(n ir.Op) bool {
-		if n.Is(ir.Load) {
-			added = w.union(added, w.eval(n))
-		}
-		return n.Is(ir.Operate)
-	})
-	for _, o := range added {
-		if o.Has(graph.HasGraph) || o.Origin == graph.Param {
-			w.link(sum, o, graph.Derived, "", site).Initial = true
-		}
-	}
-	if len(sum.Out) == 0 {
-		return
-	}
-	for _, holder := range w.eval(target.Arg(0)) {
-		w.link(holder, sum, graph.Total, target.Key(), site)
-	}
 }

@@ -59,6 +59,9 @@ func (e *Engine) Fork(ctx context.Context) *Engine {
 	return &Engine{Resolver: &resolver, project: e.project, ctx: ctx, used: map[uint64]bool{}}
 }
 
+// Context returns the context that the Engine was forked with.
+func (e *Engine) Context() context.Context { return e.ctx }
+
 // Forget drops the summaries of a module that the Loader no longer keeps.
 func (e *Engine) Forget(m *ir.Module) {
 	e.Resolver.Forget(m)

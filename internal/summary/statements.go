@@ -182,13 +182,9 @@ func (w *walker) augment(n ir.Op) {
 			return
 		}
 	}
-	if n.Name() != "+" || len(added) == 0 {
-		if len(old) == 0 && target.Is(ir.Load) {
-			w.write(target.Var(), w.combine(n, added, nil))
-		}
-		return
+	if target.Is(ir.Load) && (len(old) == 0 || n.Name() == "+" && len(added) > 0) {
+		w.write(target.Var(), w.combine(n, old, added))
 	}
-	w.autograd().accumulate(target, old, added, site)
 }
 
 func (w *walker) delete(target ir.Op) {

@@ -16,7 +16,7 @@ type summariser struct {
 }
 
 // passedFacts are those that hold for an argument if they hold for the parameter.
-const passedFacts = graph.IsTensor | graph.Escaped | graph.Backpropagated | graph.Dirty | graph.Textual | graph.Pinned
+const passedFacts = graph.IsTensor | graph.Escaped | graph.Dirty | graph.Textual | graph.Pinned
 
 // summarise returns the summary of the graph. The earlier one is that of the last round, or nil.
 func (w *walker) summarise(earlier *Summary) *Summary {

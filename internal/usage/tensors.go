@@ -6,7 +6,6 @@ import (
 
 	"unleak/internal/ir"
 	"unleak/internal/model"
-	"unleak/internal/resolve"
 )
 
 // This file says whether code needs a tensor's graph.
@@ -34,11 +33,4 @@ func (f *File) IsGraphNode(attribute string) bool {
 // IsReadThroughOutput reports whether the file gets at an attribute of a context from outside, as in `y.grad_fn.mask`.
 func (f *File) IsReadThroughOutput(attribute string) bool {
 	return slices.ContainsFunc(f.Attributes(attribute), func(op ir.Op) bool { return f.IsGraphNode(op.Arg(0).Name()) })
-}
-
-// IsDifferentiated reports whether the file calls backward on something that is made from the variable or attribute of that name.
-func (f *File) IsDifferentiated(name string) bool {
-	return slices.ContainsFunc(f.Attributes(resolve.Backward), func(op ir.Op) bool {
-		return op.Contains(func(part ir.Op) bool { return part.Name() == name })
-	})
 }

@@ -26,5 +26,5 @@ class Swish(torch.autograd.Function):
 def scenario():
     y = Swish.apply(torch.zeros((), requires_grad=True))
     y.backward()
-    HISTORY.append(y)  # leak
+    HISTORY.append(y)  # note ULK009
     return weakref.ref(y.grad_fn.gate)

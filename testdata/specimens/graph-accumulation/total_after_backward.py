@@ -1,5 +1,4 @@
 # outcome: forever
-# expect: note
 """A running total of losses keeps each step's graph nodes even after backward."""
 import weakref
 
@@ -29,5 +28,5 @@ def scenario():
         loss.grad_fn.metadata["marker"] = marker
         return loss
 
-    TOTALS.append(train(step, [1.0, 2.0]))
+    TOTALS.append(train(step, [1.0, 2.0]))  # note ULK009
     return weakref.ref(marker)

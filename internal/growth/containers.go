@@ -1,0 +1,282 @@
+package growth
+
+import (
+	"math"
+	"slices"
+	"strconv"
+
+	"unleak/internal/ir"
+	"unleak/internal/model"
+	"unleak/internal/resolve"
+)
+
+// contents is what a container holds, and what has been done with that.
+type contents struct {
+	// parts are the elements that a display has made it with, and added the others.
+	parts []argument
+	added []*value
+	// factory makes a missing item.
+	factory *value
+	// limit is the most that it holds: 0 for no limit, and unknownLimit for one that is not known.
+	limit int
+	// measured is set when its size is compared with a limit.
+	measured bool
+	// reads are the times at which all of it was read, and lookUps those at which one item was.
+	reads, lookUps []int32
+}
+
+const unknownLimit = -1
+
+// anyBetween reports whether one of the times is after one time and before another.
+func anyBetween(times []int32, after, before int32) bool {
+	return slices.ContainsFunc(times, func(t int32) bool { return after < t && t < before })
+}
+
+const never = math.MaxInt32
+
+// anyKey is the label of the items whose keys are no constants.
+const anyKey = "?"
+
+func (v *value) label() string {
+	switch {
+	case v.is(isConstant) && v.is(isText):
+		return strconv.Quote(v.text)
+	case v.is(isConstant) && v.is(hasCount) && v.count >= 0:
+		return strconv.Itoa(v.count)
+	}
+	return anyKey
+}
+
+func (r *run) itemCell(o *value, label string) *cell {
+	c := r.field(o, "["+label+"]")
+	c.isItem = true
+	return c
+}
+
+// consult notes that result is from a look into the container.
+func (r *run) consult(result, container, key *value) {
+	if result.subject == nil {
+		result.subject, result.key = container, key
+	}
+	if container.contents != nil {
+		container.lookUps = append(container.lookUps, r.tick())
+	}
+}
+
+// readAll notes that the program uses everything in v.
+func (r *run) readAll(v *value) {
+	if v.contents != nil && r.recalling == 0 {
+		v.reads = append(v.reads, r.tick())
+	}
+}
+
+func (r *run) subscript(n ir.Op) *value {
+	holder, key := r.eval(n.Arg(0)), r.eval(n.Arg(1))
+	switch {
+	case holder.static.Kind == resolve.Definition, holder.static.Kind == resolve.External && holder.variety == nil:
+		return holder // a generic class with its arguments
+	case r.method(holder, "__getitem__") != nil:
+		return r.callMethod(holder, "__getitem__", call{op: n, args: []argument{{value: key, op: n.Arg(1)}}})
+	case holder.contents != nil && len(holder.added) > 0 && key.is(hasCount) && key.count == -1:
+		r.consult(r.noted(n), holder, key)
+		return holder.added[len(holder.added)-1]
+	case holder.static.Is(model.Sequence) && n.Arg(1).Is(ir.Slice):
+		// The last few are no use of the rest.
+		if !n.Arg(1).Has(ir.Skips) {
+			r.readAll(holder)
+		}
+		part := r.make(holder.static, n)
+		part.added, part.after = holder.held(), []*value{holder}
+		return part
+	}
+	return r.item(holder, key, store{place: n, holder: n.Arg(0)})
+}
+
+// item returns holder[key]. A defaultdict gains the key.
+func (r *run) item(holder, key *value, at store) *value {
+	if holder.contents != nil && holder.factory != nil {
+		c := r.itemCell(holder, key.label())
+		if c.value == nil {
+			made := r.invoke(holder.factory, call{op: at.place})
+			made.born = holder.born
+			r.put(c, made)
+		}
+		r.record(&Addition{Kind: Entry, holder: holder, key: key, value: c.value}, at)
+	}
+	item := r.pick(holder, key.label(), at.place)
+	if key.is(isText) {
+		r.varyPart(item, holder, key.text)
+	}
+	r.noteMember(item, key)
+	r.consult(r.noted(at.place), holder, key)
+	if item.home != nil && item.home.owner == holder && item.is(isGuess) {
+		item.subject, item.key = holder, key
+	}
+	return item
+}
+
+// noted returns a value that only the condition in progress sees.
+func (r *run) noted(n ir.Op) *value {
+	v := r.unknown(n)
+	if r.testing != nil {
+		r.testing.values = append(r.testing.values, v)
+	}
+	return v
+}
+
+// pick returns the item of o under a label.
+func (r *run) pick(o *value, label string, n ir.Op) *value {
+	position, err := strconv.Atoi(label)
+	switch {
+	case o.contents != nil && err == nil && position < len(o.parts) && !o.static.Is(model.Mapping):
+		return o.parts[position].value
+	case o.is(isPair) && label != "0":
+		return r.plain(n, isTensor)
+	case o.is(isEither) && !o.from[0].is(isConstant):
+		return r.either(r.pick(o.from[0], label, n), r.pick(o.from[1], label, n))
+	}
+	c := r.itemCell(o, label)
+	if other := o.cells["["+anyKey+"]"]; c.value == nil && other != nil && other.value != nil {
+		return r.read(other)
+	}
+	if c.value == nil {
+		item := r.someItem(o, n)
+		if c.value = item; item.home == nil {
+			item.home = c
+		}
+	}
+	return r.read(c)
+}
+
+// someItem returns any item of o.
+func (r *run) someItem(o *value, n ir.Op) *value {
+	if o.contents != nil && !o.is(isTensor) {
+		if held := o.held(); len(held) > 0 {
+			return held[0]
+		}
+	}
+	var v *value
+	switch item := o.static.Item; {
+	case o.hasSources():
+		v = r.derive(n, o)
+		v.network, v.facts = o.network, v.facts&^isTensor|o.facts&isTensor
+	case item != nil && item.Kind != resolve.Function:
+		v = r.make(item, n)
+	default:
+		v = r.unknown(n)
+	}
+	v.born, v.after, v.facts = o.born, []*value{o}, v.facts|isGuess
+	if o.variety != nil && !o.variety.inParts {
+		v.variety = o.variety
+	}
+	return v
+}
+
+// element returns what one turn of a loop over o gets.
+func (r *run) element(o *value, n ir.Op) *value {
+	r.readAll(o)
+	if r.isNetwork(o, "") {
+		return r.guessAttribute(o, "(part)", n)
+	}
+	if o.static.Is(model.Mapping) || o.contents == nil && !o.hasSources() {
+		v := r.computed(n, o)
+		v.variety = o.variety
+		return v
+	}
+	return r.someItem(o, n)
+}
+
+// setItem does `holder[key] = v`.
+func (r *run) setItem(holder, key, v *value, at store) {
+	switch {
+	case r.method(holder, "__setitem__") != nil:
+		r.callMethod(holder, "__setitem__", call{op: at.place, args: []argument{{value: key, op: at.place.Arg(1)}, {value: v, op: at.value}}})
+	case holder.static.Is(model.Tensor) && r.mayHaveGraph(v):
+		// The tensor keeps the graph of each write.
+		holder.facts |= isTensor
+		r.add(holder, nil, v, at)
+	case holder.static.Is(model.Sequence):
+		holder.added = append(holder.added, v)
+		r.record(&Addition{Kind: Entry, holder: holder, key: key, value: v, replaces: true}, at)
+	default:
+		c := r.itemCell(holder, key.label())
+		if c.value != nil && c.value.contents != nil && key.variety != nil {
+			c.value = nil // that of another key
+		}
+		replaced := c.value
+		if r.write(c, v, at); holder.contents != nil {
+			holder.parts = slices.DeleteFunc(slices.Clone(holder.parts), func(part argument) bool { return part.value == replaced })
+			r.record(&Addition{Kind: Entry, holder: holder, key: key, value: v}, at)
+		}
+	}
+}
+
+// add puts v in the container. If there is a key, only a new one adds anything.
+func (r *run) add(holder, key, v *value, at store) {
+	if holder.contents == nil {
+		holder.contents = &contents{}
+	}
+	holder.added, holder.turns = append(holder.added, v), nil
+	r.record(&Addition{Kind: Entry, holder: holder, key: key, value: v}, at)
+}
+
+// setDefault does `holder.setdefault(key, v)`.
+func (r *run) setDefault(holder, key, v *value, at store) *value {
+	c := r.itemCell(holder, key.label())
+	r.record(&Addition{Kind: Entry, holder: holder, key: key, value: v}, at)
+	if c.value == nil || c.value.is(isGuess) {
+		if v.contents != nil {
+			v.born = holder.born
+		}
+		r.put(c, v)
+	}
+	r.consult(r.noted(at.place), holder, key)
+	r.noteMember(c.value, key)
+	return c.value
+}
+
+// update does `holder.update(...)`, or makes a dict.
+func (r *run) update(holder *value, c call) {
+	for _, arg := range c.args {
+		at := store{place: c.op, value: arg.op, holder: c.receiver()}
+		switch {
+		case arg.name != "":
+			r.write(r.itemCell(holder, strconv.Quote(arg.name)), arg.value, at)
+			if holder.contents != nil && holder.op == c.op {
+				holder.parts = append(holder.parts, arg)
+			}
+		case arg.op.Is(ir.Dict) && arg.op.Arg(0).Is(ir.Pair) && len(arg.value.parts) > 0 && arg.op.Arg(0).Arg(0).Is(ir.Load):
+			r.setItem(holder, r.eval(arg.op.Arg(0).Arg(0)), arg.value.parts[0].value, at)
+		case holder.contents != nil:
+			r.readAll(arg.value)
+			holder.added = append(holder.added, arg.value.held()...)
+		}
+	}
+}
+
+// tuples returns what a loop gets from zip, enumerate or items. A nil source stands for the counter.
+func (r *run) tuples(n ir.Op, sources ...*value) *value {
+	list, tuple := r.make(r.Literal(ir.List), n), r.make(r.Literal(ir.Tuple), n)
+	for _, source := range sources {
+		part := r.plain(n, isNumber|isGuess)
+		if source != nil {
+			part = r.element(source, n)
+			if list.turns == nil || source.turns != nil && source.turns.pace == Fixed {
+				list.turns = source.turns
+			}
+		}
+		tuple.parts = append(tuple.parts, argument{value: part})
+	}
+	list.added, list.after = []*value{tuple}, sources
+	return list
+}
+
+func (r *run) pairs(mapping *value, n ir.Op) *value {
+	list := r.tuples(n, mapping, mapping)
+	if r.isNetwork(mapping, "") {
+		list.turns = &turns{pace: Fixed}
+	} else {
+		list.added[0].parts[1].value = r.pick(mapping, anyKey, n)
+	}
+	return list
+}

@@ -1,0 +1,89 @@
+package growth
+
+import (
+	"slices"
+
+	"unleak/internal/ir"
+	"unleak/internal/model"
+	"unleak/internal/resolve"
+)
+
+// function returns a function that is defined once, with its decorators applied.
+func (r *run) function(f *ir.Func) *value {
+	if known := r.closures[f]; known != nil {
+		return known
+	}
+	saved, testing := r.position, r.testing
+	r.position, r.testing = position{}, nil
+	clock := r.clock
+	r.clock = -1 << 24 // Its decorators have run before anything else.
+	v := r.closure(f)
+	r.position, r.testing, r.clock = saved, testing, clock
+	return v
+}
+
+// closure runs the definition of f.
+func (r *run) closure(f *ir.Func) *value {
+	r.ReadsFunc(f)
+	v := r.unknown(f.Op)
+	v.callable = &callable{function: f, outer: r.frame}
+	r.closures[f] = v
+	for _, decorator := range slices.Backward(f.Decorators()) {
+		v = r.decorate(v, decorator)
+	}
+	r.closures[f] = v
+	return v
+}
+
+// decorate applies one decorator. One that is not understood is taken to call the function.
+func (r *run) decorate(function *value, n ir.Op) *value {
+	static, name := r.Expr(n.Callee()), n.Callee().Name()
+	wrapper := r.unknown(function.op)
+	wrapper.callable = &callable{wrapped: function}
+	switch {
+	case static.Names(model.NoGrad), r.conventions.NoGrads.Match(name):
+		wrapper.noGrad = true
+	case static.Kind == resolve.External && len(static.Calls) > 0 && static.Calls[0].Does == model.Memoize:
+		wrapper.cache = r.cache(static.Calls[0], n)
+	case static.Kind == resolve.Function && static.Func.Module() == r.module && r.recalling == 0:
+		decorator := r.eval(n)
+		if made := r.invoke(decorator, call{n, []argument{{value: function}}}); made.callable != nil {
+			return made
+		}
+		return function
+	case r.conventions.Memoizers.Match(name):
+		wrapper.once = true
+	default:
+		return function
+	}
+	return wrapper
+}
+
+// cache returns the table of a caching decorator.
+func (r *run) cache(row *model.Call, decorator ir.Op) *value {
+	table := r.make(r.Literal(ir.Dict), decorator).with(isMade | isImmortal)
+	unbounded := len(row.Params) == 0 || decorator.Is(ir.Call) && decorator.Any(func(arg ir.Op) bool {
+		if arg.Is(ir.Keyword) && arg.Name() == row.Params[0] {
+			arg = arg.Arg(0)
+		}
+		return arg.Is(ir.None) || arg.Is(ir.Dict) && decorator.Len() == 2 // no size, or a plain dict and no key function
+	})
+	if !unbounded {
+		table.limit = unknownLimit
+	}
+	return table
+}
+
+func (r *run) onceFor(keys []*value, outer *guard) *guard {
+	return &guard{outer: outer, clock: r.tick(), once: true, keys: keys}
+}
+
+// cacheWithin returns the table of a memoized function, or v itself if it has none.
+func (v *value) cacheWithin() *value {
+	for inner := v; inner != nil && inner.callable != nil; inner = inner.wrapped {
+		if inner.cache != nil {
+			return inner.cache
+		}
+	}
+	return v
+}

@@ -1,0 +1,200 @@
+package growth
+
+import (
+	"slices"
+
+	"unleak/internal/ir"
+	"unleak/internal/model"
+	"unleak/internal/resolve"
+)
+
+// guard is a condition that the code in progress runs under.
+type guard struct {
+	outer *guard
+	clock int32
+	// cells and values are what the test has read.
+	cells  []*cell
+	values []*value
+	// absent is set on the branch for a value that is None, empty or missing.
+	absent bool
+	// once is set if the test holds in just a few turns. keys, if it is set too, are the arguments for each of which it does.
+	once bool
+	keys []*value
+}
+
+// test evaluates a condition, and returns the guards for its two branches.
+func (r *run) test(n ir.Op) [2]*guard {
+	outer := r.testing
+	yes := &guard{outer: r.guard, clock: r.tick()}
+	r.testing = yes
+	r.eval(n)
+	r.testing = outer
+	no := *yes
+	negated := false
+	for ; n.Is(ir.Not); n = n.Arg(0) {
+		negated = !negated
+	}
+	switch name := n.Name(); {
+	case !n.Is(ir.Compare), name == "is not", name == "in":
+		no.absent = true
+	case name == "is", name == "not in":
+		yes.absent = true
+	}
+	// step == 0, or step < 3
+	n.Walk(func(n ir.Op) bool {
+		if n.Is(ir.Compare) && n.Len() == 2 && n.Arg(0).Is(ir.Load) && r.frame != nil && r.isCounter(r.variable(n.Arg(0).Var()).value) {
+			limit, known := countOf(n.Arg(1))
+			few := known && limit < many
+			yes.once = yes.once || n.Name() == "==" || few && n.Name()[0] == '<'
+			no.once = no.once || n.Name() == "!=" || few && n.Name()[0] == '>'
+		}
+		return n.Is(ir.And)
+	})
+	if negated {
+		return [2]*guard{&no, yes}
+	}
+	return [2]*guard{yes, &no}
+}
+
+func (r *run) isCounter(v *value) bool {
+	for p := r.repeat; p != nil && v.is(isNumber); p = p.outer {
+		if v.variety.isNewIn(p) || slices.Contains(p.members, v) {
+			return true
+		}
+	}
+	return false
+}
+
+// afterFailure returns the guard of an except clause. One for a failed look-up is the branch for a missing value.
+func (r *run) afterFailure(tried, handler ir.Op, outer *guard) *guard {
+	caught := handler.Arg(0).Name()
+	if first := tried.Arg(0); caught == "KeyError" || caught == "AttributeError" || caught == "NameError" {
+		if first.Is(ir.Return) || first.Is(ir.Assign) {
+			first = first.Last()
+		}
+		if first.Is(ir.Item) || first.Is(ir.Attr) || first.Is(ir.Load) {
+			r.guard = outer
+			return r.test(first)[1]
+		}
+	}
+	return outer
+}
+
+// findsEmpty reports whether g is the branch for the cell having no value yet.
+//
+//	if self.mean is None: self.mean = x
+func (g *guard) findsEmpty(c *cell) bool {
+	if g == nil {
+		return false
+	}
+	return g.once || g.absent && (slices.Contains(g.cells, c) || slices.ContainsFunc(g.values, func(v *value) bool {
+		return v.home == c || c.isItem && v.subject == c.owner
+	}))
+}
+
+// stops reports whether g keeps an addition to the holder from being made in every turn of p.
+func (r *run) stops(g *guard, p *Repeat, a *Addition) bool {
+	holder := a.holder
+	isNew := func(key *value) bool { return r.varietyOf(key).isNewIn(p) }
+	if g.once {
+		return !slices.ContainsFunc(g.keys, isNew)
+	}
+	// if not self.ready: ...; self.ready = True
+	latches := func(c *cell) bool {
+		return c != nil && !c.isItem && c.born < p.start && c.written > g.clock && !c.under.excludes(g) && c.outlives(p)
+	}
+	return slices.ContainsFunc(g.cells, latches) || slices.ContainsFunc(g.values, func(v *value) bool {
+		switch {
+		case v.key != nil && !g.absent && v.subject != holder && a.key != nil && isNew(v.key):
+			// if name not in PAGES: return
+			return v.subject.born < p.start && r.varietyOf(v.key) == r.varietyOf(a.key) && !r.isAddedTo(v.subject, 0)
+		case v.key != nil:
+			return v.subject.born < p.start && !isNew(v.key) && r.isAddedTo(v.subject, g.clock)
+		case v.is(isGuess) && holder != nil && v.owner() == holder:
+			return true // if not logger.handlers:
+		case holder != nil && (v == holder || v.is(isSize) && v.subject == holder):
+			return g.absent && holder.contents != nil && !slices.ContainsFunc(g.values, func(other *value) bool { return other.key != nil })
+		}
+		return latches(v.home)
+	})
+}
+
+// excludes reports whether g is under the other branch of the test of another guard.
+func (g *guard) excludes(other *guard) bool {
+	for ; g != nil; g = g.outer {
+		if g.clock == other.clock {
+			return g != other
+		}
+	}
+	return false
+}
+
+// outlives reports whether the cell brings a value from one turn into the next.
+func (c *cell) outlives(p *Repeat) bool {
+	return !c.isLocal() && c.variable == nil || !slices.ContainsFunc(c.resets[:max(0, len(c.resets)-1)], func(reset release) bool { return p.during(reset.clock) })
+}
+
+func (r *run) isAddedTo(container *value, since int32) bool {
+	return slices.ContainsFunc(r.additions, func(a *Addition) bool { return a.holder == container && a.clock > since })
+}
+
+// truth evaluates a test that has the same result in every turn and every call from this place.
+func (r *run) truth(n ir.Op) (truth, known bool) {
+	if n.IsTypeChecking() {
+		return false, true
+	}
+	switch n.Code() {
+	case ir.Not:
+		truth, known = r.truth(n.Arg(0))
+		return !truth, known
+	case ir.And, ir.Or:
+		left, leftKnown := r.truth(n.Arg(0))
+		right, rightKnown := r.truth(n.Arg(1))
+		decisive := n.Is(ir.Or)
+		if leftKnown && left == decisive || rightKnown && right == decisive {
+			return decisive, true
+		}
+		return !decisive, leftKnown && rightKnown
+	case ir.Compare:
+		if v := r.constant(n.Arg(0)); v != nil && n.Arg(1).Is(ir.None) && (n.Name() == "is" || n.Name() == "is not") {
+			return v.is(isNone) == (n.Name() == "is"), true
+		}
+	case ir.Call:
+		return r.testsTensor(n)
+	}
+	v := r.constant(n)
+	return v.is(isTrue), v.is(isTrue | isFalse | isNone)
+}
+
+// constant returns the value of a literal, or of a variable that has only ever been bound to one.
+func (r *run) constant(n ir.Op) *value {
+	if n.IsConstant() {
+		return r.literal(n)
+	}
+	if !n.Is(ir.Load) || len(n.Var().Bindings) != 1 || n.Var().Scope.Func == nil {
+		return nil
+	}
+	v := r.variable(n.Var()).value
+	if !v.is(isConstant) || v.home.variable == nil || len(v.home.variable.Bindings) != 1 || !v.home.isLocal() {
+		return nil
+	}
+	return v
+}
+
+// testsTensor evaluates `isinstance(x, Tensor)` and its kin for an x that is known to be a tensor.
+func (r *run) testsTensor(n ir.Op) (truth, known bool) {
+	if !n.Arg(1).Is(ir.Load) || r.frame == nil {
+		return false, false
+	}
+	if v := r.variable(n.Arg(1).Var()).value; !v.is(isTensor) || !v.hasSources() {
+		return false, false
+	}
+	switch callee := r.Expr(n.Arg(0)); {
+	case callee.Kind != resolve.External:
+	case r.lists.TensorTests.Match(callee.Name):
+		return true, true
+	case callee.Name == "builtins.isinstance":
+		return n.Arg(2).Contains(func(class ir.Op) bool { return !class.Is(ir.Tuple) && r.Expr(class).Names(model.Tensor) }), true
+	}
+	return false, false
+}

@@ -1,0 +1,128 @@
+package growth
+
+import (
+	"slices"
+
+	"unleak/internal/ir"
+	"unleak/internal/model"
+)
+
+// index has the names in one file's code.
+type index struct {
+	uses map[string][]use
+	// releasers has, for a variable or an attribute, the functions that take something out of it or replace it.
+	releasers map[string][]*ir.Func
+	// freezers are the functions that switch the gradients of some parameter.
+	freezers []*ir.Func
+}
+
+type use struct {
+	op     ir.Op
+	in     *ir.Func
+	isCall bool
+}
+
+func (r *run) index(m *ir.Module) *index {
+	if known := r.indexes[m]; known != nil {
+		return known
+	}
+	r.ReadsCode(m)
+	x := &index{uses: map[string][]use{}, releasers: map[string][]*ir.Func{}}
+	for _, f := range m.Funcs {
+		var callee ir.Op
+		own(f, func(n ir.Op) {
+			switch n.Code() {
+			case ir.Call:
+				callee = n.Arg(0)
+			case ir.Load, ir.Attr:
+				x.uses[n.Name()] = append(x.uses[n.Name()], use{n, f, n == callee})
+				if name := n.Name(); n.Is(ir.Attr) && (r.conventions.GradientFlags.Match(name) || r.conventions.GradientFlags.Match(name[:len(name)-1])) {
+					x.freezers = append(x.freezers, f)
+				}
+			}
+			for _, emptied := range r.emptiedBy(n) {
+				for _, name := range namesOf(emptied) {
+					x.releasers[name] = append(x.releasers[name], f)
+				}
+			}
+		})
+	}
+	if r.indexes == nil {
+		r.indexes = map[*ir.Module]*index{}
+	}
+	r.indexes[m] = x
+	return x
+}
+
+// own visits the operations of f, without those of the functions inside it.
+func own(f *ir.Func, visit func(ir.Op)) {
+	f.Code().Walk(func(n ir.Op) bool {
+		visit(n)
+		return !n.Is(ir.Closure)
+	})
+}
+
+// emptiedBy returns the places that one operation takes something out of, or replaces.
+func (r *run) emptiedBy(n ir.Op) (places []ir.Op) {
+	switch n.Code() {
+	case ir.Attr:
+		if r.conventions.Removers.Match(n.Name()) || n.Name() == "difference_update" || n.Name() == "get_nowait" || n.Name() == "detach_" {
+			return []ir.Op{n.Arg(0)}
+		}
+	case ir.Call:
+		if n.Len() > 1 && slices.ContainsFunc(r.lists.Drainers, func(name string) bool { return model.LastName(name) == n.Arg(0).Name() }) {
+			return []ir.Op{n.Arg(1)}
+		}
+	case ir.Augment:
+		if n.Name() == "-" || n.Name() == "&" {
+			return []ir.Op{n.Arg(0)}
+		}
+	case ir.Delete, ir.Assign, ir.Declare:
+		for i, place := range n.Args(0) {
+			if !n.Is(ir.Delete) && (place == n.Last() || n.Is(ir.Declare) && i > 0) {
+				break
+			}
+			place.Walk(func(part ir.Op) bool {
+				keyed := part.Is(ir.Item) && !n.Is(ir.Delete) && !part.Arg(1).Is(ir.Slice)
+				if part.Is(ir.Attr) || part.Is(ir.Item) && (!keyed || isEmpty(n.Last())) || part.Is(ir.Load) && part.Var().Scope.Func == nil {
+					places = append(places, part)
+				}
+				return part.Is(ir.Tuple) || part.Is(ir.List)
+			})
+		}
+	}
+	return places
+}
+
+// isEmpty reports whether n makes a list that starts anew, as in `hits[ip] = [t for t in hits[ip] if t > cut]`.
+func isEmpty(n ir.Op) bool {
+	return n.Is(ir.Collect) || n.Is(ir.List) && n.Len() == 0 || n.Is(ir.Item) && n.Arg(1).Is(ir.Slice)
+}
+
+// namesOf returns the attribute or variable that a place is in, and those that a local variable is an alias of.
+func namesOf(n ir.Op) []string {
+	n = containerOf(n)
+	names := []string{n.Key()}
+	if v := n.Var(); v != nil && v.Scope.Func != nil {
+		for _, b := range v.Bindings {
+			if b.Kind == ir.Assigned {
+				names = append(names, containerOf(b.Value()).Key())
+			}
+		}
+	}
+	return names
+}
+
+// containerOf returns `self.rows` for `self.rows[i]` and `self.rows.get(i)`.
+func containerOf(n ir.Op) ir.Op {
+	for {
+		switch callee := n.Callee(); {
+		case n.Is(ir.Item):
+			n = n.Arg(0)
+		case n.Is(ir.Call) && callee.Is(ir.Attr) && (callee.Name() == "get" || callee.Name() == "setdefault"):
+			n = callee.Arg(0)
+		default:
+			return n
+		}
+	}
+}

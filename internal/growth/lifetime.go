@@ -1,0 +1,43 @@
+package growth
+
+import "unleak/internal/ir"
+
+// Lifetime says how long a holder lasts.
+type Lifetime uint8
+
+// The lifetimes.
+const (
+	// Call is that of a function's variables.
+	Call Lifetime = iota
+	// Owner is that of an object that was there before the call.
+	Owner
+	Process
+)
+
+// Lifetime says how long the holder lasts.
+func (a *Addition) Lifetime() Lifetime {
+	top := a.cell
+	if lineage := a.lineage(); len(lineage) > 0 {
+		last := lineage[len(lineage)-1]
+		switch top = last.home; {
+		case last.is(isImmortal) || last.static.Fixed():
+			return Process
+		case last.is(isReceiver | isGuess):
+			return Owner
+		}
+	}
+	switch {
+	case top == nil || top.isLocal():
+		return Call
+	case top.variable != nil && (top.variable.Scope.Func == nil || top.value.is(isDefault)):
+		return Process
+	}
+	return Owner
+}
+
+// PosesAsOwn reports whether the container is shared although it looks like one instance's or one call's own.
+func (a *Addition) PosesAsOwn() bool {
+	f := a.frame.function
+	throughSelf := a.at.holder.Is(ir.Attr) && f.Class != nil && a.at.holder.Arg(0).Var() == f.First() && a.frame.cells[0].value.class() != nil
+	return a.holder.is(isDefault) || a.holder.is(viaInstance) && throughSelf
+}

@@ -1,0 +1,298 @@
+package growth
+
+import (
+	"slices"
+	"strconv"
+	"strings"
+
+	"unleak/internal/ir"
+	"unleak/internal/model"
+	"unleak/internal/resolve"
+)
+
+// gradMode says whether autograd records what is computed.
+type gradMode uint8
+
+const (
+	gradIsOn gradMode = iota
+	gradMayBeOff
+	gradIsOff
+)
+
+// backward is a backward pass.
+type backward struct {
+	roots   []*value
+	clock   int32
+	retains bool
+	// reached are the values that the roots were computed from, once the run has ended.
+	reached map[*value]bool
+}
+
+func (r *run) usesTensors() bool {
+	top, _, _ := strings.Cut(r.Models.Principal(model.Tensor).Names[0], ".")
+	return r.Imports(r.module, top) || r.imports(top)
+}
+
+func (r *run) mode() gradMode {
+	if r.gradOff {
+		return gradIsOff
+	}
+	return r.grad
+}
+
+// gradUnder returns the mode inside `with manager:`.
+func (r *run) gradUnder(manager *value, n ir.Op) gradMode {
+	switch {
+	case r.lists.GradSwitches.Match(manager.path):
+		return r.gradSetBy(manager.after)
+	case manager.static.Is(model.NoGrad), r.conventions.NoGrads.Match(n.Callee().Name()):
+		return gradIsOff
+	case manager.op.Is(ir.Call) && manager.path != "" || manager.static.Kind == resolve.Instance:
+		return r.grad
+	}
+	// with torch.no_grad() if testing else nullcontext():
+	if manager.is(isEither|isGuess) && !n.Is(ir.Call) && !n.Is(ir.Attr) {
+		return max(r.grad, gradMayBeOff)
+	}
+	return r.grad
+}
+
+func (r *run) gradSetBy(args []*value) gradMode {
+	switch {
+	case len(args) == 0 || args[0].is(isTrue):
+		return gradIsOn
+	case args[0].is(isFalse):
+		return gradIsOff
+	}
+	return gradMayBeOff
+}
+
+// switchGrad does `set_grad_enabled(flag)` as a statement.
+func (r *run) switchGrad(name string, c call) {
+	if len(c.args) > 0 && r.recalling == 0 && r.lists.GradSwitches.Match(name) {
+		r.gradOff = r.gradSetBy(c.values()) != gradIsOn
+	}
+}
+
+// setGradientFlag does `o.requires_grad = flag`. For one of a network's parameters it freezes them all.
+func (r *run) setGradientFlag(o, flag *value) {
+	if flag.is(isTrue) {
+		o.facts |= isTrainable
+		return
+	}
+	o.facts = o.facts&^isTrainable | isFrozen
+	if owner := o.owner(); owner != nil && o.is(isGuess) {
+		owner.facts |= isFrozen
+	}
+	for _, source := range o.after {
+		if source != nil && r.isNetwork(source, "") {
+			source.facts |= isFrozen
+		}
+	}
+}
+
+// isNetwork reports whether v has parameters, going by its name if there is one and nothing else is known.
+func (r *run) isNetwork(v *value, name string) bool {
+	switch {
+	case v.static.Is(model.Differentiable):
+		return !v.static.Is(model.Stateless)
+	case v.is(isNetwork):
+		return true
+	case name == "" || v.callable != nil || v.static.Kind != resolve.Unknown || v.hasSources() || v.path != "" && !strings.HasSuffix(v.path, ".from_pretrained"):
+		return false
+	}
+	return r.conventions.Networks.Match(strings.ToLower(name)) && r.usesTensors()
+}
+
+// parameters returns the list of a network's parameters, in which one stands for all.
+func (r *run) parameters(network *value, method string, n ir.Op) *value {
+	list, parameter := r.make(r.Literal(ir.List), n), r.guessAttribute(network, "(parameter)", n)
+	parameter.facts, parameter.path = parameter.facts|isTrainable|isTensor|network.facts&isFrozen, ""
+	if list.added = []*value{parameter}; strings.HasPrefix(method, "named_") {
+		list = r.tuples(n, r.unknown(n), list)
+	}
+	list.turns = &turns{pace: Fixed}
+	return list
+}
+
+// adoptLayers makes a library's network the owner of those that it is built from.
+func (r *run) adoptLayers(network *value, c call) {
+	for i, arg := range c.args {
+		if arg.value.static.Is(model.Differentiable) || arg.value.is(isNetwork) {
+			r.put(r.itemCell(network, strconv.Itoa(i)), arg.value)
+			network.facts |= arg.value.facts & isFrozen
+		}
+	}
+}
+
+// derive returns a value that is computed from the operands, and keeps their graphs.
+func (r *run) derive(n ir.Op, operands ...*value) *value {
+	v := r.computed(n, operands...)
+	if r.mode() == gradIsOff {
+		return v
+	}
+	for _, operand := range operands {
+		if operand.is(isTrainable) && !operand.is(isFrozen) {
+			r.startGraph(v, operand.owner())
+		}
+		v.facts |= operand.facts & isTensor
+	}
+	v.from = operands
+	return v
+}
+
+func (r *run) startGraph(v, network *value) {
+	if v.network = network; r.mode() == gradIsOn {
+		v.facts |= isSource
+	} else if r.mode() == gradMayBeOff {
+		v.facts |= mayBeSource
+	}
+}
+
+// mayHaveGraph is a quick test, for what is worth recording.
+func (r *run) mayHaveGraph(v *value) bool {
+	return !v.is(isConstant|isNumber|isText) && r.usesTensors()
+}
+
+// apply returns the output of a network or a loss module.
+func (r *run) apply(network *value, c call) *value {
+	inside := r.inNetwork
+	r.inNetwork = true
+	var result *value
+	if forward := r.method(network, resolve.Forward); forward != nil && forward.Module() == r.module && r.follows(forward) {
+		result = r.callMethod(network, resolve.Forward, c)
+	} else {
+		result = r.applyOpaque(network, c)
+	}
+	if r.inNetwork = inside; !result.isObject() && !result.hasSources() && result.static.Kind == resolve.Unknown && len(result.after) > 0 && r.mode() != gradIsOff {
+		// Code that is not understood has made it, from what has a graph.
+		if opaque := r.computed(c.op, result); !slices.ContainsFunc(result.after, func(v *value) bool { return v.static.Is(model.Tensor) && !v.hasSources() }) {
+			r.startGraph(opaque, network)
+			result = opaque
+		}
+	}
+	if !inside {
+		r.fireHooks(network, result, c)
+	}
+	return result
+}
+
+func (r *run) applyOpaque(network *value, c call) *value {
+	result := r.derive(c.op, c.values()...)
+	result.facts &^= isTensor
+	if forward := r.method(network, resolve.Forward); forward != nil {
+		r.visits[forward] |= skipped
+		if r.function(forward).noGrad {
+			return r.computed(c.op)
+		}
+	}
+	switch {
+	case network.static.Is(model.Stateless), r.conventions.LossFunctions.Match(c.op.Callee().Name()):
+		if result.facts |= isTensor | isScalar; len(c.args) > 0 {
+			c.args[0].value.facts |= isTensor
+		}
+	default:
+		r.startGraph(result, network)
+	}
+	// A container of layers runs those that have source.
+	for _, layer := range network.held() {
+		if forward := r.method(layer, resolve.Forward); network.class() == nil && forward != nil && forward.Module() == r.module {
+			r.apply(layer, call{c.op, []argument{{value: result}}})
+		}
+	}
+	return result
+}
+
+// actOnTensors performs an autograd action. The receiver is the first argument of c.
+func (r *run) actOnTensors(m modelled, c call) *value {
+	first := c.find(0, "").value
+	switch m.row.Does {
+	case model.Derive, model.Select:
+		for _, arg := range c.args {
+			if r.readAll(arg.value); arg.value.contents == nil && !arg.value.is(isConstant|isNumber) {
+				arg.value.facts |= isTensor
+			}
+		}
+		v := r.derive(m.op, c.values()...).with(isTensor)
+		reduces := len(c.args) == 1 && r.conventions.Reductions.Match(m.op.Callee().Name())
+		if reduces || first.is(isScalar) || r.conventions.LossFunctions.Match(m.op.Callee().Name()) {
+			v.facts |= isScalar
+		}
+		if m.row.Does == model.Select && (len(c.args) > 1 && (c.args[1].value.is(isNumber) || c.args[1].name != "") || m.op.Callee().Name() != "max" && m.op.Callee().Name() != "min") {
+			v.facts = v.facts&^isTensor | isPair
+		}
+		return v
+	case model.Detach:
+		return m.result.with(isTensor | first.facts&isScalar)
+	case model.DetachInPlace:
+		if home := first.home; home != nil {
+			home.resets = append(home.resets, r.now(release{}))
+		}
+		r.release(first, nil)
+		first.from, first.facts = nil, first.facts&^(isSource|mayBeSource)
+	case model.Backward:
+		r.differentiate(c, first)
+	}
+	return m.result
+}
+
+// differentiate notes a backward pass. A loop that has one is a training loop.
+func (r *run) differentiate(c call, roots ...*value) {
+	retains := slices.ContainsFunc(c.args, func(arg argument) bool { return r.conventions.RetainFlags.Match(arg.name) && !arg.value.is(isFalse) })
+	r.backwards = append(r.backwards, backward{roots: roots, clock: r.tick(), retains: retains})
+	r.start.setsMode = true
+	if p := r.repeat; p != nil && p.IsLoop() && p.pace == Unknown {
+		p.pace = Long
+	}
+	// It has a graph, and so has the only tensor that it is computed from.
+	for v := c.find(0, "").value; v != nil && !v.is(isConstant|isDifferentiated) && v.contents == nil; {
+		v.facts |= isDifferentiated | isTensor
+		candidates := slices.DeleteFunc(slices.Clone(v.from), func(operand *value) bool { return operand.is(isConstant | isNumber) })
+		if v = nil; len(candidates) == 1 {
+			v = candidates[0]
+		}
+	}
+}
+
+// keepsGraphOf reports whether v keeps the graph of old, through what the innermost loop or call has computed.
+func (r *run) keepsGraphOf(v, old *value) (keeps bool) {
+	r.search(func(v *value) []*value {
+		r.start.steps--
+		if keeps = keeps || v == old; keeps || v.born < min(old.born, r.repeat.start) {
+			return nil
+		}
+		if v.contents != nil {
+			return slices.Concat(v.from, v.held())
+		}
+		return v.from
+	}, v)
+	return keeps
+}
+
+// markUses works out what each backward pass reaches, and what code out of sight can get at.
+func (r *run) markUses() {
+	sources := func(v *value) []*value {
+		if v.class() != nil && r.isNetwork(v, "") {
+			return nil
+		}
+		return slices.Concat(v.from, v.after, v.held())
+	}
+	for i := range r.backwards {
+		b := &r.backwards[i]
+		b.reached = map[*value]bool{}
+		r.search(func(v *value) []*value {
+			// An attribute leads to what its object was computed from, and not to the other attributes.
+			if b.reached[v] = true; v.contents == nil {
+				return slices.Concat(v.from, v.after)
+			}
+			return sources(v)
+		}, b.roots...)
+	}
+	r.search(func(v *value) []*value {
+		v.facts |= isHandedOut
+		if v.is(isGuess) && v.contents == nil && len(v.from) == 0 {
+			return v.held()
+		}
+		return slices.Concat(v.from, v.after, v.held())
+	}, r.escaped...)
+}

@@ -1,0 +1,74 @@
+package growth
+
+import (
+	"unleak/internal/model"
+	"unleak/internal/resolve"
+)
+
+// variety says that a value is a new one again and again.
+type variety struct {
+	what string
+	// repeat is the one loop with whose turns it varies. If that is nil, it is new in each turn of what has started before born.
+	repeat *Repeat
+	born   int32
+	// inParts is set for a record, of whose parts only an identifier is known to vary.
+	inParts bool
+}
+
+func (v *variety) isNewIn(p *Repeat) bool {
+	return v != nil && (v.repeat == p || v.repeat == nil && v.born > p.start)
+}
+
+func (r *run) novelty(what string) *variety {
+	if r.recalling > 0 {
+		return nil
+	}
+	return &variety{what: what, born: r.tick()}
+}
+
+// varietyOf returns how varied v is as a key.
+func (r *run) varietyOf(v *value) *variety {
+	if v.variety != nil && !v.variety.inParts {
+		return v.variety
+	}
+	if v.callable != nil && v.self != nil {
+		v = v.self
+	}
+	hashedByIdentity := v.callable != nil || v.is(isMade) && v.contents == nil && v.static.Kind == resolve.Instance
+	if class := v.class(); class != nil && (class.Record || r.Member(class, "__eq__").Func != nil || class.Is(model.Immortal)) {
+		hashedByIdentity = false
+	}
+	if hashedByIdentity && !v.is(isRecalled) {
+		return &variety{what: "a new object", born: v.born}
+	}
+	return nil
+}
+
+// spelled makes v as varied as its parts.
+func (r *run) spelled(v *value, parts ...*value) *value {
+	for _, part := range parts {
+		if v.variety == nil && part.callable == nil && (part.class() == nil || v.contents != nil) {
+			v.variety = r.varietyOf(part)
+		}
+	}
+	v.after = parts
+	return v
+}
+
+// varyPart says how varied the attribute or item of o with that name is.
+func (r *run) varyPart(part, o *value, name string) {
+	switch {
+	case !part.is(isGuess) && part.static.Kind != resolve.External:
+	case r.conventions.FewValued.Match(name):
+		part.variety = nil
+	case o.variety == nil && o.static.Kind == resolve.External && r.lists.Novel.Match(o.path) && r.conventions.Identifiers.Match(name):
+		part.variety = r.novelty("the request")
+	case o.variety == nil:
+	case !o.variety.inParts && (r.frame == nil || r.frame.abroad == 0):
+		part.variety = o.variety
+	case r.conventions.Identifiers.Match(name):
+		// Far from the request, most of what is taken from it are options.
+		identifier := *o.variety
+		identifier.inParts, identifier.what, part.variety = false, "`"+name+"`", &identifier
+	}
+}

@@ -1,0 +1,70 @@
+package rules
+
+import (
+	"fmt"
+
+	"unleak/internal/finding"
+	"unleak/internal/growth"
+)
+
+// A container that outlasts the code which adds to it grows for as long as that code repeats.
+//
+//	@app.post("/upload")
+//	def upload(): SEEN.append(request.data)
+func init() {
+	register(&Rule{
+		Code: "ULK018", Name: "growing-container",
+		Summary: "A container gains an entry again and again, and ordinary use takes none out",
+		rank:    180,
+		grows:   gainsEntries,
+		tell: func(g *Growth, f *finding.Finding) {
+			f.Message, f.Label = fmt.Sprintf("%s gains an entry for each %s, and nothing takes one out", g.Place(), g.Repeat.Each()), "stays in "+g.Place()
+		},
+	})
+}
+
+// manyEntries is the number of turns from which a counted loop can fill a container that matters.
+const manyEntries = 100
+
+func gainsEntries(g *Growth) bool {
+	p := g.Repeat
+	if bounded, _ := g.Limit(); g.Kind != growth.Entry || bounded || g.Replaces() || !g.IsKnownContainer() {
+		return false
+	}
+	keyed, variety := g.Key(p)
+	if keyed && variety == "" || !isLeftOver(g) || !g.stays() {
+		return false
+	}
+	if g.adds = "`" + g.Stored() + "`"; keyed && !g.IsSet() || g.IsCache() {
+		g.adds = "an entry under a new key, from " + variety
+	}
+	return true
+}
+
+// isLeftOver tells what piles up from what the program means to collect.
+func isLeftOver(g *Growth) bool {
+	p, sort := g.Repeat, g.Sort(g.Repeat)
+	keyed, _ := g.Key(p)
+	switch {
+	case p.Pace() == growth.Endless:
+		return !p.IsLoop() || g.Lifetime() != growth.Call || !g.IsUsedAfter(p)
+	case p.Pace() == growth.Unknown:
+		// Most such functions fill a registry at import. One that makes up a new key for each entry is worth a look.
+		g.suspect(mayRunOnce)
+		return !p.IsLoop() && g.Lifetime() == growth.Process && keyed && !g.IsSet() && sort != growth.Definition
+	case sort == growth.Definition, sort == growth.Little && !keyed, 0 < p.Count() && p.Count() < manyEntries, p.IsLoop() && p.IsInNetwork(), g.IsRenewed(p):
+		return false
+	case g.IsCache(), g.PosesAsOwn() && p.IsLoop():
+		return true
+	case !p.IsLoop() && (!p.Entry.Collects || g.PosesAsOwn()):
+		return sort != growth.Other && sort != growth.Little
+	case sort == growth.Callback && g.IsInScript():
+		return !g.IsDirect(p) // Calling the listeners is no use of the old ones.
+	case g.IsUsed(p):
+		return false
+	case !g.IsInScript():
+		// Other files can read what this one only fills.
+		return !p.IsLoop() && g.IsPrivate() && sort != growth.Other
+	}
+	return !g.IsDirect(p) || g.Costly() != "" && !g.IsConsulted() && g.IsInMain()
+}
