@@ -1,6 +1,6 @@
 - id: unleak
   name: unleak
-  description: Find reference leaks in Python source. Builds unleak, which takes a C compiler.
+  description: Find reference leaks in Python source. Builds unleak, which takes Go.
   entry: unleak check --force-exclude
   language: golang
   types_or: [python, jupyter]

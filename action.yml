@@ -25,7 +25,7 @@ runs:
     - name: Build unleak
       shell: bash
       run: |
-        CGO_ENABLED=1 GOWORK=off go build -C "$GITHUB_ACTION_PATH" -trimpath -buildvcs=false \
+        CGO_ENABLED=0 GOWORK=off go build -C "$GITHUB_ACTION_PATH" -trimpath -buildvcs=false \
           -o "$RUNNER_TEMP/unleak/" ./cmd/unleak
     - name: Run unleak
       shell: bash

@@ -36,6 +36,8 @@ func TestActionlintAcceptsTheActionAndTheWorkflows(t *testing.T) {
 	s.write(".github/workflows/annotations.yml", local.Replace(examples[0]))
 	s.write(".github/workflows/scanning.yml", local.Replace(examples[1]))
 
+	s.write(".github/workflows/release.yml", read(t, filepath.Join(root, ".github/workflows/release.yml")))
+
 	// actionlint checks steps only in a workflow, so the action's are put in one.
 	head, steps, _ := strings.Cut(action, "  steps:\n")
 	workflow := "on:\n  workflow_call:\n    inputs:\n"

@@ -26,9 +26,9 @@ func newShell(t *testing.T) shell {
 	t.Helper()
 	s := shell{t: t, dir: t.TempDir()}
 	// pre-commit moves GOPATH, and the modules with it. Under -trimpath, builds in
-	// different folders share their entries in the build cache.
+	// different folders share their entries in the build cache, and without cgo they share the wheels' too.
 	modules := strings.TrimSpace(s.run(0, "go", "env", "GOMODCACHE"))
-	return s.with("GOMODCACHE="+modules, "GOPROXY=off", "GOFLAGS=-trimpath -buildvcs=false",
+	return s.with("GOMODCACHE="+modules, "GOPROXY=off", "CGO_ENABLED=0", "GOFLAGS=-trimpath -buildvcs=false",
 		"PIP_NO_INDEX=1", "PIP_NO_CACHE_DIR=1", "PIP_DISABLE_PIP_VERSION_CHECK=1", "PIP_CONFIG_FILE="+os.DevNull,
 		"PRE_COMMIT_HOME="+t.TempDir(), "GIT_CONFIG_GLOBAL="+os.DevNull, "GIT_CONFIG_NOSYSTEM=1",
 		"GIT_AUTHOR_NAME=test", "GIT_AUTHOR_EMAIL=test@example.invalid",
@@ -37,6 +37,12 @@ func newShell(t *testing.T) shell {
 
 func (s shell) with(variables ...string) shell {
 	s.env = append(append([]string{}, s.env...), variables...)
+	return s
+}
+
+// in returns the shell for a subtest.
+func (s shell) in(t *testing.T) shell {
+	s.t = t
 	return s
 }
 
