@@ -163,7 +163,17 @@ linters:
           files: ["**/internal/driver/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [unleak/internal/finding, unleak/internal/overlay, unleak/internal/query, unleak/rules, unleak/internal/suppress, unleak/internal/analysis, unleak/internal/settings, unleak/internal/project, unleak/internal/baseline, unleak/internal/apply, unleak/internal/cache]
+          allow: [unleak/internal/finding, unleak/internal/overlay, unleak/internal/query, unleak/rules, unleak/internal/reflow, unleak/internal/suppress, unleak/internal/analysis, unleak/internal/settings, unleak/internal/project, unleak/internal/baseline, unleak/internal/apply, unleak/internal/cache]
+        mend:
+          files: ["**/internal/mend/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow: [unleak/parser]
+        server:
+          files: ["**/internal/server/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow: [unleak/parser, unleak/internal/finding, unleak/internal/notebook, unleak/internal/overlay, unleak/rules, unleak/internal/suppress, unleak/internal/report, unleak/internal/driver, unleak/internal/mend]
 
 formatters:
   enable: [gofmt]

@@ -127,6 +127,19 @@ func (f *File) transcode(data []byte) (*File, error) {
 	return f, nil
 }
 
+// Saved returns the bytes of a file that has an editor's text: in the encoding that it declares,
+// with a control character for each that this lacks.
+func Saved(text string) []byte {
+	if match := findDeclaration(text); match != nil {
+		if codec, _ := lookUp(text[match[2]:match[3]]); codec != nil {
+			if data, err := encoding.ReplaceUnsupported(codec.NewEncoder()).Bytes([]byte(text)); err == nil {
+				return data
+			}
+		}
+	}
+	return []byte(text)
+}
+
 // Encode turns source, an edited form of Source, into the file's own encoding,
 // with its byte order mark if it had one. Encode(f.Source) gives the bytes that
 // were parsed. It fails rather than change a character that was not edited.

@@ -10,6 +10,7 @@ import (
 	"github.com/spf13/cobra"
 
 	"unleak/internal/report"
+	"unleak/internal/server"
 )
 
 const version = "0.1.0"
@@ -26,16 +27,13 @@ var errFindings = errors.New("findings at or above --fail-on")
 // errPartial ends a confirm whose program failed or was not seen, as it has already said.
 var errPartial = errors.New("the run is partial")
 
-func main() {
-	paceCollector()
-	os.Exit(run())
-}
+func main() { os.Exit(run()) }
 
 func run() int {
 	switch err := newRootCommand().Execute(); {
 	case err == nil:
 		return exitClean
-	case errors.Is(err, errFindings):
+	case errors.Is(err, errFindings), errors.Is(err, server.ErrAbandoned):
 		return exitFindings
 	case errors.Is(err, errPartial):
 		return exitUsage
@@ -55,12 +53,14 @@ func newRootCommand() *cobra.Command {
 		Version:       version,
 		SilenceErrors: true,
 		SilenceUsage:  true,
+
+		PersistentPreRun: func(*cobra.Command, []string) { paceCollector() },
 	}
 	root.SetVersionTemplate("unleak {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(newCheckCommand(), newConfirmCommand(), newRuleCommand(), newDebugCommand(), &cobra.Command{
+	root.AddCommand(newCheckCommand(), newConfirmCommand(), newServerCommand(), newRuleCommand(), newDebugCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print unleak's version",
 		Args:  cobra.NoArgs,

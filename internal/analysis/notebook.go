@@ -1,6 +1,7 @@
 package analysis
 
 import (
+	"cmp"
 	"errors"
 	"iter"
 	"slices"
@@ -15,6 +16,8 @@ import (
 type notebooks struct {
 	// opened maps a path to its *notebook.Notebook.
 	opened sync.Map
+	// editable says that the caller can edit cells.
+	editable bool
 }
 
 // python returns the Python in a file's bytes.
@@ -42,8 +45,8 @@ func (n *notebooks) brokenCells(path string) (findings []finding.Finding) {
 	return findings
 }
 
-// place gives a notebook's findings their cells, and makes their fixes advice:
-// the edits are to a module that is in no file.
+// place gives a notebook's findings their cells. Their edits are to a module that is in no
+// file, so a fix becomes advice unless the caller can make it in the cells.
 func (n *notebooks) place(path string, findings []finding.Finding) {
 	opened, ok := n.opened.Load(path)
 	if !ok {
@@ -57,9 +60,19 @@ func (n *notebooks) place(path string, findings []finding.Finding) {
 			}
 		}
 		for j := range f.Suggestions {
-			f.Suggestions[j].Level, f.Suggestions[j].Edits, f.Suggestions[j].Shared = finding.Advice, nil, nil
+			n.demote(opened.(*notebook.Notebook), &f.Suggestions[j])
 		}
 		f.Digest = [len(f.Digest)]byte{}
+	}
+}
+
+// demote leaves no fix safe, since what was proven of the module need not hold for the kernel.
+func (n *notebooks) demote(book *notebook.Notebook, s *finding.Suggestion) {
+	s.Shared = nil
+	if n.editable && len(book.Edited(s.Edits)) > 0 {
+		s.Level, s.Caveat = finding.Unsafe, cmp.Or(s.Caveat, "a magic, or a cell that has run and is gone, may rely on the old code")
+	} else {
+		s.Level, s.Edits = finding.Advice, nil
 	}
 }
 

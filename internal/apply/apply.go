@@ -64,24 +64,26 @@ func indents(e finding.Edit) bool {
 	return lastLine != "" && strings.Trim(lastLine, " \t") == ""
 }
 
+// Once returns a file's bytes with as many of the fixes made as go together. The others need a new check.
+func Once(data []byte, fixes []finding.Suggestion) ([]byte, error) {
+	edits, _ := compatible(fixes)
+	return rewrite(data, edits)
+}
+
 // rewrite returns a file's bytes with the edits made, provided that they parse.
 func rewrite(data []byte, edits []finding.Edit) ([]byte, error) {
 	file, err := parser.Parse(data)
 	if err != nil {
 		return nil, err
 	}
-	var source strings.Builder
 	var done int32
 	for _, e := range edits {
 		if e.From < done || e.To < e.From || int(e.To) > len(file.Source) {
 			return nil, fmt.Errorf("internal error: the edit at line %d is out of place", e.Start.Line)
 		}
-		source.WriteString(file.Source[done:e.From])
-		source.WriteString(e.Text)
 		done = e.To
 	}
-	source.WriteString(file.Source[done:])
-	if data, err = file.Encode(source.String()); err != nil {
+	if data, err = file.Encode(finding.Edited(file.Source, edits)); err != nil {
 		return nil, err
 	}
 	if _, err := parser.Parse(data); err != nil {

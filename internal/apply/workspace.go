@@ -19,8 +19,11 @@ import (
 	"unleak/parser"
 )
 
-// maxPasses stops fixes that keep calling for further ones.
-const maxPasses = 100
+// MaxPasses stops fixes that keep calling for further ones.
+const MaxPasses = 100
+
+// ErrEndless says that they did.
+var ErrEndless = fmt.Errorf("the fixes had not come to an end after %d passes", MaxPasses)
 
 var errChanged = errors.New("the file changed after it was analysed")
 
@@ -111,8 +114,8 @@ func (w *Workspace) edit(path string, analysed [sha256.Size]byte, fixes []findin
 	if sha256.Sum256(change.After) != analysed {
 		return errChanged
 	}
-	if change.passes++; change.passes > maxPasses {
-		return fmt.Errorf("the fixes had not come to an end after %d passes", maxPasses)
+	if change.passes++; change.passes > MaxPasses {
+		return ErrEndless
 	}
 	edits, taken := compatible(fixes)
 	after, err := rewrite(change.After, edits)

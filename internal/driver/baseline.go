@@ -18,16 +18,18 @@ func (r *run) loadBaselines() error {
 		return nil
 	}
 	for _, file := range r.files {
-		path := r.settingsOf[file].Baseline
-		if path == "" || r.baselines[path] != nil {
-			continue
-		}
-		var err error
-		if r.baselines[path], err = baseline.Load(path); err != nil {
+		if err := r.loadBaseline(file); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (r *run) loadBaseline(file string) (err error) {
+	if path := r.settingsOf[file].Baseline; path != "" && r.baselines[path] == nil {
+		r.baselines[path], err = baseline.Load(path)
+	}
+	return err
 }
 
 func (r *run) hasBaseline(file string) bool { return r.settingsOf[file].Baseline != "" }

@@ -2,6 +2,8 @@
 // with no reference to syntax trees or graphs.
 package finding
 
+import "strings"
+
 // Severity says how sure and how lasting a leak is.
 type Severity uint8
 
@@ -96,6 +98,19 @@ type Edit struct {
 	From, To   int32
 	Start, End Position
 	Text       string
+}
+
+// Edited returns the source with the edits made. They are in order, and do not overlap.
+func Edited(source string, edits []Edit) string {
+	var out strings.Builder
+	var done int32
+	for _, e := range edits {
+		out.WriteString(source[done:e.From])
+		out.WriteString(e.Text)
+		done = e.To
+	}
+	out.WriteString(source[done:])
+	return out.String()
 }
 
 // Suggestion is one way to end a leak, in the user's own names.

@@ -58,6 +58,9 @@ func NewStore(view *overlay.View, index Index, graph func() *Graph) *Store {
 // IsNew reports whether there is nothing to recall.
 func (s *Store) IsNew() bool { return len(s.files) == 0 }
 
+// Unchanged reports whether every file is as the earlier run has seen it.
+func (s *Store) Unchanged() bool { return s.unchanged() }
+
 // Key returns the key of a question, or the hash of a value.
 func Key(name []byte) uint64 { return xxhash.Sum64(name) }
 

@@ -32,6 +32,8 @@ type Report struct {
 	Colour bool
 	// Terminal says that a person reads the output, so a diff need not be exact.
 	Terminal bool
+	// Line, if it is set, returns the line that an editor now has a location on, from the top of its cell.
+	Line func(finding.Location) int
 }
 
 // Rule is a rule's documentation. Page is Markdown: a heading, a paragraph that sums
@@ -91,6 +93,9 @@ func (r *Report) path(location finding.Location) string {
 // place is a location's path, cell and line, as in "a.ipynb:cell 2:7".
 func (r *Report) place(at finding.Location) (path, line string) {
 	line = strconv.Itoa(at.InCell(at.Start).Line)
+	if r.Line != nil {
+		line = strconv.Itoa(r.Line(at))
+	}
 	if at.Cell.Number > 0 {
 		line = fmt.Sprintf("cell %d:%s", at.Cell.Number, line)
 	}

@@ -35,7 +35,7 @@ func renderSARIF(r *Report, out *bytes.Buffer) error {
 	})
 	return writeJSON(out, sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{{
 		Tool:       sarifTool{Driver: sarifDriver{Name: "unleak", Version: r.Version, Rules: each(r.Rules, describeRule)}},
-		BaseURIs:   map[string]sarifArtifact{sourceRoot: {URI: strings.TrimSuffix(fileURI(r.Repository), "/") + "/"}},
+		BaseURIs:   map[string]sarifArtifact{sourceRoot: {URI: strings.TrimSuffix(FileURI(r.Repository), "/") + "/"}},
 		ColumnKind: "utf16CodeUnits",
 		Newlines:   []string{"\r\n", "\n", "\r"},
 		Results:    results,
@@ -68,14 +68,8 @@ func describeRule(rule Rule) sarifRule {
 // its consequences and every suggestion, for which SARIF has no place of their own.
 func (r *Report) codeFlows(f finding.Finding) []sarifCodeFlow {
 	var steps []sarifStep
-	if f.Repeats.Reason != "" {
-		steps = append(steps, sarifStep{Location: r.sarifLocation(f.Repeats.Location, f.Repeats.Reason)})
-	}
-	for _, link := range f.Chain {
-		steps = append(steps, sarifStep{Location: r.sarifLocation(link.Location, explain(link))})
-		for depth, place := range link.Through {
-			steps = append(steps, sarifStep{Location: r.sarifLocation(place, passage(place)), NestingLevel: depth + 1})
-		}
+	for _, step := range Steps(f) {
+		steps = append(steps, sarifStep{Location: r.sarifLocation(step.Location, step.Text), NestingLevel: step.Depth})
 	}
 	remarks := consequences(f)
 	for i, s := range f.Suggestions {
@@ -111,7 +105,7 @@ func (r *Report) sarifLocation(at finding.Location, message string) sarifLocatio
 	}
 	start, end := inFile(at)
 	if at.Cell.Number == 0 {
-		start.Column, end.Column = utf16Column(at, start), utf16Column(at, end)
+		start.Column, end.Column = UTF16Column(at, start), UTF16Column(at, end)
 	}
 	location.Physical = sarifPhysical{Artifact: r.artifact(at.Path), Region: sarifRegion{
 		StartLine: start.Line, StartColumn: start.Column, EndLine: end.Line, EndColumn: end.Column,
@@ -122,18 +116,19 @@ func (r *Report) sarifLocation(at finding.Location, message string) sarifLocatio
 func (r *Report) artifact(path string) sarifArtifact {
 	inner, inside := relative(r.Repository, path)
 	if !inside {
-		return sarifArtifact{URI: fileURI(path)}
+		return sarifArtifact{URI: FileURI(path)}
 	}
 	// A bare colon would make the first folder read as a scheme.
 	return sarifArtifact{URI: strings.ReplaceAll((&url.URL{Path: inner}).EscapedPath(), ":", "%3A"), Base: sourceRoot}
 }
 
-func fileURI(path string) string {
+// FileURI returns the address of an absolute path.
+func FileURI(path string) string {
 	return (&url.URL{Scheme: "file", Path: "/" + strings.TrimPrefix(filepath.ToSlash(path), "/")}).String()
 }
 
-// utf16Column converts a column in code points to one in UTF-16 code units.
-func utf16Column(at finding.Location, position finding.Position) int {
+// UTF16Column converts a column in code points to one in UTF-16 code units.
+func UTF16Column(at finding.Location, position finding.Position) int {
 	column := position.Column
 	if i := position.Line - at.Start.Line; i >= 0 && i < len(at.Lines) {
 		for _, r := range before(at.Lines[i], position.Column) {

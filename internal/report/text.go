@@ -41,13 +41,18 @@ func (r *Report) full(f finding.Finding, out *bytes.Buffer) {
 	lastLine := f.Location.InCell(f.Location.Start).Line + min(len(f.Location.Lines), maxExcerptLines) - 1
 	b := block{Report: r, out: out, gutter: max(2, len(strconv.Itoa(lastLine)))}
 	b.excerpt(f)
+	b.tell(f)
+	fmt.Fprintln(out)
+}
+
+// tell writes all that is known of a finding but for its message and its lines. A hover has the same.
+func (b block) tell(f finding.Finding) {
 	b.chain(f)
 	b.repetition(f.Repeats)
 	b.field("holds", f.Costly)
 	b.field("until", f.Until)
 	b.field("doubt", f.Doubt)
 	b.suggestions(f.Suggestions)
-	fmt.Fprintln(out)
 }
 
 // Headline is a finding on one line.
@@ -75,6 +80,7 @@ type block struct {
 	out *bytes.Buffer
 	// gutter is the width of the line numbers.
 	gutter int
+	hover  Hover
 }
 
 // row writes text, which is already printable, after a margin such as "14 |".
@@ -113,7 +119,11 @@ func (b block) excerpt(f finding.Finding) {
 }
 
 func (b block) field(name, text string) {
-	if text != "" {
+	switch {
+	case text == "":
+	case b.hover.Markdown:
+		fmt.Fprintf(b.out, "\n**%s:** %s\n", name, inline(text))
+	default:
 		b.row("", "=", b.paint(fmt.Sprintf("%-6s", name+":"), color.Bold)+" "+Printable(text))
 	}
 }
@@ -122,7 +132,9 @@ func (b block) chain(f finding.Finding) {
 	if len(f.Chain) == 0 {
 		return
 	}
-	b.field("chain", chain(f))
+	if b.field("chain", chain(f)); b.hover.Joined {
+		return
+	}
 	for _, link := range f.Chain {
 		b.step("  ", link.Location, explain(link))
 		for _, place := range link.Through {
@@ -144,6 +156,10 @@ func (b block) step(indent string, at finding.Location, text string) {
 		path, line := b.place(at)
 		text = fmt.Sprintf("%s:%s: %s", path, line, text)
 	}
+	if b.hover.Markdown {
+		fmt.Fprintf(b.out, "%s- %s\n", strings.TrimPrefix(indent, "  "), inline(text))
+		return
+	}
 	b.row("", " ", indent+Printable(text))
 }
 
@@ -155,13 +171,21 @@ func (b block) suggestions(suggestions []finding.Suggestion) {
 		}
 		b.field(name, levelled(suggestion, suggestion.Title))
 		name = "or"
-		for _, line := range suggestion.Before {
-			b.row("", " ", b.paint("-"+line, color.FgRed))
-		}
-		for _, line := range suggestion.After {
-			b.row("", " ", b.paint("+"+line, color.FgGreen))
-		}
+		b.change(suggestion)
 		b.field("risk", suggestion.Caveat)
+	}
+}
+
+func (b block) change(s finding.Suggestion) {
+	if b.hover.Markdown {
+		b.out.WriteString(fencedDiff(s))
+		return
+	}
+	for _, line := range s.Before {
+		b.row("", " ", b.paint("-"+line, color.FgRed))
+	}
+	for _, line := range s.After {
+		b.row("", " ", b.paint("+"+line, color.FgGreen))
 	}
 }
 

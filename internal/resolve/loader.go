@@ -27,6 +27,8 @@ type Loader struct {
 	Marks func(text string) bool
 	// Traces has each answer say what it has read. Without it an answer names only the files that could not be read.
 	Traces bool
+	// Shelf, unless it is nil, has the modules of earlier Loaders and gets those of this one.
+	Shelf *Shelf
 
 	roots   []string
 	count   atomic.Int32
@@ -52,11 +54,10 @@ func NewLoader(roots []string) *Loader {
 }
 
 type file struct {
-	once   sync.Once
-	module *ir.Module
-	err    error
-	marked bool
-	sum    uint64
+	once sync.Once
+	lowered
+	err error
+	sum uint64
 	// checks counts those in progress, and kept is set once anything else has wanted the file. They are under the Loader's lock.
 	checks int
 	kept   bool
@@ -65,9 +66,8 @@ type file struct {
 	placed *query.Reads
 
 	// These are set if the Loader Traces. parts has the input of each of the outline's, and whole that of the text.
-	outline *outline.Outline
-	parts   []*query.Reads
-	whole   *query.Reads
+	parts []*query.Reads
+	whole *query.Reads
 	// named has the inputs that were asked for by name, which the outline may lack.
 	named table[uint64, *query.Reads]
 
@@ -78,7 +78,7 @@ type file struct {
 // Loaded is a file's IR, with what its check needs besides.
 type Loaded struct {
 	*ir.Module
-	// Tree is nil if the file was parsed earlier, for an import.
+	// Tree is nil if the file was parsed earlier, for an import or by another Loader.
 	Tree *parser.File
 	// Marked is what the Loader's Marks said of the text.
 	Marked bool
@@ -151,9 +151,16 @@ func (l *Loader) source(buffer *bytes.Buffer, path string) (data []byte, sum uin
 	return data, sum, err
 }
 
-// read fills in f, and returns its tree unless it has an error.
+// read fills in f, and returns its tree if it has made one.
 func (l *Loader) read(buffer *bytes.Buffer, path string, f *file) (tree *parser.File) {
 	f.err = errInterrupted
+	if kept, ok := l.Shelf.take(l.View, path); ok && kept.module.Name == l.place(path, f) {
+		_, version := l.View.Seen(path)
+		f.lowered, f.sum = kept, version.Sum
+		l.adopt(path, f)
+		f.err = nil
+		return nil
+	}
 	data, sum, err := l.source(buffer, path)
 	if f.sum = sum; err == nil {
 		tree, err = parser.Parse(data)
@@ -165,11 +172,24 @@ func (l *Loader) read(buffer *bytes.Buffer, path string, f *file) (tree *parser.
 	return tree
 }
 
-func (l *Loader) lower(path string, tree *parser.File, f *file) {
+// place finds the top of a file's package, and returns its dotted name.
+func (l *Loader) place(path string, f *file) string {
 	f.top, f.placed = l.packageParent(filepath.Dir(path))
 	name := strings.TrimSuffix(strings.TrimPrefix(path[len(f.top):], string(filepath.Separator)), filepath.Ext(path))
-	name = strings.TrimSuffix(strings.ReplaceAll(name, string(filepath.Separator), "."), ".__init__")
-	f.module, f.marked = lower.Lower(path, name, tree), l.Marks(tree.Source)
+	return strings.TrimSuffix(strings.ReplaceAll(name, string(filepath.Separator), "."), ".__init__")
+}
+
+func (l *Loader) lower(path string, tree *parser.File, f *file) {
+	f.module, f.marked = lower.Lower(path, l.place(path, f), tree), l.Marks(tree.Source)
+	if l.Traces {
+		f.outline = outline.Of(f.module)
+	}
+	l.adopt(path, f)
+}
+
+// adopt makes a lowered module this Loader's own.
+func (l *Loader) adopt(path string, f *file) {
+	l.Shelf.put(l.View, path, f.lowered)
 	f.module.ID = l.count.Add(1) - 1
 	f.module.Text = func() *parser.File {
 		f.mu.Lock()
@@ -182,7 +202,7 @@ func (l *Loader) lower(path string, tree *parser.File, f *file) {
 		return text
 	}
 	if l.Traces {
-		f.outline, f.whole = outline.Of(f.module), query.Read(query.Input{Path: path, Name: query.Text, Digest: f.sum}, f.placed)
+		f.whole = query.Read(query.Input{Path: path, Name: query.Text, Digest: f.sum}, f.placed)
 		f.parts = make([]*query.Reads, len(f.outline.Parts))
 		for i, part := range f.outline.Parts {
 			f.parts[i] = f.input(part)

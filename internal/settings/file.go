@@ -190,6 +190,7 @@ func (t *table) readProject(d *document, s *Settings) error {
 
 func (t *table) readModels(d *document, s *Settings) error {
 	for _, name := range t.Models {
+		s.modelFiles = append(s.modelFiles, s.resolve(name))
 		rows, err := open(s.resolve(name))
 		if err != nil {
 			return d.at(err, name, "models")

@@ -39,6 +39,7 @@ type Finder struct {
 	byFolder map[string]*Settings
 	// passedOver has the error of each file that PassOver accepted, by path.
 	passedOver map[string]error
+	modelFiles []string
 }
 
 // NewFinder checks the flags, and reads the file that they name.
@@ -79,9 +80,12 @@ func NewFinder(flags Flags) (*Finder, error) {
 			return nil, fmt.Errorf("--config: %w", err)
 		}
 	}
-	f.fallback = f.override(s)
+	f.fallback, f.modelFiles = f.override(s), s.modelFiles
 	return f, nil
 }
+
+// ModelFiles returns those that any settings have named so far, even if they could not be read.
+func (f *Finder) ModelFiles() []string { return f.modelFiles }
 
 // In returns the settings for what lies directly in the absolute folder: those of
 // the nearest file, up to the top of the repository. One file gives one pointer.
@@ -114,7 +118,11 @@ func (f *Finder) In(folder string) (*Settings, error) {
 func (f *Finder) readFolder(folder string) (*Settings, error) {
 	for _, name := range []string{OwnFile, SharedFile} {
 		path := filepath.Join(folder, name)
-		switch s, err := read(path, folder); {
+		s, err := read(path, folder)
+		if s != nil {
+			f.modelFiles = append(f.modelFiles, s.modelFiles...)
+		}
+		switch {
 		case err != nil && f.PassOver(path, err):
 		case s != nil || err != nil:
 			return s, err

@@ -34,6 +34,7 @@ type Settings struct {
 	folder                 string
 	excluded, alsoExcluded []exclusion
 	perFile                []fileIgnore
+	modelFiles             []string
 	written                table
 }
 
