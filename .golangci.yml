@@ -26,6 +26,10 @@ linters:
           files: ["**/parser/*.go", "!$test"]
           list-mode: lax
           deny: &project [{pkg: unleak/, desc: imports point one way}]
+        slab:
+          files: ["**/internal/slab/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
         finding:
           files: ["**/internal/finding/*.go", "!$test"]
           list-mode: lax
@@ -78,7 +82,7 @@ linters:
           files: ["**/internal/summary/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [unleak/internal/model, unleak/internal/ir, unleak/internal/query, unleak/internal/resolve, unleak/internal/graph]
+          allow: [unleak/internal/slab, unleak/internal/model, unleak/internal/ir, unleak/internal/query, unleak/internal/resolve, unleak/internal/graph]
         shape:
           files: ["**/internal/shape/*.go", "!$test"]
           list-mode: lax
@@ -93,7 +97,7 @@ linters:
           files: ["**/internal/growth/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [unleak/internal/model, unleak/internal/ir, unleak/internal/resolve]
+          allow: [unleak/internal/slab, unleak/internal/model, unleak/internal/ir, unleak/internal/resolve]
         rules:
           files: ["**/rules/*.go", "!$test"]
           list-mode: lax

@@ -41,11 +41,11 @@ func check(engine *summary.Engine, finder *retention.Finder, module *ir.Module, 
 		}
 	}
 	m.attempt("the search for growth", module.Body.Op, func() error {
-		for _, a := range growth.Survey(engine.Context(), engine.Resolver, module) {
+		growth.Survey(engine.Context(), engine.Resolver, module, func(a *growth.Addition) {
 			if r, g := judge(a); r != nil {
 				m.addGrowth(r, g, engine)
 			}
-		}
+		})
 		return nil
 	})
 	return m.findings

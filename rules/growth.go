@@ -52,11 +52,19 @@ func (g *Growth) stays(late ...string) bool {
 
 // judge returns the rule that takes the addition, with the repeat in which it is worst, or nil.
 func judge(a *growth.Addition) (rule *Rule, worst *Growth) {
+	sites := make([]growth.Site, len(a.Repeats))
+	for i, p := range a.Repeats {
+		if site, ok := a.Site(p); ok {
+			sites[i] = site
+		}
+	}
 	for _, r := range aboutGrowth {
-		for _, p := range a.Repeats {
-			site, ok := a.Site(p)
-			g := &Growth{Addition: a, Repeat: p, Site: site, Code: r.Code}
-			if ok && r.grows(g) && (worst == nil || gradeGrowth(g) > gradeGrowth(worst) && (r == rule || gradeGrowth(worst) == finding.Note)) {
+		for i, p := range a.Repeats {
+			if sites[i].Func == nil {
+				continue
+			}
+			g := &Growth{Addition: a, Repeat: p, Site: sites[i], Code: r.Code}
+			if r.grows(g) && (worst == nil || gradeGrowth(g) > gradeGrowth(worst) && (r == rule || gradeGrowth(worst) == finding.Note)) {
 				rule, worst = r, g
 			}
 		}

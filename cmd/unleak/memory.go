@@ -6,6 +6,7 @@ import (
 	"runtime/debug"
 	"runtime/metrics"
 	"sync"
+	"time"
 )
 
 // The IR and the summaries are most of the heap and live long. Go's own pace collects a small heap too often and
@@ -29,6 +30,8 @@ var collector struct {
 	heap, objects uint64
 	// extra is cacheShare in a run that uses the cache.
 	extra uint64
+	// looked is when the heap was last measured.
+	looked time.Time
 }
 
 // paceCollector sets that policy, unless the user has chosen one.
@@ -71,6 +74,11 @@ func pacing(cached bool) func() {
 func collectIfDue() {
 	collector.Lock()
 	defer collector.Unlock()
+	// A measurement costs as much as a small file does, and the heap grows little in this time.
+	if time.Since(collector.looked) < 5*time.Millisecond {
+		return
+	}
+	collector.looked = time.Now()
 	samples := []metrics.Sample{{Name: "/memory/classes/heap/objects:bytes"}, {Name: "/memory/classes/heap/unused:bytes"}}
 	metrics.Read(samples)
 	objects, gaps := samples[0].Value.Uint64(), samples[1].Value.Uint64()

@@ -121,7 +121,9 @@ func (a *Analyzer) findings(engine *summary.Engine, path string) (findings []fin
 		}
 		a.books.place(path, findings)
 		readLocations(engine, path, findings)
-		a.unload(loaded)
+		if a.unload(loaded); len(findings) == 0 {
+			loaded.Recycle()
+		}
 	}()
 	loaded, err := a.loader.Load(path)
 	if err != nil {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"fmt"
+	"os"
 	"path/filepath"
 	"slices"
 	"sync/atomic"
@@ -94,7 +95,7 @@ func (r *run) check(files []string, cached bool) ([]finding.Finding, error) {
 			workers.Wait()
 			return nil, fmt.Errorf("project %s: %w", b.project.Roots[0], err)
 		}
-		for _, file := range missed {
+		for _, file := range largestFirst(missed) {
 			report := reports[file]
 			workers.Go(func() {
 				r.pause()
@@ -116,6 +117,22 @@ func (r *run) check(files []string, cached bool) ([]finding.Finding, error) {
 		found, r.unread[file] = append(found, reports[file].Findings...), reports[file].Unread
 	}
 	return slices.DeleteFunc(found, r.doubtsSuppression), nil
+}
+
+// largestFirst moves the few large files of a large project to the front. Their checks make the most garbage, which
+// costs least while little else is kept. The others stay in order, since neighbours share their imports.
+func largestFirst(files []string) []string {
+	const largeFile = 64 << 10
+	if len(files) < largeProject {
+		return files
+	}
+	sizes := map[string]int64{}
+	for _, file := range files {
+		if info, err := os.Stat(file); err == nil && info.Size() > largeFile {
+			sizes[file] = info.Size()
+		}
+	}
+	return slices.SortedStableFunc(slices.Values(files), func(a, b string) int { return cmp.Compare(sizes[b], sizes[a]) })
 }
 
 func (r *run) needsSource(file string) bool {

@@ -1,8 +1,10 @@
 package driver
 
 import (
+	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -65,5 +67,25 @@ func TestOrderIsTotal(t *testing.T) {
 		if compare(sorted[i-1], sorted[i]) >= 0 || compare(sorted[i], sorted[i-1]) <= 0 {
 			t.Errorf("%v does not come before %v", sorted[i-1], sorted[i])
 		}
+	}
+}
+
+func TestLargeFilesOfALargeProjectComeFirst(t *testing.T) {
+	folder := t.TempDir()
+	var files []string
+	for i := range largeProject {
+		files = append(files, filepath.Join(folder, fmt.Sprint(i)))
+	}
+	for i, size := range map[int]int{3: 1 << 10, 7: 1 << 17, 9: 1 << 18} {
+		if err := os.WriteFile(files[i], make([]byte, size), 0o666); err != nil {
+			t.Fatal(err)
+		}
+	}
+	want := slices.Concat([]string{files[9], files[7]}, files[:7], files[8:9], files[10:])
+	if got := largestFirst(files); !slices.Equal(got, want) {
+		t.Errorf("it starts with %q", got[:6])
+	}
+	if few := files[:10]; !slices.Equal(largestFirst(few), few) {
+		t.Error("a small project is reordered")
 	}
 }

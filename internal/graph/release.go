@@ -2,6 +2,7 @@ package graph
 
 import (
 	"strings"
+	"sync"
 )
 
 // Release says that a function lets go of what a holder keeps. Path leads from Base to that holder.
@@ -90,31 +91,29 @@ func (e *Edge) Step() string {
 
 // Follow returns the objects that the path leads to from o, along the edges that the graph has.
 func (o *Object) Follow(path AccessPath) []*Object {
-	objects := []*Object{o}
-	for path != "" {
+	// What each step leads to is put behind what the one before has led to, which starts at level.
+	room := objectRooms.Get().(*[]*Object)
+	met, level := (*room)[:0], 0
+	met = append(met, o)
+	for path != "" && level < len(met) {
 		var step string
-		var next []*Object
 		step, path = path.First()
 		o.Work.searches++
-		meet := func(o *Object) {
-			if o.metBy != o.Work.searches {
-				o.metBy, next = o.Work.searches, append(next, o)
-			}
-		}
-		follow := func(from *Object) {
-			for _, e := range from.Scan() {
-				if !e.Dead && e.Role != Self && (step == AnySteps || e.Step() == step) {
-					meet(e.To)
+		next := len(met)
+		for i := level; i < next || step == AnySteps && i < len(met); i++ {
+			for _, e := range met[i].Scan() {
+				if !e.Dead && e.Role != Self && e.To.metBy != o.Work.searches && (step == AnySteps || e.Step() == step) {
+					e.To.metBy, met = o.Work.searches, append(met, e.To)
 				}
 			}
 		}
-		for _, from := range objects {
-			follow(from)
-		}
-		for i := 0; step == AnySteps && i < len(next); i++ {
-			follow(next[i])
-		}
-		objects = next
+		level = next
 	}
+	objects := append([]*Object(nil), met[level:]...)
+	clear(met)
+	*room = met
+	objectRooms.Put(room)
 	return objects
 }
+
+var objectRooms = sync.Pool{New: func() any { return new([]*Object) }}

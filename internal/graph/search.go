@@ -1,6 +1,9 @@
 package graph
 
-import "slices"
+import (
+	"slices"
+	"sync"
+)
 
 // Holds reports whether e keeps its target alive for as long as its holder
 // lives, or may do so.
@@ -31,15 +34,24 @@ func PathTo(first *Edge, goal *Object) []*Edge {
 	return Path(first, func(o *Object) bool { return o == goal })
 }
 
+// step is an edge that a search has taken, after the step with another index.
+type step struct {
+	edge     *Edge
+	previous int
+}
+
+var stepRooms = sync.Pool{New: func() any { return new([]step) }}
+
 func search(first *Edge, goal func(*Object) bool, weakest Strength) (path []*Edge, doubted bool) {
-	type step struct {
-		edge     *Edge
-		previous int
-	}
-	var buffer [16]step
 	work := first.To.Work
 	work.searches++
-	steps := buffer[:0]
+	room := stepRooms.Get().(*[]step)
+	steps := (*room)[:0]
+	defer func() {
+		clear(steps)
+		*room = steps
+		stepRooms.Put(room)
+	}()
 	take := func(e *Edge, previous int) {
 		steps, e.metBy = append(steps, step{e, previous}), work.searches
 		// An object that was met through Derived has had only some of its edges tried.
@@ -94,13 +106,10 @@ func Cycle(e *Edge) []*Edge {
 }
 
 // Components numbers the objects, by their IDs, so that two have the same number exactly when each reaches the other.
-func (g *Graph) Components() []int { return g.ComponentsIn(nil) }
-
-// ComponentsIn is Components in the memory of an earlier result.
-func (g *Graph) ComponentsIn(buffer []int) []int {
+// It takes its memory from zeros, which gives so many of them.
+func (g *Graph) Components(zeros func(n int) []int32) []int32 {
 	n := len(g.Objects)
-	buffer = slices.Grow(buffer[:0], 4*n)[:4*n]
-	clear(buffer)
+	buffer := zeros(4 * n)
 	t := tarjan{component: buffer[:n], index: buffer[n : 2*n], low: buffer[2*n : 3*n], stack: buffer[3*n:]}
 	for _, o := range g.Objects {
 		if t.index[o.ID] == 0 {
@@ -112,14 +121,14 @@ func (g *Graph) ComponentsIn(buffer []int) []int {
 
 // tarjan is the state of Tarjan's algorithm for strongly connected components.
 type tarjan struct {
-	component, index, low, stack []int
-	count, height                int
+	component, index, low, stack []int32
+	count, height                int32
 }
 
 func (t *tarjan) visit(o *Object) {
 	t.count++
 	t.index[o.ID], t.low[o.ID] = t.count, t.count
-	t.stack[t.height] = o.ID
+	t.stack[t.height] = int32(o.ID)
 	t.height++
 	for _, e := range o.Scan() {
 		if !e.Holds() || e.To.Rooted() {

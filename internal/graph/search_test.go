@@ -32,6 +32,8 @@ func ends(path []*Edge) (ids []int) {
 	return ids
 }
 
+func zeros(n int) []int32 { return make([]int32, n) }
+
 func TestPath(t *testing.T) {
 	then, otherwise := (*Branch)(nil).Arm(1), (*Branch)(nil).Arm(1)
 	// The way from 1 to 4 is direct, or round by 2 and 3.
@@ -138,7 +140,7 @@ func TestSearchStopsAtTheLimit(t *testing.T) {
 	g := build(2)
 	g.link(0, 1, Edge{})
 	g.Done = MaxWork
-	if err := WithinLimit(func() { g.Components() }); !errors.Is(err, ErrWork) {
+	if err := WithinLimit(func() { g.Components(zeros) }); !errors.Is(err, ErrWork) {
 		t.Errorf("got %v", err)
 	}
 }
@@ -211,10 +213,9 @@ func TestPathIsTheShortest(t *testing.T) {
 
 func TestComponentsAreMutualReach(t *testing.T) {
 	r := rand.New(rand.NewPCG(2, 0))
-	var component []int
 	for round := range 300 {
 		g := random(r)
-		component = g.ComponentsIn(component)
+		component := g.Components(zeros)
 		d := distances(g, func(e *Edge) bool { return !e.Dead && e.Strength != Weak && e.To.Origin != Root })
 		for i := range d {
 			for j := range d {

@@ -15,7 +15,7 @@ func (r *run) field(o *value, name string) *cell {
 		if o.cells == nil {
 			o.cells = map[string]*cell{}
 		}
-		c = &cell{owner: o, name: name, born: o.born}
+		c = r.cellSlab.With(cell{owner: o, name: name, born: o.born})
 		o.cells[name] = c
 	}
 	return c
@@ -62,7 +62,7 @@ func (r *run) attribute(o *value, name string, n ir.Op) *value {
 		return r.static(r.Attribute(o.static, name), n)
 	case kind == resolve.External:
 		v := r.static(r.Attribute(o.static, name), n)
-		v.home = &cell{owner: o, name: name}
+		v.home = r.cellSlab.With(cell{owner: o, name: name})
 		r.varyPart(v, o, name)
 		return v
 	case name == "__class__":
@@ -132,7 +132,7 @@ func (r *run) guessAttribute(o *value, name string, n ir.Op) *value {
 		static = r.InstanceOf(member.Type)
 	}
 	v, c := r.make(static, n).with(isGuess), r.field(o, name)
-	v.born, v.after = o.born, []*value{o}
+	v.born, v.after = o.born, r.valueLists.Push(nil, o)[:1:1]
 	if o.path != "" {
 		v.path = o.path + "." + name
 	}
@@ -151,7 +151,7 @@ func (r *run) guessAttribute(o *value, name string, n ir.Op) *value {
 // bind returns a method of o.
 func (r *run) bind(function, o *value, n ir.Op) *value {
 	method := r.unknown(n)
-	method.callable = &callable{wrapped: function, self: o}
+	method.callable = r.callableSlab.With(callable{wrapped: function, self: o})
 	return method
 }
 

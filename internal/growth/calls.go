@@ -74,7 +74,12 @@ func (c call) values() []*value {
 	return all
 }
 
-func (c call) after(first ...argument) call { return call{c.op, slices.Concat(first, c.args)} }
+func (c call) after(first ...argument) call {
+	if len(first) == 0 {
+		return c
+	}
+	return call{c.op, slices.Concat(first, c.args)}
+}
 
 // These bound what is followed: the calls in progress, those in other files, and the calls of one function from one start.
 const maxDepth, maxAbroad, maxVisits = 12, 4, 12
@@ -83,7 +88,7 @@ const maxDepth, maxAbroad, maxVisits = 12, 4, 12
 const smallFunction = 100
 
 func (r *run) call(n ir.Op) *value {
-	callee, c := r.eval(n.Arg(0)), call{op: n}
+	callee, c := r.eval(n.Arg(0)), call{op: n, args: r.argumentSlab.Take(n.Len() - 1)[:0]}
 	for _, operand := range n.Args(1) {
 		switch operand.Code() {
 		case ir.Keyword:
@@ -204,7 +209,7 @@ func (r *run) follow(callee *callable, c call) *value {
 		r.visits[f] |= inEarnest
 	}
 	saved := r.position
-	called := &frame{function: f, cells: make([]*cell, f.Slots), born: r.tick(), outer: callee.outer, caller: r.frame, call: c.op, args: c.args, grad: r.grad, statement: f.Op}
+	called := r.frameSlab.With(frame{function: f, cells: r.cellLists.Take(int(f.Slots)), born: r.tick(), outer: callee.outer, caller: r.frame, call: c.op, args: c.args, grad: r.grad, statement: f.Op})
 	if caller := r.frame; caller != nil {
 		called.from, called.depth, called.abroad = caller.statement, caller.depth+1, caller.abroad
 	}

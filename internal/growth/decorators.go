@@ -26,7 +26,7 @@ func (r *run) function(f *ir.Func) *value {
 func (r *run) closure(f *ir.Func) *value {
 	r.ReadsFunc(f)
 	v := r.unknown(f.Op)
-	v.callable = &callable{function: f, outer: r.frame}
+	v.callable = r.callableSlab.With(callable{function: f, outer: r.frame})
 	r.closures[f] = v
 	for _, decorator := range slices.Backward(f.Decorators()) {
 		v = r.decorate(v, decorator)

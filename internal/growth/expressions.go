@@ -14,7 +14,7 @@ func (r *run) eval(n ir.Op) *value {
 	r.start.steps--
 	v := r.evaluate(n)
 	if r.testing != nil {
-		r.testing.values = append(r.testing.values, v)
+		r.testing.values = r.valueLists.Push(r.testing.values, v)
 	}
 	return v
 }
@@ -101,11 +101,15 @@ func (r *run) literal(n ir.Op) *value {
 }
 
 func countOf(n ir.Op) (count int, ok bool) {
+	if !n.Is(ir.Number) {
+		return 0, false
+	}
 	number, err := strconv.ParseFloat(strings.ReplaceAll(n.Name(), "_", ""), 64)
-	return int(min(max(number, -1e9), 1e9)), n.Is(ir.Number) && err == nil
+	return int(min(max(number, -1e9), 1e9)), err == nil
 }
 
-func (r *run) operands(n ir.Op) (all []*value) {
+func (r *run) operands(n ir.Op) []*value {
+	all := r.valueLists.Take(n.Len())[:0]
 	for _, operand := range n.Args(0) {
 		if operand.Present() {
 			all = append(all, r.eval(operand))
@@ -169,6 +173,7 @@ func (r *run) compare(n ir.Op) *value {
 func (r *run) display(n ir.Op) *value {
 	v := r.make(r.Literal(n.Code()), n).with(isMade)
 	whole := true
+	v.parts = r.argumentSlab.Take(n.Len())[:0]
 	for _, element := range n.Args(0) {
 		switch element.Code() {
 		case ir.Pair:

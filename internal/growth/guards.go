@@ -25,11 +25,11 @@ type guard struct {
 // test evaluates a condition, and returns the guards for its two branches.
 func (r *run) test(n ir.Op) [2]*guard {
 	outer := r.testing
-	yes := &guard{outer: r.guard, clock: r.tick()}
+	yes := r.guardSlab.With(guard{outer: r.guard, clock: r.tick()})
 	r.testing = yes
 	r.eval(n)
 	r.testing = outer
-	no := *yes
+	no := r.guardSlab.With(*yes)
 	negated := false
 	for ; n.Is(ir.Not); n = n.Arg(0) {
 		negated = !negated
@@ -51,9 +51,9 @@ func (r *run) test(n ir.Op) [2]*guard {
 		return n.Is(ir.And)
 	})
 	if negated {
-		return [2]*guard{&no, yes}
+		return [2]*guard{no, yes}
 	}
-	return [2]*guard{yes, &no}
+	return [2]*guard{yes, no}
 }
 
 func (r *run) isCounter(v *value) bool {

@@ -11,6 +11,8 @@ import (
 type cell struct {
 	value *value
 	born  int32
+	// place is its index among the cells that two branches have written, while those are gathered.
+	place int32
 	// variable is set for a variable, with the frame that has it unless it is outside any. owner is set for the others.
 	variable *ir.Var
 	frame    *frame
@@ -37,14 +39,14 @@ func (r *run) variable(v *ir.Var) *cell {
 	for f := r.frame; f != nil && v.Scope.Func != nil; f = f.outer {
 		if f.function == v.Scope.Func {
 			if f.cells[v.Slot] == nil {
-				f.cells[v.Slot] = &cell{variable: v, frame: f, name: v.Name, born: f.born}
+				f.cells[v.Slot] = r.cellSlab.With(cell{variable: v, frame: f, name: v.Name, born: f.born})
 			}
 			return f.cells[v.Slot]
 		}
 	}
 	c := r.outside[v]
 	if c == nil {
-		c = &cell{variable: v, name: v.Name}
+		c = r.cellSlab.With(cell{variable: v, name: v.Name})
 		r.outside[v] = c
 	}
 	return c
@@ -66,7 +68,7 @@ func (r *run) load(v *ir.Var, n ir.Op) *value {
 
 func (r *run) read(c *cell) *value {
 	if r.testing != nil {
-		r.testing.cells = append(r.testing.cells, c)
+		r.testing.cells = r.cellLists.Push(r.testing.cells, c)
 	}
 	return c.value
 }

@@ -15,6 +15,7 @@ import (
 // run is the state of the survey of one file.
 type run struct {
 	*resolve.Resolver
+	*memory
 	ctx         context.Context
 	module      *ir.Module
 	conventions *model.Conventions
@@ -86,13 +87,16 @@ const (
 // isSeen reports whether the run has been through every call of f that it has met, and has met one.
 func (r *run) isSeen(f *ir.Func) bool { return r.visits[f]&(followed|skipped) == followed }
 
-// Survey returns what the code in the module adds to things that outlast the addition. It panics with the error of a ctx that is done.
-func Survey(ctx context.Context, resolver *resolve.Resolver, module *ir.Module) []*Addition {
+// Survey passes what the code in the module adds to things that outlast the addition to use, which must not keep
+// any part of it. It panics with the error of a ctx that is done.
+func Survey(ctx context.Context, resolver *resolve.Resolver, module *ir.Module, use func(*Addition)) {
 	r := &run{Resolver: resolver, ctx: ctx, module: module, conventions: &resolver.Models.Conventions, lists: &resolver.Models.Growth}
 	starts := r.findStarts()
 	if len(starts) == 0 {
-		return nil
+		return
 	}
+	r.memory = memories.Get().(*memory)
+	defer r.free()
 	r.outside, r.receivers, r.tables = map[*ir.Var]*cell{}, map[*ir.Class]*value{}, map[string]*value{}
 	r.visits, r.closures, r.releases = map[*ir.Func]visit{}, map[*ir.Func]*value{}, map[string][]release{}
 	r.missed = map[string]bool{}
@@ -108,7 +112,9 @@ func Survey(ctx context.Context, resolver *resolve.Resolver, module *ir.Module) 
 	if len(r.additions) > 0 {
 		r.markUses()
 	}
-	return r.additions
+	for _, a := range r.additions {
+		use(a)
+	}
 }
 
 func (r *run) tick() int32 {

@@ -91,18 +91,24 @@ func (r *run) define(v *ir.Var, n ir.Op) {
 // choose runs two branches from the same state, and joins what they have written.
 func (r *run) choose(first, second func()) (gone [2]ir.Code) {
 	base := len(r.journal)
+	// cells are those that either has written, and after has two values for each.
 	var cells []*cell
-	after := map[*cell]*[2]*value{}
+	var after []*value
 	r.branches++
 	for i, arm := range [...]func(){first, second} {
 		r.gone = ir.Absent
 		arm()
 		gone[i] = r.gone
+		for place, c := range cells {
+			c.place = int32(place) // The branches inside the arm have numbered theirs.
+		}
 		for _, made := range r.journal[base:] {
-			if after[made.cell] == nil {
-				cells, after[made.cell] = append(cells, made.cell), &[2]*value{made.old, made.old}
+			c := made.cell
+			if int(c.place) >= len(cells) || cells[c.place] != c {
+				c.place, cells = int32(len(cells)), r.cellLists.Push(cells, c)
+				after = r.valueLists.Push(r.valueLists.Push(after, made.old), made.old)
 			}
-			after[made.cell][i] = made.cell.value
+			after[2*int(c.place)+i] = c.value
 		}
 		for _, made := range slices.Backward(r.journal[base:]) {
 			made.cell.value = made.old
@@ -110,8 +116,8 @@ func (r *run) choose(first, second func()) (gone [2]ir.Code) {
 		r.journal = r.journal[:base]
 	}
 	r.branches--
-	for _, c := range cells {
-		values := after[c]
+	for place, c := range cells {
+		values := after[2*place:][:2]
 		for i := range values {
 			if c.frame == r.frame && (gone[i] == ir.Return || gone[i] == ir.Raise) && gone[1-i] != gone[i] {
 				values[i] = values[1-i]

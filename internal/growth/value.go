@@ -13,6 +13,7 @@ type value struct {
 	static *resolve.Value
 	op     ir.Op
 	born   int32
+	metBy  int32
 	facts  fact
 	// path is the name under which a model may know it: "flask.Flask" for that class, and for what it returns.
 	path string
@@ -37,8 +38,6 @@ type value struct {
 	from, after []*value
 	// network is what was applied to get it.
 	network *value
-
-	metBy int32
 }
 
 type fact uint64
@@ -113,12 +112,13 @@ type callable struct {
 }
 
 func (r *run) make(static *resolve.Value, n ir.Op) *value {
-	v := &value{static: static, op: n, born: r.tick()}
+	v := r.valueSlab.New()
+	v.static, v.op, v.born = static, n, r.tick()
 	if r.recalling > 0 {
 		v.born, v.facts = r.born, isRecalled
 	}
 	if static.Is(model.Container) {
-		v.contents = &contents{}
+		v.contents = r.contentsSlab.New()
 	}
 	return v
 }
@@ -233,12 +233,13 @@ func (r *run) search(visit func(*value) []*value, roots ...*value) {
 // held returns the items and attributes of v, in an order that is the same in every run.
 func (v *value) held() (all []*value) {
 	if v.contents != nil {
-		all = append(all, v.added...)
+		all = append(slices.Grow(all, len(v.added)+len(v.parts)), v.added...)
 		for _, part := range v.parts {
 			all = append(all, part.value)
 		}
 	}
 	first := len(all)
+	all = slices.Grow(all, len(v.cells))
 	for _, c := range v.cells {
 		if c.value != nil {
 			all = append(all, c.value)

@@ -73,20 +73,29 @@ func (p Patterns) Match(name string) bool {
 	if !strings.HasSuffix(name, "__") {
 		name = strings.TrimLeft(name, "_")
 	}
-	return slices.ContainsFunc(p, func(pattern string) bool {
-		if pattern == "" || name != "" && pattern[0] != '*' && pattern[0] != name[0] {
-			return false // as most do
+	if name == "" {
+		return slices.ContainsFunc(p, func(pattern string) bool { return pattern == "*" || pattern == "**" })
+	}
+	first, last := name[0], name[len(name)-1]
+	for _, pattern := range p {
+		// Most differ in their first or their last byte.
+		if n := len(pattern); n > 0 && (pattern[0] == first || pattern[0] == '*') && (pattern[n-1] == last || pattern[n-1] == '*') && fits(name, pattern) {
+			return true
 		}
-		suffix, anyStart := strings.CutPrefix(pattern, "*")
-		core, anyEnd := strings.CutSuffix(suffix, "*")
-		switch {
-		case anyStart && anyEnd:
-			return strings.Contains(name, core)
-		case anyStart:
-			return strings.HasSuffix(name, core)
-		case anyEnd:
-			return strings.HasPrefix(name, core)
-		}
-		return name == core
-	})
+	}
+	return false
+}
+
+func fits(name, pattern string) bool {
+	suffix, anyStart := strings.CutPrefix(pattern, "*")
+	core, anyEnd := strings.CutSuffix(suffix, "*")
+	switch {
+	case anyStart && anyEnd:
+		return strings.Contains(name, core)
+	case anyStart:
+		return strings.HasSuffix(name, core)
+	case anyEnd:
+		return strings.HasPrefix(name, core)
+	}
+	return name == core
 }

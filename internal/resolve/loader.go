@@ -84,17 +84,29 @@ type Loaded struct {
 	Marked bool
 	// Sum is that of the file's bytes, even if they do not parse.
 	Sum uint64
+
+	buffer *bytes.Buffer
+}
+
+// Recycle gives the memory of the file's text to a later Load. Neither the Tree nor any string from it may be used after that.
+func (l Loaded) Recycle() {
+	if l.buffer != nil {
+		buffers.Put(l.buffer)
+	}
 }
 
 // Load returns the IR of the file at an absolute path. It stays at least until Unload is called as often.
 func (l *Loader) Load(path string) (loaded Loaded, err error) {
 	f := l.entry(path, func(f *file) { f.checks++ })
-	var tree *parser.File
-	f.once.Do(func() { tree = l.read(new(bytes.Buffer), path, f) })
-	return Loaded{f.module, tree, f.marked, f.sum}, f.err
+	f.once.Do(func() {
+		loaded.buffer = buffers.Get().(*bytes.Buffer)
+		loaded.Tree = l.read(loaded.buffer, path, f)
+	})
+	loaded.Module, loaded.Marked, loaded.Sum = f.module, f.marked, f.sum
+	return loaded, f.err
 }
 
-// buffers hold the text of a file that is wanted only until it is lowered.
+// buffers hold the text of a file that is wanted only until it is lowered, or checked.
 var buffers = sync.Pool{New: func() any { return new(bytes.Buffer) }}
 
 // load is for a caller that needs no tree.

@@ -74,10 +74,31 @@ func remember[T any](q question, in *slot[T], circular T, compute func() T) T {
 	value := compute()
 	q.waiting = q.waiting[:depth]
 	if !q.cut || depth == 0 {
-		in.Store(&answer[T]{value, q.Trace.Since(mark), q.cut})
+		in.Store(answerOf(value, q.Trace.Since(mark), q.cut))
 	}
 	q.cut = q.cut || outer
 	return value
+}
+
+// The commonest answers, where nothing is traced.
+var (
+	anythingAnswer = &answer[*Value]{value: Anything}
+	plainAnswer    = &answer[*Value]{value: PlainData}
+	missingAnswer  = &answer[*Member]{value: missing}
+)
+
+func answerOf[T any](value T, reads *query.Reads, cut bool) *answer[T] {
+	if reads == nil && !cut {
+		switch any(value) {
+		case Anything:
+			return any(anythingAnswer).(*answer[T])
+		case PlainData:
+			return any(plainAnswer).(*answer[T])
+		case missing:
+			return any(missingAnswer).(*answer[T])
+		}
+	}
+	return &answer[T]{value, reads, cut}
 }
 
 // waitsFor reports whether the slot is that of the innermost question.

@@ -18,8 +18,10 @@ var (
 func (s *Search) Cycles() []*Chain { return s.cycles.get(s, (*Search).findCycles) }
 
 func (s *Search) findCycles() []*Chain {
-	s.scratch = s.ComponentsIn(s.scratch)
-	component := s.scratch
+	component := s.Components(func(n int) []int32 {
+		s.scratch = append(s.scratch[:0], make([]int32, n)...)
+		return s.scratch
+	})
 	var closing []*graph.Edge
 	for _, e := range s.Stores {
 		if component[e.From.ID] == component[e.To.ID] && !e.From.Rooted() {
@@ -37,7 +39,7 @@ func (s *Search) findCycles() []*Chain {
 			}
 		}
 	}
-	done := map[int]bool{}
+	done := map[int32]bool{}
 	for _, e := range closing {
 		if own := component[e.From.ID]; !done[own] {
 			done[own] = c.implicit(e)

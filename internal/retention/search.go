@@ -22,7 +22,7 @@ type Search struct {
 	Weak []*graph.Edge
 
 	cycles, rooted, conditionals answer
-	scratch                      []int
+	scratch                      []int32
 }
 
 // answer keeps the result of one query.

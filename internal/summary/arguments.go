@@ -28,12 +28,12 @@ type call struct {
 
 // implicit returns a call that the code at n makes without spelling it out.
 func (w *contents) implicit(n ir.Op, args ...argument) call {
-	return call{node: n, args: append(w.argSlab.take(len(args))[:0], args...), awaited: true}
+	return call{node: n, args: append(w.argSlab.Take(len(args))[:0], args...), awaited: true}
 }
 
 // prepend returns the call with arguments put in front.
 func (w *contents) prepend(c call, args ...argument) call {
-	c.args = append(append(w.argSlab.take(len(args) + len(c.args))[:0], args...), c.args...)
+	c.args = append(append(w.argSlab.Take(len(args) + len(c.args))[:0], args...), c.args...)
 	return c
 }
 

@@ -17,7 +17,7 @@ const maxNesting = 6
 // call makes a call whose result an Await or a With takes, or else something of the code Absent.
 func (w *walker) call(n ir.Op, taker ir.Code) values {
 	callees := w.eval(n.Arg(0))
-	c := call{node: n, args: w.argSlab.take(n.Len() - 1), awaited: taker == ir.Await, entered: taker == ir.With}
+	c := call{node: n, args: w.argSlab.Take(n.Len() - 1), awaited: taker == ir.Await, entered: taker == ir.With}
 	for i, kid := range n.Args(1) {
 		arg := argument{node: kid, star: kid.Is(ir.Star), keywords: kid.Is(ir.Stars)}
 		if kid.Is(ir.Keyword) {

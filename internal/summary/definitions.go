@@ -108,7 +108,7 @@ func (w definer) decorate() {
 		return
 	}
 	call := w.implicit(outermost)
-	call.args = w.argSlab.take(len(f.Params))
+	call.args = w.argSlab.Take(len(f.Params))
 	for i, param := range f.Params {
 		call.args[i] = argument{values: w.env[i], star: param.Has(ir.VarArgs), keywords: param.Has(ir.VarKeywords)}
 		if param.Has(ir.KeywordOnly) {

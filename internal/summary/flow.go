@@ -49,7 +49,7 @@ func (w *flow) snapshot() []values { return w.merge(nil, w.env) }
 func (w *flow) merge(into, from []values) []values {
 	w.Spend(copyCost * len(from))
 	if into == nil {
-		return append(w.envSlab.take(len(from))[:0], from...)
+		return append(w.envSlab.Take(len(from))[:0], from...)
 	}
 	for slot := range into {
 		into[slot] = w.union(into[slot], from[slot])
@@ -71,7 +71,7 @@ func (w *flow) choose(n int, arm func(i int)) {
 	choice, outer, before := w.choices, w.branch, w.env
 	var after []values
 	for i := range n {
-		w.branch = &w.branchSlab.take(1)[0]
+		w.branch = &w.branchSlab.Take(1)[0]
 		*w.branch = outer.Arm(choice)
 		w.env, w.gone = before, false
 		if i < n-1 {

@@ -42,7 +42,7 @@ func (w *heap) site(n ir.Op) graph.Site {
 
 // made adds an object that the expression n creates.
 func (w *heap) made(value *resolve.Value, n ir.Op) *graph.Object {
-	o := &w.objectSlab.take(1)[0]
+	o := &w.objectSlab.Take(1)[0]
 	w.Spend(makeCost)
 	o.Value, o.Site, o.ID, o.Work = value, w.site(n), len(w.Objects), &w.Work
 	switch {
@@ -60,12 +60,12 @@ func (w *heap) made(value *resolve.Value, n ir.Op) *graph.Object {
 	if w.branch.Repeats() {
 		o.Facts |= graph.Dropped
 	}
-	w.Objects = w.valueSlab.push(w.Objects, o)
+	w.Objects = w.valueSlab.Push(w.Objects, o)
 	return o
 }
 
 func (w *heap) one(o *graph.Object) values {
-	vs := w.valueSlab.take(1)
+	vs := w.valueSlab.Take(1)
 	vs[0] = o
 	return vs
 }
@@ -102,7 +102,7 @@ func (w *heap) root(v *ir.Var, name string, value *resolve.Value, n ir.Op) *grap
 	}
 	o := w.made(value, n)
 	o.Origin, o.Var, o.Name = graph.Root, v, name
-	w.outside = w.valueSlab.push(w.outside, o)
+	w.outside = w.valueSlab.Push(w.outside, o)
 	return o
 }
 
@@ -113,7 +113,7 @@ func (w *heap) union(a, b values) values {
 	if len(b) == 0 || &a[0] == &b[0] && len(a) == len(b) {
 		return a
 	}
-	merged := w.valueSlab.take(len(a) + len(b))[:len(a)]
+	merged := w.valueSlab.Take(len(a) + len(b))[:len(a)]
 	copy(merged, a)
 	for _, o := range b {
 		switch {
@@ -145,9 +145,9 @@ func mark(vs values, facts graph.Fact) {
 // link adds a strong edge.
 func (w *heap) link(from, to *graph.Object, role graph.Role, label string, site graph.Site) *graph.Edge {
 	w.Spend(makeCost)
-	e := &w.edgeSlab.take(1)[0]
+	e := &w.edgeSlab.Take(1)[0]
 	*e = graph.Edge{From: from, To: to, Role: role, Label: label, Site: site, Branch: w.branch, Order: len(w.Edges)}
-	from.Out, w.Edges = w.outSlab.push(from.Out, e), w.outSlab.push(w.Edges, e)
+	from.Out, w.Edges = w.outSlab.Push(from.Out, e), w.outSlab.Push(w.Edges, e)
 	return e
 }
 

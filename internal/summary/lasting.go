@@ -17,14 +17,14 @@ func (w summariser) lasting() []*graph.Edge {
 	for _, e := range w.Edges {
 		// A caller that goes on has not seen the function raise.
 		if raised := e.Role == graph.Traceback && !e.Initial; !e.Dead && !e.Loaded && e.To != w.nothing && !raised {
-			stores = w.outSlab.push(stores, e)
+			stores = w.outSlab.Push(stores, e)
 		}
 	}
 	if len(stores) == 0 {
 		return nil
 	}
 	const observable, meaningful = 1, 2
-	state, component := w.numberSlab.take(len(w.Objects)), w.Components()
+	state, component := w.numberSlab.Take(len(w.Objects)), w.Components(w.numberSlab.Take)
 	for _, e := range stores {
 		// A caller can undo a registration only if it sees where the handle is kept.
 		if e.Handle != nil && component[e.From.ID] != component[e.To.ID] {

@@ -10,7 +10,7 @@ import (
 // object that is on a cycle or in a callback stays as it is, to be a chain's subject.
 func (w definer) moduleBody() {
 	w.block(w.Func.Op)
-	component := w.Components()
+	component := w.Components(w.numberSlab.Take)
 	subject := make([]bool, len(w.Objects))
 	for _, e := range w.Edges {
 		if !e.Holds() {

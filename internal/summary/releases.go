@@ -126,7 +126,7 @@ func (w *releaser) pass(release graph.Release) {
 	case len(w.Releases) == maxReleases:
 		w.omitted = SomeReleases
 	default:
-		if w.Releases = w.releaseSlab.push(w.Releases, release); kind == graph.Calls {
+		if w.Releases = w.releaseSlab.Push(w.Releases, release); kind == graph.Calls {
 			w.calls++
 		}
 	}

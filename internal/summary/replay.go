@@ -104,7 +104,7 @@ func (w *replay) releases() {
 
 // mapObjects comes before any effect, since what was loaded was there before the call.
 func (w *replay) mapObjects() {
-	w.mapped = w.envSlab.take(len(w.summary.objects))
+	w.mapped = w.envSlab.Take(len(w.summary.objects))
 	for i := range w.summary.objects {
 		w.mapped[i] = w.counterpart(i)
 		mark(w.mapped[i], w.summary.objects[i].facts&graph.Consulted)
@@ -127,10 +127,10 @@ func (w *replay) stores(firstObject int, wanted func(*edge) bool) {
 // inner returns one of the summary's sites.
 func (w *replay) inner(site int32) *graph.Inner {
 	if w.applied == nil {
-		w.applied = &w.appliedSlab.take(1)[0]
+		w.applied = &w.appliedSlab.Take(1)[0]
 		*w.applied = applied{w.Engine, w.summary}
 	}
-	inner := &w.innerSlab.take(1)[0]
+	inner := &w.innerSlab.Take(1)[0]
 	inner.Callee, inner.Index = w.applied, site
 	return inner
 }
@@ -194,7 +194,7 @@ func (w *replay) counterpart(i int) values {
 		fresh.Facts &^= graph.HasGraph
 	}
 	if fresh.Site.Inner = w.inner(w.summary.objectSite(i)); o.decorated != nil {
-		fresh.Decorated, fresh.Ordinal, w.outside = o.decorated, o.ordinal, w.valueSlab.push(w.outside, fresh)
+		fresh.Decorated, fresh.Ordinal, w.outside = o.decorated, o.ordinal, w.valueSlab.Push(w.outside, fresh)
 	}
 	if o.shape == graph.Frame {
 		w.link(fresh, w.ownFrame(n), graph.Caller, "", fresh.Site).Initial = true

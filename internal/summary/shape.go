@@ -55,7 +55,7 @@ type grafting struct {
 
 // constructor adds what the constructor has put into the moved fields. That is certain for a field that nothing else assigns.
 func (w grafting) constructor(s *Summary) {
-	mapped, from := w.valueSlab.take(len(s.objects)), &applied{w.Engine, s}
+	mapped, from := w.valueSlab.Take(len(s.objects)), &applied{w.Engine, s}
 	var reached []index
 	for _, e := range s.edges {
 		if !s.objects[e.from].isReceiver() || e.role != graph.Attribute || e.strength != graph.Strong || s.objects[e.to].origin == graph.Loaded {

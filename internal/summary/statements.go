@@ -96,7 +96,7 @@ func (w *walker) assignAll(n ir.Op) values {
 	// `a, b = x, y` makes no tuple that outlives the statement.
 	places, value := n.Arg(0), n.Last()
 	if places.Is(ir.Tuple) && value.Is(ir.Tuple) && n.Len() == 2 && places.Len() == value.Len() {
-		parts := w.envSlab.take(value.Len())
+		parts := w.envSlab.Take(value.Len())
 		for i, part := range value.Args(0) {
 			parts[i] = w.eval(part)
 		}

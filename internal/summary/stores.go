@@ -79,7 +79,7 @@ func (w *releaser) overwrite(o *graph.Object, name string, vs values, site graph
 func (w *releaser) noteOverwrite(o *graph.Object, name string) {
 	overwrite := graph.Release{Base: o, Label: name}
 	if w.branch == nil && o.Origin == graph.Param && w.Func.Name != "__init__" && len(w.overwrites) < maxEdges && !slices.Contains(w.overwrites, overwrite) {
-		w.overwrites = w.releaseSlab.push(w.overwrites, overwrite)
+		w.overwrites = w.releaseSlab.Push(w.overwrites, overwrite)
 	}
 }
 

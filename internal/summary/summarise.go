@@ -39,7 +39,7 @@ func (w *walker) summarise(earlier *Summary) *Summary {
 			out.paramFacts[i] = param.Facts & passedFacts
 		}
 	}
-	p := packer{walker: w, indexes: w.numberSlab.take(len(w.Objects))}
+	p := packer{walker: w, indexes: w.numberSlab.Take(len(w.Objects))}
 	out.returns = mapped(w.Returns, p.keep)
 	out.edges = mapped(lasting, p.edge)
 	out.releases = mapped(w.Releases, p.release)
@@ -85,7 +85,7 @@ func (p *packer) keep(o *graph.Object) index {
 	}
 	if p.indexes[o.ID] == 0 {
 		p.keep(o.Parent)
-		p.kept = p.valueSlab.push(p.kept, o)
+		p.kept = p.valueSlab.Push(p.kept, o)
 		p.indexes[o.ID] = int32(len(p.kept))
 	}
 	return index(p.indexes[o.ID] - 1)

@@ -47,7 +47,7 @@ func (w *flow) read(v *ir.Var, n ir.Op) values {
 		value = resolve.Anything
 	}
 	o := w.input(graph.Captured, v, value, n)
-	w.outside = w.valueSlab.push(w.outside, o)
+	w.outside = w.valueSlab.Push(w.outside, o)
 	return w.one(o)
 }
 

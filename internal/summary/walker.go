@@ -39,16 +39,16 @@ func (s *solver) newWalker(e *Engine, k key, n *node) *walker {
 	}
 	const usual = 32
 	before := s.level()
-	w, g := &s.walkerSlab.take(1)[0], &s.graphSlab.take(1)[0]
+	w, g := &s.walkerSlab.Take(1)[0], &s.graphSlab.Take(1)[0]
 	w.Engine, w.solver, w.Graph, w.specialisation, w.node, w.before = e, s, g, k.specialisation, n, before
 	w.conventions, w.statement = &e.Models.Conventions, k.f.Op
-	g.Func, g.Objects, g.Edges = k.f, s.valueSlab.take(usual)[:0], s.outSlab.take(usual)[:0]
+	g.Func, g.Objects, g.Edges = k.f, s.valueSlab.Take(usual)[:0], s.outSlab.Take(usual)[:0]
 	return w
 }
 
 func (w *walker) walk() {
 	f := w.Func
-	w.env = w.envSlab.take(int(f.Slots))
+	w.env = w.envSlab.Take(int(f.Slots))
 	w.nothing = w.made(resolve.PlainData, f.Op)
 	w.enter()
 	w.definer().decorate()
@@ -78,7 +78,7 @@ func (w *walker) close() { w.rewind(w.before) }
 
 // enter gives each parameter its object.
 func (w *walker) enter() {
-	w.Params = w.valueSlab.take(len(w.Func.Params))
+	w.Params = w.valueSlab.Take(len(w.Func.Params))
 	if len(w.Params) == 0 {
 		return
 	}

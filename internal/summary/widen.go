@@ -50,7 +50,7 @@ func (w summariser) merged(edges []*graph.Edge) []*graph.Edge {
 	if len(edges) <= few {
 		return edges
 	}
-	same := w.valueSlab.take(len(w.Objects))
+	same := w.valueSlab.Take(len(w.Objects))
 	standsFor := func(o *graph.Object) *graph.Object {
 		for same[o.ID] != nil {
 			o = same[o.ID]
@@ -99,7 +99,7 @@ func (w summariser) bounded(edges []*graph.Edge) []*graph.Edge {
 	ranked := slices.DeleteFunc(slices.Clone(edges), deep)
 	slices.SortStableFunc(ranked, func(a, b *graph.Edge) int { return rank(a) - rank(b) })
 	// known is 1 for the objects at the ends of those that are spelled out.
-	spelled, known := make(map[*graph.Edge]bool, maxEdges), w.numberSlab.take(len(w.Objects))
+	spelled, known := make(map[*graph.Edge]bool, maxEdges), w.numberSlab.Take(len(w.Objects))
 	for _, e := range ranked[:min(len(ranked), maxEdges)] {
 		spelled[e], known[e.From.ID], known[e.To.ID] = true, 1, 1
 	}

@@ -1,4 +1,4 @@
-package summary
+package slab
 
 import (
 	"slices"
@@ -6,16 +6,16 @@ import (
 )
 
 func TestASlabGivesZeroedMemoryAgain(t *testing.T) {
-	var s slab[int64]
-	if s.take(0) == nil {
+	var s Slab[int64]
+	if s.Take(0) == nil {
 		t.Error("no elements are nil")
 	}
-	kept := s.take(3)
+	kept := s.Take(3)
 	kept[0] = 7
-	start := s.position()
+	start := s.Position()
 	fill := func() {
 		for _, n := range slices.Repeat([]int{1, 1000, 30}, 20) {
-			taken := s.take(n)
+			taken := s.Take(n)
 			if len(taken) != n || cap(taken) != n || slices.Max(taken) != 0 {
 				t.Fatalf("%d elements are %d of %d, up to %d", n, len(taken), cap(taken), slices.Max(taken))
 			}
@@ -23,13 +23,13 @@ func TestASlabGivesZeroedMemoryAgain(t *testing.T) {
 		}
 		var list []int64
 		for i := range int64(100) {
-			list = s.push(list, i)
+			list = s.Push(list, i)
 		}
-		if s.rewind(start); s.position() != start {
+		if s.Rewind(start); s.Position() != start {
 			t.Fatal("it is not rewound")
 		}
 	}
-	if allocations := testing.AllocsPerRun(3, fill); allocations > 1 || kept[0] != 7 || len(s.take(chunkBytes)) != chunkBytes {
+	if allocations := testing.AllocsPerRun(3, fill); allocations > 1 || kept[0] != 7 || len(s.Take(chunkBytes)) != chunkBytes {
 		t.Errorf("%v allocations, and %v is kept", allocations, kept)
 	}
 }
