@@ -2,14 +2,17 @@
 """Try a built unleak on a small project in a new folder: each command, with a result that is known."""
 
 import argparse
+import http.client
 import json
 import subprocess
 import sys
 import tempfile
+import threading
 from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 
+PATIENCE = 300  # seconds for one command, under an emulator too
 BASE = "class Base:\n    def keep(self, callback):\n        self.callback = callback\n"
 JOB = """\
 from pkg.base import Base
@@ -41,7 +44,9 @@ class Trial:
 
     def run(self, code: int, *arguments: str) -> str:
         command = [*self.program, *arguments]
-        done = subprocess.run(command, cwd=self.folder, input="", capture_output=True, encoding="utf-8", timeout=300)
+        done = subprocess.run(
+            command, cwd=self.folder, input="", capture_output=True, encoding="utf-8", timeout=PATIENCE
+        )
         expect(done.returncode == code, f"{command} exited with {done.returncode}:\n{done.stdout}{done.stderr}")
         return done.stdout
 
@@ -74,7 +79,42 @@ def confirm(trial: Trial) -> None:
     expect("confirmed: 2 objects" in output, f"confirm printed:\n{output}")
 
 
-STEPS: dict[str, Callable[[Trial], None]] = {step.__name__: step for step in (check, edit, confirm)}
+def server(trial: Trial) -> None:
+    uri = (trial.folder / "pkg/job.py").resolve().as_uri()
+    pipe = subprocess.PIPE
+    with subprocess.Popen([*trial.program, "server"], cwd=trial.folder, stdin=pipe, stdout=pipe) as process:
+        requests, replies = process.stdin, process.stdout
+        assert requests and replies
+        watchdog = threading.Timer(PATIENCE, process.kill)
+        watchdog.daemon = True
+        watchdog.start()
+
+        def send(method: str, **fields: object) -> None:
+            body = json.dumps({"jsonrpc": "2.0", "method": method, **fields}).encode()
+            requests.write(b"Content-Length: %d\r\n\r\n%s" % (len(body), body))
+            requests.flush()
+
+        def wait_for(key: str, value: object) -> str:
+            while length := http.client.parse_headers(replies)["Content-Length"]:
+                if json.loads(body := replies.read(int(length))).get(key) == value:
+                    return str(body, "utf-8")
+            raise SystemExit(f"try_program.py: the server ended before a message with {key} = {value}")
+
+        send("initialize", id=1, params={"rootUri": trial.folder.resolve().as_uri(), "capabilities": {}})
+        wait_for("id", 1)
+        send("initialized", params={})
+        document = {"uri": uri, "languageId": "python", "version": 1, "text": f"# not saved\n{JOB}"}
+        send("textDocument/didOpen", params={"textDocument": document})
+        diagnostics = json.loads(wait_for("method", "textDocument/publishDiagnostics"))["params"]["diagnostics"]
+        found = [(d["code"], d["range"]["start"]["line"]) for d in diagnostics]
+        expect(found == [("ULK006", 7)], f"the server found {found}")
+        send("shutdown", id=2)
+        wait_for("id", 2)
+        send("exit")
+    expect(process.returncode == 0, f"the server exited with {process.returncode}")
+
+
+STEPS: dict[str, Callable[[Trial], None]] = {step.__name__: step for step in (check, edit, confirm, server)}
 
 
 def main() -> None:

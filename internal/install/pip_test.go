@@ -24,7 +24,7 @@ func environment(s shell) func(s shell, code int, arguments ...string) string {
 func tryProgram(s shell, unleak string) {
 	s.t.Helper()
 	output := s.run(0, s.path("venv/bin/python"), filepath.Join(checkout(s.t), "packaging/try_program.py"), unleak)
-	contains(s.t, output, "check: ok", "confirm: ok")
+	contains(s.t, output, "check: ok", "confirm: ok", "server: ok")
 }
 
 func TestPipInstallsFromGit(t *testing.T) {
