@@ -26,7 +26,10 @@ func init() {
 			if c.Kind == retention.Cycle {
 				return c.Stays()
 			}
-			// No release counts: the code that has the ctx runs only if `backward()` does.
+			// No release ends a cycle through the output: the code that has the ctx runs only if `backward()` does.
+			if !mayHoldOutput(c) {
+				c.WeighBackward()
+			}
 			c.WeighLifetime()
 			return true
 		},
@@ -54,6 +57,18 @@ var (
 	detachedTensor   = retention.Doubt{ID: "detached-tensor", Sentence: "the tensor has no graph, so there is no cycle"}
 	outputNotReached = retention.Doubt{ID: "output-not-reached", Sentence: "the object is not seen to reach the output"}
 )
+
+// mayHoldOutput reports whether the store keeps the output, or what a call has made of it and may be a view.
+//
+//	ctx.cache = (mask, as_native_array(result))
+func mayHoldOutput(c *retention.Chain) bool {
+	isReturned := func(arg ir.Op) bool {
+		return arg.Is(ir.Load) && slices.ContainsFunc(c.Graph.Func.Returns, func(returned ir.Op) bool { return returned.Var() == arg.Var() })
+	}
+	return graph.Path(c.Store, func(o *graph.Object) bool {
+		return o.Has(graph.Output) || o.Origin == graph.Made && !o.Has(graph.IsTensor) && o.Site.Op.Is(ir.Call) && o.Site.Op.Any(isReturned)
+	}) != nil
+}
 
 // passesThroughOutput leaves a hook on the output to its own rule.
 //

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"unleak/internal/finding"
 	"unleak/internal/graph"
 	"unleak/internal/retention"
@@ -16,7 +18,8 @@ func init() {
 		Summary: "A bound method is registered on something that its object owns or that outlives it",
 		rank:    120,
 		search: func(s *retention.Search) []*retention.Chain {
-			return append(where(s.Cycles(), func(c *retention.Chain) bool { return isBound(c) || c.Store.Role == graph.Hook }), where(s.Rooted(), isBound)...)
+			cycles := where(s.Cycles(), func(c *retention.Chain) bool { return isBound(c) || c.Store.Role == graph.Hook })
+			return slices.Concat(cycles, where(s.Rooted(), isBound), each(s, s.Stores, (*retention.Search).Lent))
 		},
 		weigh: (*retention.Chain).Stays,
 		explain: func(c *retention.Chain, f *finding.Finding) {

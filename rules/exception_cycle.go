@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"unleak/internal/finding"
 	"unleak/internal/graph"
 	"unleak/internal/ir"
@@ -18,13 +20,19 @@ func init() {
 		needsCost: true,
 		cause:     caughtInCallee,
 		search: func(s *retention.Search) []*retention.Chain {
-			return where(s.Cycles(), func(c *retention.Chain) bool { return c.Edge(graph.Traceback, graph.Local) != nil })
+			cycles := where(s.Cycles(), func(c *retention.Chain) bool { return c.Edge(graph.Traceback, graph.Local) != nil })
+			return slices.Concat(cycles, each(s, s.Stores, (*retention.Search).Raised), each(s, s.Stores, (*retention.Search).Snapshot))
 		},
 		weigh: (*retention.Chain).Stays,
 		explain: func(c *retention.Chain, f *finding.Finding) {
-			if function := c.Graph.Func.Name; c.Edge(graph.Traceback) == nil {
+			switch function := c.Graph.Func.Name; {
+			case c.Kind == retention.Rooted:
+				f.Message, f.Label = name(c.Origin())+" is made once, and keeps the frames of every call that raises it", "its traceback gains this frame"
+			case c.Kind == retention.Held:
+				f.Message, f.Label = retention.Place(c.Store)+" keeps every variable of another call alive", "holds that call's variables"
+			case c.Edge(graph.Traceback) == nil:
 				f.Message, f.Label = "the variables of `"+function+"` lead back to themselves", "holds the function's variables"
-			} else {
+			default:
 				f.Message, f.Label = "a kept exception holds the frame of `"+function+"`, which holds the exception", "its traceback holds this frame"
 			}
 		},

@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"slices"
+
 	"unleak/internal/finding"
 	"unleak/internal/graph"
 	"unleak/internal/model"
@@ -17,7 +19,7 @@ func init() {
 		Summary: "Instances or run-time classes join a long-lived registry and never leave",
 		rank:    130,
 		search: func(s *retention.Search) []*retention.Chain {
-			return append(where(s.Rooted(), isShortLived), each(s, s.Additions, enrolled)...)
+			return slices.Concat(where(s.Rooted(), isShortLived), each(s, s.Additions, enrolled), each(s, s.Stores, (*retention.Search).Latest))
 		},
 		weigh: func(c *retention.Chain) bool {
 			// def __init_subclass__(cls): _BY_NAME[cls.__name__] = cls
@@ -32,6 +34,12 @@ func init() {
 				what = "new class"
 			}
 			f.Message, f.Label = "every "+what+" joins "+retention.Place(c.Store)+" and never leaves", "holds "+name(c.Subject)
+			switch {
+			case c.Store.Role == graph.Variable:
+				f.Message, f.Until = retention.Place(c.Store)+" keeps the last "+what+" alive", "the variable gets another value"
+			case c.Store.Ending == graph.Skippable:
+				f.Message = "an exception leaves " + what + " in " + retention.Place(c.Store)
+			}
 		},
 	})
 }

@@ -51,7 +51,7 @@ func isLeftOver(g *Growth) bool {
 	case p.Pace() == growth.Unknown:
 		// Most such functions fill a registry at import. One that makes up a new key for each entry is worth a look.
 		g.suspect(mayRunOnce)
-		return !p.IsLoop() && g.Lifetime() == growth.Process && keyed && !g.IsSet() && sort != growth.Definition
+		return !p.IsLoop() && (g.Lifetime() == growth.Process || g.IsInSingleton()) && keyed && !g.IsSet() && sort != growth.Definition
 	case sort == growth.Definition, sort == growth.Little && !keyed, 0 < p.Count() && p.Count() < manyEntries, p.IsLoop() && p.IsInNetwork(), g.IsRenewed(p):
 		return false
 	case g.IsCache(), g.PosesAsOwn() && p.IsLoop():

@@ -185,6 +185,8 @@ func exceptionAdvice(d *draft) bool {
 		return false
 	case d.Origin().Shape == graph.Frame && d.Edges[0].Role == graph.Local && d.Edges[0].To.Origin != graph.Param:
 		return d.say("copy what is needed out of `%s`, and set it to `None` in a `finally` before `%s` returns", d.Edges[0].Label, d.Graph.Func.Name)
+	case d.Store.Role == graph.Traceback && d.Kind == retention.Rooted:
+		return d.say("raise a new exception each time instead of %s", d.place())
 	case d.Edge(graph.Traceback) == nil:
 		return d.say("keep in %s only the values that are needed, and not the frame or all its variables", d.place())
 	}

@@ -1,5 +1,9 @@
 package graph
 
+import (
+	"unleak/internal/ir"
+)
+
 // Branch is one arm of an if, match or try statement. The nil Branch is the
 // function's body.
 type Branch struct {
@@ -12,6 +16,11 @@ type Branch struct {
 	Loop bool
 	// Guarded is set when the class of an argument decides that the arm, or one around it, runs.
 	Guarded bool
+	// Raises is set when the arm ends in a raise.
+	Raises bool
+	// Test is the condition of an if or a while, and Negated is set for the arm that runs if that is false.
+	Negated bool
+	Test    ir.Op
 
 	depth int
 }
@@ -71,5 +80,8 @@ func (e *Edge) Coexists(other *Edge) bool {
 	if e.Order > other.Order {
 		e, other = other, e
 	}
-	return e.Branch.Reaches(other.Branch, other.Order)
+	if e.Side&other.OtherSides != 0 && e.Site.Inner.Callee == other.Site.Inner.Callee {
+		return false
+	}
+	return e.Branch.Reaches(other.Branch, other.Order) && !e.Branch.contradicts(other.Branch)
 }

@@ -45,6 +45,8 @@ const (
 	Attributes
 	// Super is what super() returns.
 	Super
+	// Variables stands for all that the variables of another call hold.
+	Variables
 )
 
 // Fact is a set of things that were seen about an object.
@@ -241,6 +243,8 @@ const (
 	// that copes with bound methods.
 	Referent
 	WeakMethod
+	// Variable leads from a module or class variable to the value that the function assigns to it.
+	Variable
 )
 
 // Strength says whether an edge keeps its target alive.
@@ -251,6 +255,19 @@ const (
 	Strong Strength = iota
 	Unknown
 	Weak
+)
+
+// Ending qualifies a release.
+type Ending uint8
+
+// The endings.
+const (
+	// Evicted is a live entry of a container that drops others when it is full.
+	Evicted Ending = iota + 1
+	// Skippable is a Dead edge whose release an exception can skip.
+	Skippable
+	// Rescued is an edge that an except or finally clause releases.
+	Rescued
 )
 
 // Edge is one reference.
@@ -276,6 +293,10 @@ type Edge struct {
 	Settled bool
 	// Conditions counts the callees, one within the next, that make the edge on only some of their paths.
 	Conditions uint8
+	// Side is a bit for an edge that a callee makes on only some paths. OtherSides has those of the call's edges that no run makes with it.
+	Side, OtherSides uint16
+	// Ending says how the function's releases bear on the edge, where Dead does not say all.
+	Ending Ending
 	// While is an object whose death ends the reference: a weak key, or what a
 	// finalizer watches.
 	While *Object

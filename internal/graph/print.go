@@ -6,13 +6,13 @@ var (
 	originNames = map[Origin]string{Made: "made", Param: "param", Captured: "captured", Loaded: "loaded", Root: "root", Fixed: "fixed"}
 	shapeNames  = map[Shape]string{
 		Other: "object", BoundMethod: "bound-method", Closure: "closure", Generator: "generator", Class: "class", Exception: "exception",
-		Frame: "frame", Locals: "locals", Attributes: "attributes", Super: "super",
+		Frame: "frame", Locals: "locals", Attributes: "attributes", Super: "super", Variables: "variables",
 	}
 	roleNames = map[Role]string{
 		Attribute: "attribute", Item: "item", Key: "key", Hook: "hook", Slot: "slot", CacheKey: "cache-key", Part: "part", Wrapped: "wrapped",
 		Argument: "argument", Target: "target", Running: "running", Finalizer: "finalizer", Self: "self", Capture: "capture",
 		InstanceOf: "instance-of", Traceback: "traceback", Local: "local", Caller: "caller", GradFn: "grad-fn", Derived: "derived",
-		Referent: "referent", WeakMethod: "weak-method",
+		Referent: "referent", WeakMethod: "weak-method", Variable: "variable",
 	}
 	factNames = map[Fact]string{
 		Receiver: "receiver", IsClass: "class", NewClass: "new-class", Callable: "callable", Used: "used", Textual: "textual", IsTensor: "tensor",
@@ -21,7 +21,7 @@ var (
 		Bounded: "bounded", Consulted: "consulted", Shared: "shared", Decorates: "decorates", Pinned: "pinned", Guarded: "guarded",
 		Dropped: "dropped", Overflow: "overflow", Bulk: "bulk", TakesFirst: "takes-first", IsItem: "item",
 	}
-	releaseNames = map[ReleaseKind]string{Removes: "removes", Clears: "clears", Replaces: "replaces", Calls: "calls"}
+	releaseNames = map[ReleaseKind]string{Removes: "removes", Clears: "clears", Replaces: "replaces", Calls: "calls", Evicts: "evicts"}
 )
 
 func (o *Object) String() string {

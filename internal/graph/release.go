@@ -13,6 +13,8 @@ type Release struct {
 	// that of a container's contents, and "" means everything.
 	Label string
 	Kind  ReleaseKind
+	// Always is set if the function's own code empties the holder on every path. A summary leaves it out.
+	Always bool
 }
 
 // The labels of a release that are no attribute.
@@ -21,6 +23,8 @@ const (
 	Items = "[]"
 	// Cell clears the enclosing function's variable for the holder.
 	Cell = "(cell)"
+	// Computed ends an attribute whose name is not known.
+	Computed = "(computed)"
 )
 
 // ReleaseKind says how sure a release is.
@@ -36,6 +40,8 @@ const (
 	Replaces
 	// Calls calls the holder, which undoes a registration if it is a handle.
 	Calls
+	// Evicts takes some entry out of a container that is full.
+	Evicts
 )
 
 // AccessPath is the attributes and items between two objects, each ended by a dot: "hooks.[]." for `self.hooks[i]`.
@@ -83,8 +89,11 @@ func (o *Object) AccessPath() AccessPath {
 
 // Step returns the step of an access path that e is.
 func (e *Edge) Step() string {
-	if e.Role == Item || e.Role == Key {
+	switch {
+	case e.Role == Item || e.Role == Key || e.Role == Variable:
 		return Items
+	case e.Role == Attribute && e.Label == "":
+		return Computed
 	}
 	return e.Label
 }

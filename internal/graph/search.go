@@ -167,6 +167,9 @@ func (g *Graph) HeldStrongly(o *Object) bool {
 	return slices.ContainsFunc(g.Edges, func(e *Edge) bool { return e.To == o && e.Strength != Weak })
 }
 
+// IsGuessed reports whether e is a registration that only the name of a call suggests.
+func (e *Edge) IsGuessed() bool { return e.Role == Hook && e.Strength == Unknown && e.Library == "" }
+
 // Grows reports whether making e again adds a reference instead of replacing
 // one. A library's slot counts too, since its user cannot see what stays there.
 func (e *Edge) Grows() bool {

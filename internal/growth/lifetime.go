@@ -35,6 +35,16 @@ func (a *Addition) Lifetime() Lifetime {
 	return Owner
 }
 
+// IsInSingleton reports whether the holder is part of a method's object, and the module makes the objects of that class for its own variables.
+func (a *Addition) IsInSingleton() bool {
+	lineage := a.lineage()
+	if len(lineage) == 0 {
+		return false
+	}
+	owner := lineage[len(lineage)-1]
+	return owner.is(isReceiver) && a.run.MadeAtImport(owner.class())
+}
+
 // PosesAsOwn reports whether the container is shared although it looks like one instance's or one call's own.
 func (a *Addition) PosesAsOwn() bool {
 	f := a.frame.function

@@ -161,7 +161,7 @@ func (r *run) traitsOf(f *ir.Func, tensors bool) (t traits) {
 		case v.Scope.Func == nil:
 			return v.Bindings[0].Kind != ir.Imported
 		case f.Class != nil && v == f.First():
-			return name != "" && !isSetUp(f) && tensors || name != "" && f.Class.Scope.Own(name) != nil
+			return name != "" && !isSetUp(f) && (tensors || r.MadeAtImport(r.Class(f.Class))) || name != "" && f.Class.Scope.Own(name) != nil
 		default:
 			fallback := v.Bindings[0].Value()
 			return v.Bindings[0].Kind == ir.Parameter && (fallback.Is(ir.List) || fallback.Is(ir.Dict) || fallback.Is(ir.Set))

@@ -11,7 +11,7 @@ type Codec struct {
 }
 
 // Number handles an integer.
-func Number[T ~uint8 | ~int16 | ~int32 | ~uint32 | ~int](c *Codec, n *T) {
+func Number[T ~uint8 | ~uint16 | ~int16 | ~int32 | ~uint32 | ~int](c *Codec, n *T) {
 	if !c.Reading {
 		c.Data = binary.AppendVarint(c.Data, int64(*n))
 		return

@@ -7,6 +7,7 @@ import (
 
 	"unleak/internal/graph"
 	"unleak/internal/ir"
+	"unleak/internal/model"
 	"unleak/internal/resolve"
 	"unleak/internal/shape"
 	"unleak/internal/summary"
@@ -23,6 +24,9 @@ var (
 	containerShared   = Doubt{"container-shared", "`%s` shares the container with a `%s`, which may empty it"}
 	closerNotFollowed = Doubt{"closer-not-followed", "`%s` does more than could be followed"}
 	loopStopped       = Doubt{"loop-stopped", "the loop ends once `%s` says so"}
+	evicted           = Doubt{"evicted", "newer entries evict it"}
+	closerOptional    = Doubt{"closer-optional", "`%s` lets go of it, but `__del__` suggests that it is not always called"}
+	releasedBackward  = Doubt{"released-by-backward", "`backward` lets go of it"}
 )
 
 // Released reports whether ordinary use ends the chain, by code outside the function.
@@ -33,6 +37,9 @@ func (c *Chain) Released() bool {
 		if e.Handle != nil {
 			r.handles = append(r.handles, e.Handle)
 		}
+		if e.Ending == graph.Evicted {
+			r.Suspect(evicted)
+		}
 	}
 	for _, o := range r.owners() {
 		if r.byMethods(o) {
@@ -40,11 +47,29 @@ func (c *Chain) Released() bool {
 		}
 	}
 	r.byModule()
-	if r.byClosures() || r.byHandles() {
+	r.byReset()
+	if r.byClosures() || r.byHandles() || r.byUnregistering() {
 		return true
 	}
 	r.byName()
 	return false
+}
+
+// WeighBackward doubts a chain from the ctx of an autograd function, if its backward cuts that.
+func (c *Chain) WeighBackward() {
+	r := releasing{Chain: c}
+	if c.Graph.Func.Class == nil {
+		return
+	}
+	backward := c.Engine.Member(c.Engine.Class(c.Graph.Func.Class), resolve.Backward).Func
+	if backward == nil {
+		return
+	}
+	for release := range c.Engine.Summary(backward).Releases() {
+		if release.Origin == graph.Param && release.Var == backward.First() && r.cuts(c.Origin(), release) {
+			c.Suspect(releasedBackward)
+		}
+	}
 }
 
 // releasing is the state of Released. Each of its "by" methods that has a result reports an ordinary release.
@@ -124,7 +149,7 @@ func (r *releasing) fromRoot(s *shape.Shape, closers bool) iter.Seq[shape.Releas
 		root := r.Origin()
 		for _, release := range s.OfRoot(root.Var, root.Name) {
 			// Emptying a whole cache is for tests and reloads.
-			resets := !closers && release.Kind == graph.Clears && r.Key() != nil
+			resets := !closers && release.Kind == graph.Clears && r.Key() != nil && (r.IsCache() || !release.By.Called)
 			if !resets && release.By != r.function && r.cuts(root, release.Release) && !yield(release) {
 				return
 			}
@@ -156,27 +181,52 @@ func (r *releasing) byMethods(o *graph.Object) bool {
 			}
 			r.bySharing(o, methods)
 		}
+	} else {
+		r.byPart(o)
 	}
 	r.byStopping(o)
 	return false
 }
 
+// byPart doubts a store that a part has made into its own container, if the file calls a method of that part which takes such things out.
+func (r *releasing) byPart(o *graph.Object) {
+	if r.Store.From.Parent != o || r.Store.Site.Inner == nil || r.Store.Step() != graph.Items {
+		return
+	}
+	for _, def := range o.Value.Class.MRO {
+		for _, f := range r.shapes.Class(def).Funcs() {
+			if !slices.ContainsFunc(r.File().Calling(f.Name).Funcs(), func(caller *ir.Func) bool { return caller.Class != def }) {
+				continue
+			}
+			for release := range r.Engine.Summary(f).Releases() {
+				if release.Receiver && r.cuts(o, release) {
+					r.suspectCall(f)
+				}
+			}
+		}
+	}
+}
+
 // byClosers asks those of the closers of o that ordinary use calls.
 func (r *releasing) byClosers(o *graph.Object, closers *shape.Shape, closes func(*ir.Func) bool) bool {
 	for f := range r.releasers(o, closers, true) {
-		if !closes(f) {
-			continue
-		}
+		switch {
+		case !closes(f) || r.awaitsDeath(f):
+		case r.isLeftToDel(o):
+			r.Suspect(closerOptional, f.Name)
 		// remove(key) lets go of what it is told to, which is this entry only if it is the subject's.
-		if len(f.Params) == 1 || o == r.Subject || strings.HasPrefix(f.Name, "__") {
+		case len(f.Params) == 1 || o == r.Subject || strings.HasPrefix(f.Name, "__"):
 			return true
+		default:
+			r.suspectCall(f)
 		}
-		r.suspectCall(f)
 	}
 	running := r.Edge(graph.Running)
 	for _, f := range closers.Funcs() {
 		stops := running != nil && o == r.Subject && f != running.To.Func
 		switch {
+		case stops && r.isLeftToDel(o):
+			r.Suspect(closerOptional, f.Name)
 		case stops:
 			return true
 		case !closes(f):
@@ -193,6 +243,50 @@ func (r *releasing) byClosers(o *graph.Object, closers *shape.Shape, closes func
 		}
 	}
 	return false
+}
+
+// awaitsDeath reports whether f is on the chain as the callback of a weak reference. It is called when an object dies, and not to close anything.
+func (r *releasing) awaitsDeath(f *ir.Func) bool {
+	return slices.ContainsFunc(r.Edges, func(e *graph.Edge) bool {
+		return e.Role == graph.Slot && e.To.Func == f && e.From.Value.Is(model.WeakReference)
+	})
+}
+
+// isLeftToDel reports whether the subject's __del__ calls a closer, and so its class expects to be dropped without that
+// call. The chain is then what keeps __del__ from running.
+func (r *releasing) isLeftToDel(o *graph.Object) bool {
+	del := r.Engine.Member(o.Value.Class, "__del__").Func
+	if del == nil || o != r.Subject {
+		return false
+	}
+	r.Engine.ReadsCode(del.Module())
+	// One that warns says that the call is a must.
+	warns := del.Op.Contains(func(n ir.Op) bool { return n.Is(ir.Call) && strings.Contains(n.Arg(0).Name(), "warn") })
+	return !warns && del.Op.Contains(func(n ir.Op) bool {
+		return n.Is(ir.Call) && n.Arg(0).Is(ir.Attr) && n.Arg(0).Arg(0).Var() == del.First() && r.Engine.IsCloser(o.Value.Class, n.Arg(0).Name())
+	})
+}
+
+// byReset doubts an addition to a long-lived container that the function has emptied first.
+func (r *releasing) byReset() {
+	if r.Kind == Rooted && slices.ContainsFunc(r.Graph.Releases, func(release graph.Release) bool {
+		return release.Always && release.Base == r.Origin() && r.cuts(release.Base, summary.Release{Path: release.Path, Label: release.Label, Kind: release.Kind})
+	}) {
+		r.Suspect(lastOnly)
+	}
+}
+
+// byUnregistering recognises `source.unsubscribe(self.changed)` anywhere in the file, for a method that is registered on what the receiver is only lent.
+func (r *releasing) byUnregistering() bool {
+	callback := r.Store.To
+	if r.Kind != Held || callback.Shape != graph.BoundMethod {
+		return false
+	}
+	return slices.ContainsFunc(r.File().Mentioning(callback.Name).Funcs(), func(f *ir.Func) bool {
+		return f.Op.Contains(func(n ir.Op) bool {
+			return n.Is(ir.Call) && r.isRemover(n.Arg(0).Name()) && n.Any(func(arg ir.Op) bool { return arg != n.Arg(0) && arg.Key() == callback.Name })
+		})
+	})
 }
 
 // releasers returns the methods in a shape that cut the chain when they are called on o. One may come twice.
@@ -270,7 +364,7 @@ func (r *releasing) byModule() {
 	root := r.Origin()
 	ask := func(s *shape.Shape, able func(*ir.Func) bool) {
 		for release := range r.fromRoot(s, false) {
-			if able(release.By) {
+			if release.Kind == graph.Clears && root.Var != nil || able(release.By) {
 				r.suspectCall(release.By)
 				return
 			}
@@ -338,46 +432,4 @@ func (r *releasing) defersRemoval(handle *graph.Object) bool {
 		}
 		return o.Has(graph.Escaped) || r.Graph.HeldStrongly(o)
 	})
-}
-
-// byName asks the file's other functions whether they let go of an attribute that is named as a cycle's
-// store, its container or its handle is. Access paths cannot match these up, so they only give doubts.
-func (r *releasing) byName() {
-	if r.Kind != Cycle {
-		return
-	}
-	for _, name := range r.names() {
-		users := r.File().Mentioning(name)
-		for _, tidying := range users.Tidyings(r.function.Class, name) {
-			// model.step.close() leaves model.step as it is.
-			if !tidying.Inside || name != r.Store.Label {
-				r.Suspect(releasedByMaker, name)
-				break
-			}
-		}
-		for _, release := range users.OfOthers(name) {
-			if release.By != r.function {
-				r.suspectCall(release.By)
-				break
-			}
-		}
-	}
-}
-
-// names returns the attributes that hold the store's target, its container and its handle.
-func (r *releasing) names() (names []string) {
-	store := r.Store
-	if store.Role == graph.Attribute {
-		names = append(names, store.Label)
-	} else if store.Step() == graph.Items {
-		names = append(names, store.From.Name)
-	}
-	if store.Handle != nil {
-		for _, e := range r.Graph.Edges {
-			if isStore(e) && graph.PathTo(e, store.Handle) != nil {
-				names = append(names, e.Label)
-			}
-		}
-	}
-	return names
 }

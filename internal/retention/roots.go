@@ -9,6 +9,8 @@ import (
 var (
 	lastingArguments = Doubt{"lasting-arguments", "callers may pass only objects that last anyway"}
 	borrowedLink     = Doubt{"borrowed-link", "it is reached only through what another object holds for now"}
+	skippedByError   = Doubt{"skipped-by-error", "it stays only if an exception skips its release"}
+	attributeIsOwn   = Doubt{"attribute-is-own", "the new class may have a container of its own, and not that of a base"}
 )
 
 // Rooted returns the chains from something long-lived that grows, to an object that it should not keep:
@@ -22,10 +24,19 @@ func (s *Search) findRooted() (chains []*Chain) {
 		}
 	}
 	for _, e := range s.Additions {
+		if e.IsGuessed() && !e.To.IsCallback() {
+			continue
+		}
 		if path := e.SubjectPath(); path != nil {
 			add(s.FromRoot(path))
 		} else {
 			add(s.registration(e))
+		}
+	}
+	for _, e := range s.skippable {
+		if c := s.FromRoot(e.SubjectPath()); c != nil && !c.Subject.Has(graph.IsClass) {
+			c.Suspect(skippedByError)
+			add(c)
 		}
 	}
 	for _, e := range s.Stores {
@@ -58,7 +69,8 @@ func (s *Search) FromRoot(path []*graph.Edge) *Chain {
 	if slices.ContainsFunc(path[1:], func(e *graph.Edge) bool { return !e.Loaded && !e.Initial && e.From.Origin == graph.Loaded }) {
 		c.Suspect(borrowedLink)
 	}
-	c.Inward = c.IsCache() || subject.Has(graph.IsClass)
+	// A container that evicts does its job, so what is to be mended is its use.
+	c.Inward = (c.IsCache() || subject.Has(graph.IsClass)) && store.Ending != graph.Evicted
 	return c
 }
 
@@ -95,8 +107,12 @@ func (s *Search) onAncestor(e *graph.Edge) *Chain {
 	if len(cycle) <= toAncestor || !e.Grows() {
 		return nil
 	}
-	if cycle = rotate(cycle, e.To); !s.Resolver.Models.Conventions.ClassAttributes.Match(cycle[0].Label) {
-		return nil
+	switch cycle = rotate(cycle, e.To); {
+	case s.Resolver.Models.Conventions.ClassAttributes.Match(cycle[0].Label):
+		return &Chain{Kind: Rooted, Edges: cycle[toAncestor:], Store: e, Subject: e.To}
+	case cycle[0].Loaded && cycle[0].Role == graph.Attribute && cycle[len(cycle)-1] == e && !e.Initial:
+		// What a class has before anything is stored in it is mostly inherited: cls.root.variants.add(cls)
+		return &Chain{Kind: Rooted, Edges: cycle[1:], Store: e, Subject: e.To, Doubts: []Doubt{attributeIsOwn}}
 	}
-	return &Chain{Kind: Rooted, Edges: cycle[toAncestor:], Store: e, Subject: e.To}
+	return nil
 }

@@ -20,6 +20,8 @@ type Search struct {
 	Additions []*graph.Edge
 	// Weak are the edges that do not keep their targets, or only for a while.
 	Weak []*graph.Edge
+	// skippable are the additions that the function undoes unless an exception gets in the way.
+	skippable []*graph.Edge
 
 	cycles, rooted, conditionals answer
 	scratch                      []int32
@@ -53,9 +55,11 @@ func search(resolver *resolve.Resolver, g *graph.Graph, use func(*Search)) {
 			}
 		case e.Strength == graph.Weak, e.While != nil:
 			s.Weak = append(s.Weak, e)
+		case e.Ending == graph.Skippable && e.Grows():
+			s.skippable = append(s.skippable, e)
 		}
 	}
-	if len(s.Stores)+len(s.Weak) > 0 {
+	if len(s.Stores)+len(s.Weak)+len(s.skippable) > 0 {
 		use(s)
 	}
 	*s = Search{Stores: emptied(s.Stores), Additions: emptied(s.Additions), Weak: emptied(s.Weak), scratch: s.scratch}

@@ -89,7 +89,7 @@ func (x *releases) add(r Release) {
 	if r.Receiver {
 		field, _ := r.Path.First()
 		add(&x.byField, cmp.Or(field, r.Label), r)
-	} else if r.Kind == graph.Removes || r.Kind == graph.Clears {
+	} else if r.Kind != graph.Calls && r.Kind != graph.Replaces {
 		_, holder := r.Path.Last()
 		add(&x.ofOthers, r.Label, r)
 		add(&x.ofOthers, holder, r)

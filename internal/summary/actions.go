@@ -114,18 +114,42 @@ func (w library) computedAttribute(holders values, name, n ir.Op) values {
 	}
 	prefix, _, _ := strings.Cut(name.Name(), "%")
 	prefix, _, _ = strings.Cut(prefix, "{")
-	for _, def := range holders[0].Value.Class.MRO {
-		for _, method := range def.Methods {
-			if prefix != "" && strings.HasPrefix(method.Name, prefix) && !strings.HasSuffix(method.Name, "__") && w.Access(method).Kind == resolve.Method {
-				found := w.bound(holders[0], prefix+"*", nil, nil, n)
-				if prefix == "_" {
-					found[0].Out[0].Strength = graph.Unknown // private data starts so too
-				}
-				return found
+	methods, data := w.startingWith(holders[0].Value.Class, prefix)
+	if !methods {
+		return w.unknown(n)
+	}
+	found := w.bound(holders[0], prefix+"*", nil, nil, n)
+	if data || prefix == "_" {
+		found[0].Out[0].Strength = graph.Unknown
+	}
+	return found
+}
+
+// startingWith reports whether other methods of the class, and whether any of its data, may have names that start with the prefix.
+func (w library) startingWith(class *resolve.Class, prefix string) (methods, data bool) {
+	if prefix == "" {
+		return false, true
+	}
+	fits := func(name string) bool { return strings.HasPrefix(name, prefix) && !strings.HasSuffix(name, "__") }
+	for _, def := range class.MRO {
+		w.ReadsCode(def.Scope.Module)
+		for _, v := range slices.Concat(def.Scope.Vars, def.Fields.Vars) {
+			if fits(v.Name) && (v.Name != w.Func.Name || def != w.Func.Class) {
+				isMethod := w.Member(class, v.Key()).Kind == resolve.Method
+				methods, data = methods || isMethod, data || !isMethod
 			}
 		}
+		// setattr(self, f"layer_{i}", layer), or self.add_module("layer_%d" % i, layer)
+		data = data || def.Op.Contains(func(call ir.Op) bool {
+			return call.Is(ir.Call) && !slices.Contains([]string{"getattr", "hasattr"}, call.Arg(0).Name()) && call.Any(func(name ir.Op) bool {
+				if name.Is(ir.Operate) {
+					name = name.Arg(0)
+				}
+				return name.IsString() && fits(name.Name()) && !name.Within(call.Last())
+			})
+		})
 	}
-	return w.unknown(n)
+	return methods, data
 }
 
 // zip returns the tuples that a loop over several iterables at once gets,

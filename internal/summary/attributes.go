@@ -102,6 +102,9 @@ func (w *walker) member(o *graph.Object, member *resolve.Member, name string, n 
 		if member.Value.Var == nil && !member.Value.Fixed() {
 			return w.field(o, name, member.Value, n)
 		}
+		if onInstance && w.mayBeDescriptor(member.Value) {
+			return w.unproven(o, w.field(o, name, resolve.Anything, n))
+		}
 		shared := w.static(member.Value, n)
 		if onInstance {
 			mark(shared, graph.Shared)
@@ -110,11 +113,39 @@ func (w *walker) member(o *graph.Object, member *resolve.Member, name string, n 
 	case resolve.Missing:
 		result := w.field(o, name, resolve.Anything, n)
 		if onInstance && w.mayCompute(o.Value.Class) {
-			o.Out[slices.IndexFunc(o.Scan(), func(e *graph.Edge) bool { return e.To == result[0] })].Strength = graph.Unknown
+			return w.unproven(o, result)
 		}
 		return result
 	}
 	return w.field(o, name, member.Value, n)
+}
+
+// unproven returns a field of o that o is not known to hold.
+func (w *walker) unproven(o *graph.Object, field values) values {
+	o.Out[slices.IndexFunc(o.Scan(), func(e *graph.Edge) bool { return e.To == field[0] })].Strength = graph.Unknown
+	return field
+}
+
+// mayBeDescriptor reports whether the value of a class variable comes from a library of which nothing is known.
+//
+//	kernel = traitlets.Instance(Kernel)
+func (w *walker) mayBeDescriptor(value *resolve.Value) bool {
+	if value.Var == nil || value.Var.Scope.Class == nil {
+		return false
+	}
+	if value.Class != nil {
+		return value.Class.Open && !value.Is(model.Container)
+	}
+	w.ReadsVar(value.Var)
+	made := value.Var.Bindings[0].Value()
+	if value.Kind != resolve.Unknown || !made.Is(ir.Call) {
+		return false
+	}
+	maker := made.Arg(0)
+	for maker.Is(ir.Attr) && maker.Arg(0).Is(ir.Call) {
+		maker = maker.Arg(0).Arg(0) // Instance(Kernel).tag(config=True)
+	}
+	return !maker.Is(ir.Global)
 }
 
 // describe returns what the __get__ of a descriptor makes for the instance. What it stores elsewhere is reported there.

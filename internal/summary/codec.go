@@ -13,7 +13,7 @@ type codec struct {
 	project *project
 }
 
-func number[T ~uint8 | ~int16 | ~int32 | ~uint32 | ~int](c *codec, numbers ...*T) {
+func number[T ~uint8 | ~uint16 | ~int16 | ~int32 | ~uint32 | ~int](c *codec, numbers ...*T) {
 	for _, n := range numbers {
 		query.Number(&c.Codec.Codec, n)
 	}
@@ -149,6 +149,8 @@ func (c *codec) edge(e *edge) {
 	number(c, &e.role)
 	number(c, &e.strength)
 	number(c, &e.conditions)
+	number(c, &e.ending)
+	number(c, &e.side, &e.otherSides)
 	c.Bool(&e.initial, &e.hidden, &e.ambiguous, &e.settled)
 }
 

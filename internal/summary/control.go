@@ -1,6 +1,8 @@
 package summary
 
 import (
+	"unicode"
+
 	"unleak/internal/graph"
 	"unleak/internal/ir"
 	"unleak/internal/model"
@@ -19,6 +21,7 @@ func (w *walker) conditional(n ir.Op) {
 	} else {
 		w.choose(2, func(i int) {
 			w.branch.Guarded = w.branch.Guarded || guarded && negated == (i == 1)
+			w.branch.Test, w.branch.Negated = test, i == 1
 			w.narrow(test, i == 0)
 			w.block(n.Arg(i + 1))
 		})
@@ -64,7 +67,10 @@ func (w *walker) turn(enter func(), body ir.Op) (goesOn bool) {
 
 func (w *walker) try(n ir.Op) {
 	firstExit, before := len(w.exits), w.snapshot()
+	catching := w.catching
+	w.catching += n.Arg(1).Len()
 	w.block(n.Arg(0))
+	w.catching = catching
 	if handlers := n.Arg(1); handlers.Len() > 0 {
 		interrupted, bodyGone := w.merge(before, w.env), w.gone
 		w.choose(handlers.Len()+1, func(i int) {
@@ -113,6 +119,9 @@ func (w *walker) raise(n ir.Op) {
 		return
 	}
 	for _, o := range raised {
+		if w.isLastingError(o) {
+			w.link(o, w.ownFrame(n), graph.Traceback, "__traceback__", w.site(n))
+		}
 		if o.Rooted() || o.Has(graph.IsClass) || o.Target(graph.Traceback) == w.frame && w.frame != nil {
 			continue
 		}
@@ -124,9 +133,20 @@ func (w *walker) raise(n ir.Op) {
 	}
 }
 
+// isLastingError reports whether what is raised is an instance that a module or a class has made at import.
+func (w *walker) isLastingError(o *graph.Object) bool {
+	if o.Origin != graph.Root || o.Var == nil || o.Var.Scope.Func != nil || w.Func.IsBody() {
+		return false
+	}
+	w.ReadsVar(o.Var)
+	made := o.Var.Bindings[0].Value()
+	builtIn := made.Is(ir.Call) && made.Arg(0).Is(ir.Global) && unicode.IsUpper([]rune(made.Arg(0).Name())[0])
+	return len(o.Var.Bindings) == 1 && made.Is(ir.Call) && (o.Value.Kind == resolve.Instance || builtIn)
+}
+
 func (w *walker) while(n ir.Op) {
 	w.eval(n.Arg(0))
-	w.loop(func() {}, n.Arg(1), n.Arg(2))
+	w.loop(func() { w.branch.Test = n.Arg(0) }, n.Arg(1), n.Arg(2))
 	// A loop that runs until something is None has cleared it.
 	if place, isNone := noneTest(n.Arg(0)); !isNone && (place.Is(ir.Load) || place.Is(ir.Attr)) && !n.Arg(1).Contains(func(op ir.Op) bool { return op.Is(ir.Break) }) {
 		w.delete(place)

@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"slices"
 	"strconv"
 
 	"unleak/internal/graph"
@@ -55,6 +56,7 @@ func (w *walker) eval(n ir.Op) values {
 		}
 	case ir.Yield:
 		mark(w.eval(n.Arg(0)), graph.Escaped)
+		w.interrupt()
 		return w.unknown(n)
 	case ir.Unknown:
 		return w.unknown(n)
@@ -83,13 +85,25 @@ func (w *walker) namespace(n ir.Op) (value *resolve.Value) {
 }
 
 func (w *walker) await(n ir.Op) values {
-	if n.Arg(0).Is(ir.Call) {
-		return w.call(n.Arg(0), ir.Await)
+	w.interrupt()
+	var awaited values
+	if !n.Arg(0).Is(ir.Call) {
+		awaited = w.eval(n.Arg(0))
+	} else if awaited = w.call(n.Arg(0), ir.Await); !slices.ContainsFunc(awaited, w.isAwaitable) {
+		return awaited
 	}
-	for _, o := range w.eval(n.Arg(0)) {
+	for _, o := range awaited {
 		w.release(o, "", graph.Clears)
 	}
 	return w.unknown(n)
+}
+
+// isAwaitable tells what a call gives to be awaited from what awaiting it gives: a coroutine that a
+// plain function passes on, a task, a future, or a new object with an __await__.
+func (w *walker) isAwaitable(o *graph.Object) bool {
+	isCoroutine := func(o *graph.Object) bool { return o.Shape == graph.Generator && o.Func.Async && !o.Func.Generator }
+	runs := func(e *graph.Edge) bool { return e.Role == graph.Target || e.Library != "" && isCoroutine(e.To) }
+	return o.Origin == graph.Made && (isCoroutine(o) || slices.ContainsFunc(o.Scan(), runs) || w.ownMethod(o, "__await__") != nil)
 }
 
 func (w *walker) subscript(n ir.Op) values {

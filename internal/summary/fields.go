@@ -44,6 +44,10 @@ func (w *heap) specialAttribute(o *graph.Object, name string, n ir.Op) (result v
 		return nil, true
 	case "__traceback__":
 		return w.one(o), o.Shape == graph.Exception
+	case "f_locals":
+		if o.Shape != graph.Frame {
+			return w.variablesOf(n), true
+		}
 	case "__self__", "__func__":
 		o.Facts |= graph.Unbound
 		switch {

@@ -36,8 +36,8 @@ type flow struct {
 type exit struct {
 	env    []values
 	branch *graph.Branch
-	// closures counts those made before the exit, and order the edges.
-	closures, order int
+	// closures counts those made before the exit, objects the objects, and order the edges.
+	closures, objects, order int
 }
 
 // copyCost is the work of copying a variable. It is high so as to bound memory too.
@@ -60,7 +60,7 @@ func (w *flow) merge(into, from []values) []values {
 // leave records a way out of the function.
 func (w *flow) leave() {
 	if !w.gone && (w.frame != nil || len(w.closures) > 0) {
-		w.exits = append(w.exits, exit{w.snapshot(), w.branch, len(w.closures), len(w.Edges)})
+		w.exits = append(w.exits, exit{w.snapshot(), w.branch, len(w.closures), len(w.Objects), len(w.Edges)})
 	}
 	w.gone = true
 }
@@ -70,8 +70,9 @@ func (w *flow) choose(n int, arm func(i int)) {
 	w.choices++
 	choice, outer, before := w.choices, w.branch, w.env
 	var after []values
+	arms, firstPartly := w.branchSlab.Take(n), len(w.partly)
 	for i := range n {
-		w.branch = &w.branchSlab.Take(1)[0]
+		w.branch = &arms[i]
 		*w.branch = outer.Arm(choice)
 		w.env, w.gone = before, false
 		if i < n-1 {
@@ -89,6 +90,7 @@ func (w *flow) choose(n int, arm func(i int)) {
 		}
 	}
 	w.branch, w.gone = outer, after == nil
+	w.joinOverwrites(arms, firstPartly)
 	if after != nil {
 		w.env = after
 	}

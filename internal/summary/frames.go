@@ -27,29 +27,41 @@ func (w *flow) caught(n ir.Op) *graph.Object {
 	return w.handling
 }
 
-// settleFrame links the frame to its variables at one exit.
+// settleFrame links the frame to its variables at one exit. A value that some other exit lacks is held on this path only.
 func (w *flow) settleFrame(taken exit) {
-	link := func(name string, vs values) {
-		for _, held := range vs {
-			if held.Rooted() {
-				continue
-			}
-			if i := slices.IndexFunc(w.frame.Scan(), func(e *graph.Edge) bool { return e.To == held && e.Label == name }); i >= 0 {
-				w.frame.Out[i].Branch = nil
-				continue
-			}
+	link := func(name string, held *graph.Object, everywhere bool) {
+		i := slices.IndexFunc(w.frame.Scan(), func(e *graph.Edge) bool { return e.To == held && e.Label == name })
+		switch {
+		case held.Rooted():
+		case i >= 0 && everywhere:
+			w.frame.Out[i].Branch = nil
+		default:
 			e := w.link(w.frame, held, graph.Local, name, w.boundAt(name, held))
 			e.Initial, e.Branch, e.Order = true, taken.branch, taken.order
 		}
 	}
 	for _, v := range w.Func.Scope.Vars {
-		link(v.Name, taken.env[v.Slot])
+		for _, held := range taken.env[v.Slot] {
+			w.Spend(len(w.exits))
+			// Exits from before the object was made are no sign that it is let go of.
+			link(v.Name, held, !slices.ContainsFunc(w.exits, func(other exit) bool {
+				return other.objects > held.ID && !slices.Contains(other.env[v.Slot], held)
+			}))
+		}
 	}
 	for _, o := range w.outside {
 		if o.Origin == graph.Captured {
-			link(o.Name, w.one(o))
+			link(o.Name, o, true)
 		}
 	}
+}
+
+// variablesOf returns the f_locals of another call's frame.
+func (w *heap) variablesOf(n ir.Op) values {
+	all, table := w.made(resolve.Anything, n), w.made(w.Literal(ir.Dict), n)
+	all.Shape, all.Name = graph.Variables, "every variable"
+	w.contain(table, w.one(all), graph.Item, "", n)
+	return w.one(table)
 }
 
 // boundAt returns the place where the variable got the object.

@@ -19,7 +19,7 @@ func (w *walker) guesser() guesser { return guesser{w} }
 // callUnknownMethod calls a method of an object whose class is not known.
 func (w guesser) callUnknownMethod(receiver *graph.Object, name string, c call) values {
 	if receiver.Value.Kind == resolve.Unknown || receiver.Value.Class != nil && receiver.Value.Class.Open {
-		if t := w.guessType(receiver, name); t != nil {
+		if t := w.guessType(receiver, name); t != nil && !w.mayBeOwn(receiver, t, name, c) {
 			if receiver.Value.Kind == resolve.Unknown && !t.Is(model.Container) {
 				w.learn(receiver, t)
 			}
@@ -56,6 +56,40 @@ func (w guesser) guessType(receiver *graph.Object, method string) *model.Type {
 		}
 	}
 	return nil
+}
+
+// mayBeOwn reports whether a call that is named as a library's registrar fits a method of a class that the file defines or imports.
+func (w guesser) mayBeOwn(receiver *graph.Object, t *model.Type, name string, c call) bool {
+	if receiver.Has(graph.IsTensor) || t.Is(model.Container) || !slices.ContainsFunc(t.Member(name).Calls, holds) {
+		return false
+	}
+	module := w.Func.Module()
+	w.ReadsCode(module)
+	return slices.ContainsFunc(module.Scope.Vars, func(v *ir.Var) bool {
+		// Looking at an import reads its file, which only a class is worth.
+		if !unicode.IsUpper([]rune(strings.TrimLeft(v.Name, "_") + "_")[0]) {
+			return false
+		}
+		class := w.Var(v).Class
+		if class == nil || class.Def == w.Func.Class || slices.Contains(class.Types, t) {
+			return false
+		}
+		own := w.Member(class, name)
+		return own.Kind == resolve.Method && accepts(own.Func, len(c.args)+1)
+	})
+}
+
+// accepts reports whether f can be called with so many arguments.
+func accepts(f *ir.Func, count int) bool {
+	required, open := 0, false
+	for _, param := range f.Params {
+		if param.Has(ir.VarArgs | ir.VarKeywords) {
+			open = true
+		} else if !param.Bindings[0].Value().Present() {
+			required++
+		}
+	}
+	return required <= count && (open || count <= len(f.Params))
 }
 
 // learn records the type that a distinctive method has shown.
@@ -99,8 +133,39 @@ func (w guesser) callExternal(callee *resolve.Value, c call) values {
 	result := w.callUnknown(c)
 	if owner != "builtins" {
 		w.guessKept(result[0], c, unicode.IsUpper([]rune(name)[0]))
+		w.guessRegistered(owner, name, c)
 	}
 	return result
+}
+
+// guessRegistered goes by the name of a library's function that is called for its effect: it may put a callback in a table of that library, or take one out.
+func (w guesser) guessRegistered(owner, name string, c call) {
+	if w.statement != c.node || len(c.args) == 0 {
+		return
+	}
+	table := func() *graph.Object {
+		library, _, _ := strings.Cut(owner, ".")
+		return w.root(nil, library+" callbacks", resolve.Anything, c.node)
+	}
+	switch {
+	case w.conventions.Removers.Match(name):
+		w.release(table(), "", graph.Removes)
+	case w.conventions.Registrars.Match(name) && !w.asksForWeak(c):
+		for _, arg := range c.args {
+			for _, o := range arg.values {
+				if mayBeCallback(o) {
+					site := w.site(c.node)
+					site.Value = arg.node
+					w.link(table(), o, graph.Hook, "", site).Strength = graph.Unknown
+				}
+			}
+		}
+	}
+}
+
+// mayBeCallback reports whether o is a callback, or an argument that a caller may show to be one.
+func mayBeCallback(o *graph.Object) bool {
+	return o.IsCallback() || o.Origin == graph.Param && (o.Value.Kind == resolve.Unknown || o.Has(graph.Callable))
 }
 
 // guessKept adds the unproven references from the result of unknown code to

@@ -51,6 +51,12 @@ func (w *contents) someItem(n ir.Op) string {
 	return "?" + w.Func.Name + "#" + strconv.Itoa(i)
 }
 
+// isSomeItem recognises the labels that someItem gives.
+func isSomeItem(label string) bool {
+	rest := strings.TrimRight(label, "-0123456789")
+	return strings.HasSuffix(rest, "#") && rest[0] == '?'
+}
+
 func constant(label string) bool {
 	return label != "" && label != anyItem && label[0] != '?' && label[0] != '-'
 }
@@ -79,7 +85,7 @@ func (w *contents) pick(o *graph.Object, label string, n ir.Op) values {
 	var picked values
 	item := o.Value.Item
 	for _, e := range o.Scan() {
-		if e.Role != graph.Item && (e.Role != graph.Key || !o.Value.Is(model.Unordered)) || e.Loaded || !w.visible(e) {
+		if e.Role != graph.Item && (e.Role != graph.Key || !o.Value.Is(model.Unordered)) || e.Loaded || e.To.Shape == graph.Variables || !w.visible(e) {
 			continue
 		}
 		listed := e.Initial && (e.Label != "" || e.To.Shape != graph.Other && attributeName(label) == "")

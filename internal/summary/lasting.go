@@ -30,13 +30,17 @@ func (w summariser) lasting() []*graph.Edge {
 		if e.Handle != nil && component[e.From.ID] != component[e.To.ID] {
 			state[e.Handle.ID] |= meaningful
 		}
+		// Another method can name a field.
+		if w.specialisation != nil && w.whole && e.From.Has(graph.Receiver) && e.To.Value.Class != nil {
+			state[e.To.ID] |= meaningful
+		}
 	}
 	for _, o := range w.Objects {
 		base := o.Base()
 		if base.Origin != graph.Made {
 			state[o.ID] |= observable
 		}
-		if base.Origin == graph.Param || base.Origin == graph.Captured || o.Shape == graph.Frame || o.Has(graph.HasGraph) {
+		if base.Origin == graph.Param || base.Origin == graph.Captured || o.Shape == graph.Frame || o.Shape == graph.Variables || o.Has(graph.HasGraph) {
 			state[o.ID] |= meaningful
 		}
 	}
@@ -117,7 +121,7 @@ func (w summariser) settled(e *graph.Edge) bool {
 	// Only a caller can show that a class is made at run time.
 	subject := path[len(path)-1].To
 	e.Settled = subject.Has(graph.IsClass) && (!subject.Has(graph.NewClass) || w.Func.Name == subclassHook)
-	if !e.Settled && e.Grows() {
+	if !e.Settled && e.Grows() && !e.IsGuessed() {
 		subject.Facts |= graph.Pinned
 	}
 	return !e.Settled

@@ -16,12 +16,32 @@ type releaser struct {
 	// cleanup counts enclosing finally blocks; failing is the enclosing except clause.
 	cleanup int
 	failing *graph.Branch
+	// replaying is set while the releases are a callee's.
+	replaying bool
 	// calls counts the releases of that kind.
 	calls    int
 	omitted  Omission
 	tidyings []Tidying
 	// overwrites are the attributes of arguments that get a new value on every path.
 	overwrites []graph.Release
+	// partly are the edges that only some arms of the enclosing choices have replaced so far.
+	partly []overwritten
+	// catching counts the enclosing try blocks that have an except clause, and interruptions are the places outside those where an exception is to be expected.
+	catching      int
+	interruptions []interruption
+}
+
+// interruption is a raise, or a yield or an await, at which the caller can throw one in.
+type interruption struct {
+	branch *graph.Branch
+	// order is the number of edges made before it.
+	order int
+}
+
+func (w *releaser) interrupt() {
+	if w.catching == 0 && len(w.Edges) > 0 {
+		w.interruptions = append(w.interruptions, interruption{w.branch, len(w.Edges)})
+	}
 }
 
 // These bound the releases that one function passes on. Most are mere calls, which can only undo what has a handle.
@@ -31,18 +51,69 @@ const maxReleases, maxCalls, maxReleasePath = 256, 32, 6
 // which it is the handle. A release on any path but a failing one counts, since
 // a false report costs more than a miss.
 func (w *releaser) release(holder *graph.Object, label string, kind graph.ReleaseKind) {
+	if kind == graph.Evicts || kind == graph.Removes && label == graph.Items && w.isFull() {
+		w.evict(holder)
+		return
+	}
+	w.undo(holder, label, kind)
+	for _, alias := range w.aliases(holder) {
+		w.undo(alias, label, kind)
+	}
+	w.record(holder, label, kind)
+}
+
+func (w *releaser) undo(holder *graph.Object, label string, kind graph.ReleaseKind) {
 	if kind != graph.Calls {
 		w.drop(holder, label)
 	}
 	if holder.Origin == graph.Made && label == "" {
 		w.Spend(len(w.Edges))
 		for _, e := range w.Edges {
-			if e.Handle == holder && w.undoes(e) {
-				e.Dead = true
+			if e.Handle == holder {
+				w.end(e)
 			}
 		}
 	}
-	w.record(holder, label, kind)
+}
+
+// aliases returns the other objects that o stands for, if a loop has taken it, or what it is part of, from a container.
+//
+//	handles.append(layer.register_forward_hook(spy))
+//	for handle in handles: handle.remove()
+func (w *releaser) aliases(o *graph.Object) (others values) {
+	if o.Origin != graph.Loaded {
+		return nil
+	}
+	holders := w.aliases(o.Parent)
+	if o.Item && isSomeItem(o.Name) {
+		holders = w.valueSlab.Push(holders, o.Parent)
+	}
+	for _, holder := range holders {
+		for _, e := range holder.Scan() {
+			// An item that was popped is no longer in its container.
+			same := o.Item && e.Step() == graph.Items && (!constant(o.Name) || !constant(e.Label) || e.Label == o.Name) ||
+				!o.Item && e.Role == graph.Attribute && e.Label == o.Name
+			if same && e.To != o && e.To != w.nothing && len(others) < 4*maxValues && !slices.Contains(others, e.To) {
+				others = w.valueSlab.Push(others, e.To)
+			}
+		}
+	}
+	return others
+}
+
+// end undoes e if the code being walked can, and notes whether an exception gets past that.
+func (w *releaser) end(e *graph.Edge) {
+	undone := w.undoes(e)
+	switch {
+	case w.cleanup > 0 || w.failing != nil:
+		e.Ending = graph.Rescued
+	case undone && e.Ending == 0 && !e.Loaded && e.From.Rooted():
+		w.Spend(len(w.interruptions))
+		if slices.ContainsFunc(w.interruptions, func(at interruption) bool { return at.order > e.Order && e.Branch.Reaches(at.branch, at.order-1) }) {
+			e.Ending = graph.Skippable
+		}
+	}
+	e.Dead = e.Dead || undone
 }
 
 // releaseAlong applies a callee's release. Where its path leaves the graph, there is nothing to undo, and it is only passed on.
@@ -87,12 +158,12 @@ func (w *releaser) drop(holder *graph.Object, label string) {
 		switch {
 		case label == "" && e.Loaded && e.To.Parent == holder:
 			w.drop(e.To, "")
-		case !w.undoes(e):
 		case label == "" && (e.Role == graph.Item || e.Role == graph.Key || e.Role == graph.Hook || e.Role == graph.Slot || e.Role == graph.Target),
-			label == graph.Items && !e.Loaded && (e.Role == graph.Item || e.Role == graph.Key),
+			label == graph.Items && !e.Loaded && e.Step() == graph.Items,
+			label == graph.Computed && e.Step() == graph.Computed,
 			label == "__traceback__" && e.Role == graph.Traceback,
 			label != "" && e.Label == label && e.Role != graph.Self:
-			e.Dead = true
+			w.end(e)
 		}
 	}
 }
@@ -100,7 +171,7 @@ func (w *releaser) drop(holder *graph.Object, label string) {
 // record passes the release of what holder keeps on to the function's callers and its class.
 func (w *releaser) record(holder *graph.Object, label string, kind graph.ReleaseKind) {
 	if base := holder.Base(); base.Origin != graph.Made || base.Value.Class != nil || w.Func.IsBody() {
-		w.pass(graph.Release{Base: base, Path: holder.AccessPath(), Label: label, Kind: kind})
+		w.pass(graph.Release{Base: base, Path: holder.AccessPath(), Label: label, Kind: kind, Always: kind == graph.Clears && w.branch == nil && !w.replaying})
 	}
 }
 

@@ -90,11 +90,13 @@ func (w *replay) releases() {
 		}
 	}
 	w.mapObjects()
+	w.replaying = true
 	for _, r := range w.summary.releases {
 		for _, base := range w.mapped[r.base] {
 			w.releaseAlong(graph.Release{Base: base, Path: r.path, Label: r.label, Kind: r.kind})
 		}
 	}
+	w.replaying = false
 	for _, overwrite := range w.summary.overwrites {
 		if holders := w.mapped[overwrite.base]; len(holders) == 1 {
 			w.strongUpdate(holders[0], overwrite.label)
@@ -138,6 +140,13 @@ func (w *replay) inner(site int32) *graph.Inner {
 // refine gives the annotated type to a result of which nothing else is known.
 func (w *replay) refine(result values) values {
 	f, n := w.f, w.call.node
+	for _, o := range result {
+		if o.Origin == graph.Loaded && o.Value.Kind == resolve.Unknown && f.Result().Present() {
+			if value := w.resultType(f); value.Kind == resolve.Instance && value.Class != nil && value.Var == nil {
+				o.Value = value
+			}
+		}
+	}
 	if len(result) > 1 || !f.Result().Present() || len(result) == 1 && (result[0].Origin != graph.Made || result[0].Shape != graph.Other || result[0].Value.Kind != resolve.Unknown) {
 		return result
 	}
@@ -206,9 +215,9 @@ func (w *replay) counterpart(i int) values {
 // since it may have put that back.
 func (w *replay) strongUpdate(holder *graph.Object, name string) {
 	for _, e := range holder.Scan() {
-		if e.Label == name && e.Role == graph.Attribute && !e.Loaded && e.Branch.Within(w.branch) &&
+		if e.Label == name && e.Role == graph.Attribute && !e.Loaded &&
 			!slices.ContainsFunc(w.mapped, func(vs values) bool { return slices.Contains(vs, e.To) }) {
-			e.Dead = true
+			w.replace(e)
 		}
 	}
 	w.noteOverwrite(holder, name)
@@ -264,6 +273,7 @@ func (w *replay) store(i int) {
 	if base := s.base(e.to); base.origin == graph.Param && !base.variable.Has(ir.VarArgs|ir.VarKeywords) {
 		site.Value = w.parameter(w.f, int(base.variable.Slot), w.call).node
 	}
+	guessed := e.role == graph.Hook && e.strength == graph.Unknown && e.library == "" && target.origin == graph.Param
 	for _, from := range holders {
 		from = behind(from)
 		if from.Shape == graph.Attributes || from.Has(graph.IsTensor) && e.role == graph.Item {
@@ -273,10 +283,14 @@ func (w *replay) store(i int) {
 			if to.Shape == graph.BoundMethod && target.has(graph.Unbound) && e.role != graph.Self || e.role == graph.Derived && (w.noGrad > 0 || to.Has(graph.Detached)) {
 				continue
 			}
+			if guessed && !mayBeCallback(to) {
+				continue
+			}
 			replayed := w.hold(from, to, e.role, e.label, site)
 			replayed.Strength, replayed.Hidden = max(replayed.Strength, e.strength), replayed.Hidden || e.hidden
 			replayed.Initial, replayed.Settled, replayed.Conditions = e.initial || s.objects[e.from].origin == graph.Made, e.settled, e.conditions
 			replayed.Ambiguous = e.ambiguous || len(holders) > 1 || len(held) > 1
+			replayed.Side, replayed.OtherSides, replayed.Ending = e.side, e.otherSides, e.ending
 			if e.library != "" {
 				replayed.Library = e.library
 			}

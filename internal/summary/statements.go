@@ -41,6 +41,10 @@ func (w *walker) execute(n ir.Op) {
 		w.leave()
 	case ir.Raise:
 		w.raise(n)
+		w.interrupt()
+		if w.branch != nil {
+			w.branch.Raises = true
+		}
 		w.leave()
 	case ir.Assert:
 		w.eval(n.Arg(0))
@@ -142,6 +146,10 @@ func (w *walker) assign(place ir.Op, vs values, value ir.Op) {
 		holders, keys := w.eval(place.Arg(0)), w.eval(key)
 		if key.Is(ir.Slice) {
 			vs = w.allItems(vs, place)
+			// items[:] = []
+			if !key.Any(ir.Op.Present) && len(vs) == 0 {
+				w.storeInEach(holders, func(o *graph.Object) { w.release(o, graph.Items, graph.Clears) })
+			}
 		}
 		w.storeInEach(holders, func(o *graph.Object) { w.storeItem(o, keys, keyLabel(key), vs, site) })
 	case ir.Star:

@@ -27,7 +27,54 @@ func (w *walker) storeAttribute(o *graph.Object, name string, vs values, site gr
 			return
 		}
 	}
+	if v := w.variableOf(o, name); v != nil {
+		w.rebind(v, vs, site)
+	}
+	firstEdge := len(w.Edges)
 	w.setAttribute(o, name, vs, site)
+	if stores := w.Edges[firstEdge:]; len(vs) > 0 && w.diverts(o) {
+		for _, e := range stores {
+			e.Strength = max(e.Strength, graph.Unknown)
+		}
+	}
+}
+
+// variableOf returns the variable that o.name is, if o is a module or a class that is made once.
+func (w *walker) variableOf(o *graph.Object, name string) *ir.Var {
+	switch class := o.Value.Class; {
+	case name == "" || w.Func.IsBody():
+	case o.Value.Kind == resolve.Module:
+		return w.Attribute(o.Value, name).Var
+	case class != nil && o.Value.Kind != resolve.Instance && !o.Has(graph.NewClass) && !class.Def.Local():
+		for _, def := range class.MRO {
+			if v := def.Scope.Own(name); v != nil && w.Var(v).Var == v {
+				return v
+			}
+		}
+	}
+	return nil
+}
+
+// diverts reports whether the class of o has a __setattr__ that may hold a value weakly, or is not seen to put it in o.
+func (w *walker) diverts(o *graph.Object) bool {
+	setter := w.ownMethod(o, "__setattr__")
+	if setter == nil || len(setter.Func.Params) != 3 || setter.Func == w.Func || o.Value.Is(model.Differentiable) {
+		return false
+	}
+	s := w.callee(key{f: setter.Func})
+	if s == nil {
+		return false
+	}
+	kept := s.paramFacts != nil && s.paramFacts[2]&graph.Escaped != 0
+	for _, e := range s.edges {
+		if value := &s.objects[e.to]; value.origin == graph.Param && value.variable == setter.Func.Params[2] {
+			if value.has(graph.Weakened) {
+				return true
+			}
+			kept = kept || s.base(e.from).origin != graph.Root
+		}
+	}
+	return !kept
 }
 
 // setAttribute puts vs in the instance dict of o. An empty name is not known.
@@ -36,6 +83,8 @@ func (w *releaser) setAttribute(o *graph.Object, name string, vs values, site gr
 		w.release(o, name, graph.Removes)
 	} else if name != "" {
 		w.overwrite(o, name, vs, site)
+	} else if deletes := len(vs) == 0 && (!site.Value.Present() || site.Value.Is(ir.None)); deletes && w.Func.Name != "__delattr__" || w.cleanup > 0 || w.isCloser() {
+		w.release(o, graph.Computed, graph.Removes)
 	}
 	if len(vs) == 0 {
 		w.link(o, w.nothing, graph.Attribute, name, site).Strength = graph.Weak
@@ -63,15 +112,72 @@ func (w *releaser) overwrite(o *graph.Object, name string, vs values, site graph
 		return
 	}
 	w.Spend(w.branch.Depth() * len(o.Out))
+	ends := func(e *graph.Edge) bool {
+		return e.Label == name && e.Role == graph.Attribute && !slices.Contains(vs, e.To)
+	}
+	// Putting back what was there is a release, and so counts on any path.
+	restores := isSavedFrom(site.Value.Var(), name)
 	for _, e := range o.Scan() {
-		if e.Label == name && e.Role == graph.Attribute && (e.Branch.Within(w.branch) || w.cleanup > 0) && !slices.Contains(vs, e.To) {
+		switch {
+		case !ends(e):
+		case restores && w.undoes(e):
 			e.Dead = true
+		default:
+			w.replace(e)
+		}
+	}
+	if len(vs) > 0 && vs[0].Origin != graph.Made {
+		for _, alias := range w.aliases(o) {
+			for _, e := range alias.Scan() {
+				e.Dead = e.Dead || ends(e) && !e.Loaded && w.undoes(e)
+			}
 		}
 	}
 	w.noteOverwrite(o, name)
 	// Patching something that the function did not make is often a patch being undone.
 	if w.cleanup > 0 || w.isCloser() || o.Base().Origin == graph.Captured || o.Origin == graph.Loaded && !slices.ContainsFunc(vs, (*graph.Object).IsCallback) && len(vs) > 0 && vs[0].Origin != graph.Made {
 		w.record(o, name, graph.Replaces)
+	}
+}
+
+// isSavedFrom reports whether v, which may be nil, only ever gets None or what an attribute of that name has held.
+func isSavedFrom(v *ir.Var, name string) bool {
+	return v != nil && v.Scope.Func != nil && !slices.ContainsFunc(v.Bindings, func(b ir.Binding) bool {
+		read := b.Value()
+		byName := read.Is(ir.Call) && read.Arg(0).Name() == "getattr" && read.Arg(2).Is(ir.Text) && read.Arg(2).Name() == name
+		return b.Kind != ir.Assigned || !byName && !read.Is(ir.None) && (!read.Is(ir.Attr) || read.Key() != name)
+	})
+}
+
+// overwritten is an edge that a store has replaced in one arm of a choice that came after it.
+type overwritten struct {
+	edge *graph.Edge
+	arm  *graph.Branch
+}
+
+// replace ends an edge whose place gets another value, once that is so on every path.
+func (w *releaser) replace(e *graph.Edge) {
+	switch {
+	case e.Branch.Within(w.branch) || w.cleanup > 0:
+		e.Dead = true
+	case !e.Loaded && e.To != w.nothing && w.visible(e):
+		w.partly = append(w.partly, overwritten{e, w.branch})
+	}
+}
+
+// joinOverwrites replaces the edges that each of the arms has replaced, but for those that raise.
+func (w *releaser) joinOverwrites(arms []graph.Branch, first int) {
+	inArms := slices.Clone(w.partly[first:])
+	w.partly = w.partly[:first]
+	w.Spend(len(inArms) * len(inArms))
+	for i, candidate := range inArms {
+		everywhere := !slices.ContainsFunc(inArms[:i], func(earlier overwritten) bool { return earlier.edge == candidate.edge })
+		for j := 0; everywhere && j < len(arms); j++ {
+			everywhere = arms[j].Raises && !candidate.arm.Raises || slices.Contains(inArms, overwritten{candidate.edge, &arms[j]})
+		}
+		if everywhere {
+			w.replace(candidate.edge)
+		}
 	}
 }
 

@@ -42,6 +42,7 @@ func (w *walker) summarise(earlier *Summary) *Summary {
 	p := packer{walker: w, indexes: w.numberSlab.Take(len(w.Objects))}
 	out.returns = mapped(w.Returns, p.keep)
 	out.edges = mapped(lasting, p.edge)
+	s.takeSides(lasting)
 	out.releases = mapped(w.Releases, p.release)
 	out.overwrites = mapped(w.overwrites, p.release)
 	out.objects = mapped(p.kept, p.object)
@@ -56,6 +57,29 @@ func (w *walker) summarise(earlier *Summary) *Summary {
 		out.sites = append(out.sites, p.site(&e.Site))
 	}
 	return out
+}
+
+// takeSides tells callers which of the summary's edges exclude each other, for as many as there are bits.
+func (w summariser) takeSides(lasting []*graph.Edge) {
+	if !slices.ContainsFunc(lasting, func(e *graph.Edge) bool { return e.Branch != nil || e.Side != 0 }) {
+		return
+	}
+	w.Spend(len(lasting) * len(lasting))
+	next := uint16(1)
+	for i, e := range lasting {
+		for j, other := range lasting[:i] {
+			if e.Coexists(other) {
+				continue
+			}
+			a, b := &w.out.edges[i], &w.out.edges[j]
+			for _, packed := range [...]*edge{a, b} {
+				if packed.side == 0 {
+					packed.side, next = next, next<<1
+				}
+			}
+			a.otherSides, b.otherSides = a.otherSides|b.side, b.otherSides|a.side
+		}
+	}
 }
 
 func (w *walker) isQuiet() bool { return !w.differsWhenInspected() && !w.Notable(w.Engine, w.Graph) }
@@ -105,7 +129,7 @@ func (p *packer) object(o *graph.Object) object {
 func (p *packer) edge(e *graph.Edge) edge {
 	return edge{
 		label: e.Label, library: e.Library, from: p.keep(e.From), to: p.keep(e.To), while: p.keep(e.While), handle: p.keep(e.Handle), role: e.Role,
-		strength: e.Strength, conditions: e.Conditions, initial: e.Initial, hidden: e.Hidden, ambiguous: e.Ambiguous, settled: e.Settled,
+		strength: e.Strength, conditions: e.Conditions, initial: e.Initial, hidden: e.Hidden, ambiguous: e.Ambiguous, settled: e.Settled, ending: e.Ending,
 	}
 }
 

@@ -90,7 +90,9 @@ type edge struct {
 	from, to, while, handle             index
 	role                                graph.Role
 	strength                            graph.Strength
+	side, otherSides                    uint16
 	conditions                          uint8
+	ending                              graph.Ending
 	initial, hidden, ambiguous, settled bool
 }
 

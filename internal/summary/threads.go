@@ -18,6 +18,10 @@ func (w library) start(thread *graph.Object, n ir.Op) {
 			}
 		}
 	}
+	// A thread is meant to last while it runs, unless it counts on being freed in order to stop.
+	if run := w.ownMethod(thread, "run"); run != nil && w.ownMethod(thread, "__del__") != nil {
+		w.run(w.bound(thread, "run", run.Func, nil, n), n)
+	}
 	if w.branch == nil {
 		w.record(thread, "", graph.Clears)
 	}

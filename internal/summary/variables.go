@@ -5,6 +5,7 @@ import (
 
 	"unleak/internal/graph"
 	"unleak/internal/ir"
+	"unleak/internal/model"
 	"unleak/internal/resolve"
 )
 
@@ -69,7 +70,13 @@ func (w *flow) write(v *ir.Var, vs values) {
 		}
 		if v != nil && v.Scope.Func == nil && w.Var(v).Var == v {
 			mark(vs, graph.Pinned)
-			w.release(w.root(v, v.Name, w.Var(v), w.statement), graph.Items, graph.Clears)
+			site := w.site(w.statement)
+			if w.statement.Is(ir.Assign) {
+				site.Op, site.Value = w.statement.Arg(0), w.statement.Last()
+			} else {
+				vs = nil // a loop's variable or a handler's, which does not keep its value
+			}
+			w.rebind(v, vs, site)
 		}
 		return
 	}
@@ -87,6 +94,21 @@ func (w *flow) write(v *ir.Var, vs values) {
 	old := w.env[v.Slot]
 	w.env[v.Slot] = vs
 	w.letGo(old)
+}
+
+// rebind gives a module or class variable a new value, and so lets go of all that it had.
+func (w *flow) rebind(v *ir.Var, vs values, site graph.Site) {
+	root := w.root(v, v.Name, w.Var(v), w.statement)
+	// Giving a class its first container lets go of nothing.
+	w.ReadsVar(v)
+	if setsUp := v.Scope.Class != nil && v.Bindings[0].Value().Is(ir.None) && len(vs) == 1 && vs[0].Value.Is(model.Container); !setsUp {
+		w.release(root, graph.Items, graph.Clears)
+	}
+	for _, o := range vs {
+		if !o.Rooted() {
+			w.link(root, o, graph.Variable, "", site)
+		}
+	}
 }
 
 // letGo marks what a variable held, unless another variable still holds it.
