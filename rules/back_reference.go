@@ -11,11 +11,11 @@ import (
 func init() {
 	register(&Rule{
 		Code: "ULK015", Name: "back-reference",
-		Summary:   "An object holds a part that holds the object",
-		rank:      140,
-		needsCost: true,
-		search:    (*retention.Search).Cycles,
-		weigh:     (*retention.Chain).Stays,
+		Summary:     "An object holds a part that holds the object",
+		rank:        140,
+		commonplace: true,
+		search:      (*retention.Search).Cycles,
+		weigh:       (*retention.Chain).Stays,
 		explain: func(c *retention.Chain, f *finding.Finding) {
 			if len(c.Edges) == 1 {
 				f.Message, f.Label = title(c)+" holds itself in "+retention.Place(c.Store), "refers to its own holder"

@@ -24,7 +24,15 @@ func Check(engine *summary.Engine, module *ir.Module, planner Planner) []finding
 }
 
 func check(engine *summary.Engine, finder *retention.Finder, module *ir.Module, planner Planner) []finding.Finding {
-	m := merger{planner: planner}
+	m := merger{planner: planner, inTest: retention.IsTest(module)}
+	var surveyed growth.Result
+	const survey = "the search for growth"
+	m.attempt(survey, module.Body.Op, func() error {
+		surveyed = growth.Survey(engine.Context(), engine.Resolver, module)
+		return nil
+	})
+	defer surveyed.Close()
+	m.repeats = surveyed.Repeated
 	report := m.add
 	for _, f := range module.Funcs {
 		if finder.Exhausted() {
@@ -40,12 +48,13 @@ func check(engine *summary.Engine, finder *retention.Finder, module *ir.Module, 
 			})
 		}
 	}
-	m.attempt("the search for growth", module.Body.Op, func() error {
-		growth.Survey(engine.Context(), engine.Resolver, module, func(a *growth.Addition) {
+	m.weighTangles()
+	m.attempt(survey, module.Body.Op, func() error {
+		for _, a := range surveyed.Additions {
 			if r, g := judge(a); r != nil {
 				m.addGrowth(r, g, engine)
 			}
-		})
+		}
 		return nil
 	})
 	return m.findings

@@ -109,12 +109,12 @@ func TestAllDoubtsAreKept(t *testing.T) {
 	engine, module := summarytest.Load(t, "ALL = []\nclass Job:\n def f(self): self.me = self; ALL.append(self)\n def g(self): self.me = None\n")
 	var got []string
 	must(0, Find(retention.NewFinder(engine, module), module.Funcs[0], func(r *Rule, c *retention.Chain) {
-		_, doubts := grade(r, c)
-		for _, doubt := range doubts {
+		e, _ := r.evidenceOf(c, nil)
+		for _, doubt := range e.doubts {
 			got = append(got, doubt.ID)
 		}
 	}))
-	if want := []string{"held-elsewhere", "released-if-called", "no-known-cost"}; !slices.Equal(got, want) {
+	if want := []string{"held-elsewhere", "released-if-called"}; !slices.Equal(got, want) {
 		t.Errorf("got %v, want %v", got, want)
 	}
 }

@@ -15,10 +15,10 @@ import (
 func init() {
 	register(&Rule{
 		Code: "ULK014", Name: "exception-cycle",
-		Summary:   "An exception or frame is kept where its own traceback or locals reach it",
-		rank:      80,
-		needsCost: true,
-		cause:     caughtInCallee,
+		Summary:     "An exception or frame is kept where its own traceback or locals reach it",
+		rank:        80,
+		commonplace: true,
+		cause:       caughtInCallee,
 		search: func(s *retention.Search) []*retention.Chain {
 			cycles := where(s.Cycles(), func(c *retention.Chain) bool { return c.Edge(graph.Traceback, graph.Local) != nil })
 			return slices.Concat(cycles, each(s, s.Stores, (*retention.Search).Raised), each(s, s.Stores, (*retention.Search).Snapshot))

@@ -1,49 +1,78 @@
 package rules
 
 import (
+	"cmp"
+	"slices"
+
 	"unleak/internal/finding"
-	"unleak/internal/graph"
-	"unleak/internal/growth"
 	"unleak/internal/retention"
 )
 
-var (
-	unprovenLink = retention.Doubt{ID: "unproven-link", Sentence: "a link is unproven"}
-	keptAnyway   = retention.Doubt{ID: "kept-anyway", Sentence: "it is not seen to be dropped, and nothing costly is known to be held"}
-	noKnownCost  = retention.Doubt{ID: "no-known-cost", Sentence: "nothing costly is known to be held"}
-)
-
-// grade gives a chain its severity, and all the doubts about it. Any doubt makes a note.
-func grade(r *Rule, c *retention.Chain) (_ finding.Severity, doubts []retention.Doubt) {
-	if c.Unproven() {
-		doubts = append(doubts, unprovenLink)
-	}
-	doubts = append(doubts, c.Doubts...)
-	if c.Costly == "" && c.Lasting {
-		doubts = append(doubts, keptAnyway)
-	}
-	if c.Costly == "" && r.needsCost && !c.Permanent() {
-		doubts = append(doubts, noKnownCost)
-	}
-	// Only a caller can show that a class is made at run time, or that an argument is short-lived.
-	anyClass := c.Subject.Has(graph.IsClass) && c.Subject.Shape != graph.Class
-	anyArgument := c.Kind == retention.Rooted && c.KeepsArgument()
-	switch {
-	case len(doubts) > 0:
-		return finding.Note, doubts
-	case c.Permanent() && !anyClass && !anyArgument:
-		return finding.Error, nil
-	}
-	return finding.Warning, nil
+// evidence is all that a grade follows from. Each string but costly is a clause that can stand as a reason.
+type evidence struct {
+	doubts []retention.Doubt
+	// permanent is set if `gc.collect()` does not free it.
+	permanent, inTest bool
+	// costly names the costly thing that is held.
+	costly string
+	// grows is set if it holds more each time without a bound, and repeats if it is made again and again.
+	grows, repeats string
+	once, harmless string
+	little         string
+	sizeable       string
+	// commonplace is set for a kind of chain that is everywhere, and seldom worth fixing.
+	commonplace bool
 }
 
-// gradeGrowth is grade for an addition. What grows for as long as the process is in use is an error.
-func gradeGrowth(g *Growth) finding.Severity {
-	switch {
-	case g.IsDoubted():
-		return finding.Note
-	case g.Repeat.Pace() == growth.Endless:
-		return finding.Error
+// impact demotes on evidence only: not knowing what an object holds proves nothing. A commonplace chain is the one exception.
+func (e evidence) impact() (finding.Impact, []string) {
+	holds := ""
+	if e.costly != "" {
+		holds = "it holds " + e.costly
 	}
-	return finding.Warning
+	because := func(reasons ...string) []string {
+		return slices.DeleteFunc(reasons, func(reason string) bool { return reason == "" })
+	}
+	switch {
+	case e.inTest:
+		return finding.Low, because("it is test code")
+	case e.grows != "":
+		return finding.High, because(e.grows, holds)
+	case e.harmless != "":
+		return finding.Low, because(e.harmless)
+	case e.costly != "" && e.once == "" && e.little == "":
+		return finding.High, because(holds, e.repeats)
+	case e.costly != "":
+		return finding.Medium, because(holds, "but "+cmp.Or(e.once, e.little))
+	case e.little != "" || e.once != "":
+		return finding.Low, because(e.once, e.little)
+	case e.sizeable != "" || e.repeats != "":
+		return finding.Medium, because(e.sizeable, e.repeats)
+	case e.commonplace:
+		return finding.Low, because("nothing shows that it holds much, or is made often")
+	}
+	return finding.Medium, because("nothing shows it to be harmless")
+}
+
+// grade gives a finding its impact, and the severity that follows from that. What is doubted or low is a note.
+func (e evidence) grade(f *finding.Finding) {
+	f.Impact, f.Reasons = e.impact()
+	f.Costly, f.Doubt = cmp.Or(e.costly, f.Costly), ""
+	switch {
+	case len(e.doubts) > 0:
+		f.Severity, f.Doubt = finding.Note, e.doubts[0].Sentence
+	case f.Impact == finding.Low:
+		f.Severity, f.Doubt = finding.Note, f.Reasons[0]
+	case e.permanent:
+		f.Severity = finding.Error
+	default:
+		f.Severity = finding.Warning
+	}
+}
+
+// certainty is the severity that a chain has whatever its impact. It decides between two rules at one place, so that new evidence changes no code.
+func (e evidence) certainty() finding.Severity {
+	var f finding.Finding
+	evidence{doubts: e.doubts, permanent: e.permanent, costly: e.costly, commonplace: e.commonplace}.grade(&f)
+	return f.Severity
 }

@@ -29,6 +29,8 @@ var (
 	callerMayNoGrad = retention.Doubt{ID: "caller-may-no-grad", Sentence: "a caller may turn autograd off"}
 	graphMayBeUsed  = retention.Doubt{ID: "graph-may-be-used", Sentence: "other code gets it, and may need its graph"}
 	oneSequence     = retention.Doubt{ID: "one-sequence", Sentence: "it is the state of one sequence, which may be short"}
+	oneStep         = retention.Doubt{ID: "one-step", Sentence: "the loop may be over the few parts of one step or sample"}
+	mayBeReset      = retention.Doubt{ID: "may-be-reset", Sentence: "its owner's methods are out of sight, and may reset it"}
 	shortLivedOwner = retention.Doubt{ID: "short-lived-owner", Sentence: "its owner may be short-lived, or use the graph later"}
 )
 
@@ -63,6 +65,10 @@ func keepsGraphs(g *Growth) bool {
 		g.suspect(maybeNoGraph)
 	case graph.Recurrent && !graph.Spent && isOverOneSequence(p):
 		g.suspect(oneSequence)
+	case isPartOfOneStep(g):
+		g.suspect(oneStep)
+	case g.MayBeReset():
+		g.suspect(mayBeReset)
 	case mayBeUsed:
 		g.suspect(graphMayBeUsed)
 	case p.Pace() == growth.Unknown && !p.IsLoop():
@@ -85,6 +91,18 @@ const shortSequence = 200
 
 func isOverOneSequence(p *growth.Repeat) bool {
 	return p.IsLoop() && (p.Pace() == growth.Unknown || 0 < p.Count() && p.Count() <= shortSequence)
+}
+
+// fewSteps is the number of turns up to which any loop's graphs hardly matter.
+const fewSteps = 30
+
+// isPartOfOneStep reports whether the loop is short, or one of many that each start afresh and are no pass over a data set.
+func isPartOfOneStep(g *Growth) bool {
+	p := g.Repeat
+	if !p.IsLoop() || p.Pace() == growth.Endless || p.IsOverBatches() || p.Count() > shortSequence {
+		return false
+	}
+	return 0 < p.Count() && p.Count() <= fewSteps || g.IsRenewed(p, growth.Unknown)
 }
 
 // graphSignature says where a running program has the tensor.

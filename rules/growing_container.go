@@ -5,6 +5,7 @@ import (
 
 	"unleak/internal/finding"
 	"unleak/internal/growth"
+	"unleak/internal/retention"
 )
 
 // A container that outlasts the code which adds to it grows for as long as that code repeats.
@@ -23,6 +24,8 @@ func init() {
 	})
 }
 
+var openToOthers = retention.Doubt{ID: "open-to-others", Sentence: "other files get at it too, and may take entries out"}
+
 // manyEntries is the number of turns from which a counted loop can fill a container that matters.
 const manyEntries = 100
 
@@ -34,6 +37,9 @@ func gainsEntries(g *Growth) bool {
 	keyed, variety := g.Key(p)
 	if keyed && variety == "" || !isLeftOver(g) || !g.stays() {
 		return false
+	}
+	if g.IsOpenToOthers() && !g.IsInScript() {
+		g.suspect(openToOthers)
 	}
 	if g.adds = "`" + g.Stored() + "`"; keyed && !g.IsSet() || g.IsCache() {
 		g.adds = "an entry under a new key, from " + variety
@@ -52,7 +58,7 @@ func isLeftOver(g *Growth) bool {
 		// Most such functions fill a registry at import. One that makes up a new key for each entry is worth a look.
 		g.suspect(mayRunOnce)
 		return !p.IsLoop() && (g.Lifetime() == growth.Process || g.IsInSingleton()) && keyed && !g.IsSet() && sort != growth.Definition
-	case sort == growth.Definition, sort == growth.Little && !keyed, 0 < p.Count() && p.Count() < manyEntries, p.IsLoop() && p.IsInNetwork(), g.IsRenewed(p):
+	case sort == growth.Definition, sort == growth.Little && !keyed, 0 < p.Count() && p.Count() < manyEntries, p.IsLoop() && p.IsInNetwork(), g.IsRenewed(p, growth.Long):
 		return false
 	case g.IsCache(), g.PosesAsOwn() && p.IsLoop():
 		return true

@@ -64,7 +64,7 @@ func judge(a *growth.Addition) (rule *Rule, worst *Growth) {
 				continue
 			}
 			g := &Growth{Addition: a, Repeat: p, Site: sites[i], Code: r.Code}
-			if r.grows(g) && (worst == nil || gradeGrowth(g) > gradeGrowth(worst) && (r == rule || gradeGrowth(worst) == finding.Note)) {
+			if r.grows(g) && (worst == nil || g.severity() > worst.severity() && (r == rule || worst.severity() == finding.Note)) {
 				rule, worst = r, g
 			}
 		}
@@ -72,14 +72,11 @@ func judge(a *growth.Addition) (rule *Rule, worst *Growth) {
 	return rule, worst
 }
 
-// word returns the finding, without suggestions.
+// word returns the finding, without suggestions or a grade.
 func (g *Growth) word(r *Rule) finding.Finding {
 	f := finding.Finding{
-		Code: r.Code, Rule: r.Name, Severity: gradeGrowth(g), Scope: g.Site.Func.Scope.Path(), Location: g.location(),
-		Origin: g.origin(), Chain: g.links(), Until: g.until(), Costly: g.Costly(), Repeats: g.repetition(),
-	}
-	if len(g.doubts) > 0 {
-		f.Doubt = g.doubts[0].Sentence
+		Code: r.Code, Rule: r.Name, Scope: g.Site.Func.Scope.Path(), Location: g.location(),
+		Origin: g.origin(), Chain: g.links(), Until: g.until(), Repeats: g.repetition(),
 	}
 	r.tell(g, &f)
 	return f
@@ -158,7 +155,7 @@ func (g *Growth) links() []finding.Link {
 
 // until completes "the object lives until ...".
 func (g *Growth) until() string {
-	if g.Lifetime() == growth.Process && g.Kind != growth.Carry {
+	if g.lastsForEver() {
 		return "the process ends; `gc.collect()` does not free it"
 	}
 	return "`" + strings.TrimPrefix(g.origin(), "the ") + "` lets go of it"

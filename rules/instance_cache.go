@@ -1,6 +1,8 @@
 package rules
 
 import (
+	"fmt"
+
 	"unleak/internal/finding"
 	"unleak/internal/graph"
 	"unleak/internal/retention"
@@ -21,6 +23,11 @@ func init() {
 		weigh: (*retention.Chain).Stays,
 		explain: func(c *retention.Chain, f *finding.Finding) {
 			f.Message, f.Label = name(c.Origin())+" keeps every "+title(c)+" that it has seen alive", name(c.Subject)+" is part of the key"
+			if size := c.CacheSize(); size == 1 {
+				f.Message = name(c.Origin()) + " keeps the last " + title(c) + " that it has seen alive"
+			} else if size > 1 {
+				f.Message = fmt.Sprintf("%s keeps each %s that it has seen alive, up to %d", name(c.Origin()), title(c), size)
+			}
 		},
 	})
 }

@@ -7,6 +7,7 @@ import (
 
 	"unleak/internal/finding"
 	"unleak/internal/graph"
+	"unleak/internal/growth"
 	"unleak/internal/ir"
 	"unleak/internal/retention"
 	"unleak/internal/summary"
@@ -15,8 +16,12 @@ import (
 // merger keeps one finding for each cause in a file, however many chains show it: the most severe, then the
 // one with the shortest chain, then the first. Two chains have one cause if they have an identity in common.
 type merger struct {
-	planner  Planner
+	planner Planner
+	inTest  bool
+	// repeats has what makes a function run again and again.
+	repeats  map[*ir.Func]*growth.Repeat
 	findings []finding.Finding
+	all      []*cause
 	causes   map[identity]*cause
 	// stores has the chains' findings under the innermost operations of their stores.
 	stores map[ir.Op][]blamed
@@ -34,6 +39,11 @@ type cause struct {
 	// like describes the chain that the fix was planned from, and own is set if that is of the function that the finding is in.
 	like likeness
 	own  bool
+	// shown is what the finding was graded by, and owner the class whose instances its cycle keeps.
+	shown evidence
+	owner *ir.Class
+	// inborn is set if every instance has that cycle.
+	inborn bool
 }
 
 // likeness is what two chains have in common if one fix does for both.
@@ -88,6 +98,9 @@ func links(c *retention.Chain) string {
 func (m *merger) add(r *Rule, c *retention.Chain) {
 	defer c.Graph.Spell()()
 	found := r.word(c)
+	var e evidence
+	e, found.Repeats = r.evidenceOf(c, m.repeats[c.Graph.Func])
+	m.grade(e, &found)
 	known, isNew := m.causeOf(identities(r, c, found.Location.Start))
 	if isNew {
 		m.findings = append(m.findings, found)
@@ -97,13 +110,18 @@ func (m *merger) add(r *Rule, c *retention.Chain) {
 	}
 	store := c.Store.Site.Innermost().Op
 	m.stores[store] = append(m.stores[store], blamed{c.Site.Op, known})
+	known.inborn = known.inborn || isInEveryInstance(c)
 	kept := &m.findings[known.index]
-	better := isNew || cmp.Or(cmp.Compare(found.Severity, kept.Severity), len(kept.Chain)-len(found.Chain)) > 0
+	graver := cmp.Or(cmp.Compare(found.Severity, kept.Severity), cmp.Compare(found.Impact, kept.Impact))
+	if found.Code != kept.Code {
+		graver = cmp.Compare(e.certainty(), known.shown.certainty())
+	}
+	better := isNew || cmp.Or(graver, len(kept.Chain)-len(found.Chain)) > 0
 	// A caller's chain can say more, such as that a class is made at run time, but a fix for the same needs the function's own.
 	alike := known.like == likeness{r, c.Kind, found.Location.Start}
 	own := c.Site.Func == c.Graph.Func
 	if better {
-		*kept = found
+		*kept, known.shown, known.owner = found, e, ownerOf(c)
 	}
 	replan := better
 	if alike && own != known.own {
@@ -118,6 +136,9 @@ func (m *merger) add(r *Rule, c *retention.Chain) {
 // addGrowth reports an addition. If a chain's rule has reported the store, that finding stays, with the evidence that it repeats.
 func (m *merger) addGrowth(r *Rule, g *Growth, engine *summary.Engine) {
 	found := g.word(r)
+	e := g.evidence()
+	e.costly = cmp.Or(found.Costly, e.costly)
+	m.grade(e, &found)
 	at := found.Location.Start
 	var known *cause
 	for _, other := range m.stores[g.Store()] {
@@ -137,19 +158,25 @@ func (m *merger) addGrowth(r *Rule, g *Growth, engine *summary.Engine) {
 	case isNew || known.like.rule == nil && found.Severity > kept.Severity:
 		*kept = found
 		m.planner.AddGrowth(kept, g, engine)
-	case known.like.rule != nil && kept.Repeats.Reason == "" && found.Repeats.Reason != "":
-		kept.Repeats = found.Repeats
-		if kept.Severity > finding.Note || found.Severity == finding.Note {
+	case known.like.rule != nil && kept.Repeats.Adds == "" && found.Repeats.Reason != "":
+		wasNote := kept.Severity == finding.Note
+		if kept.Repeats = found.Repeats; found.Severity == finding.Note {
 			break
 		}
-		kept.Severity, kept.Doubt = found.Severity, ""
+		e.costly, e.permanent = cmp.Or(kept.Costly, e.costly), e.permanent || kept.Severity == finding.Error
+		m.grade(e, kept)
 		// The cycle is then the least of it, since the collector frees none of this.
-		if known.like.kind == retention.Cycle {
+		if wasNote && known.like.kind == retention.Cycle {
 			found.Code, found.Rule, found.Location, found.Scope = kept.Code, kept.Rule, kept.Location, kept.Scope
 			*kept = found
 			m.planner.AddGrowth(kept, g, engine)
 		}
 	}
+}
+
+func (m *merger) grade(e evidence, f *finding.Finding) {
+	e.inTest = m.inTest
+	e.grade(f)
 }
 
 // causeOf returns the cause that has one of the identities, or a new one for the next finding.
@@ -162,6 +189,7 @@ func (m *merger) causeOf(ids []identity) (known *cause, isNew bool) {
 	}
 	if isNew = known == nil; isNew {
 		known = &cause{index: len(m.findings)}
+		m.all = append(m.all, known)
 	}
 	for _, id := range ids {
 		m.causes[id] = cmp.Or(m.causes[id], known)

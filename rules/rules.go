@@ -29,8 +29,8 @@ type Rule struct {
 	search func(*retention.Search) []*retention.Chain
 	// weigh looks beyond the graph. It adds doubts, and reports whether the chain is still a finding.
 	weigh func(*retention.Chain) bool
-	// needsCost makes a finding a note unless it holds something costly.
-	needsCost bool
+	// commonplace makes a finding low unless something shows that it holds much, or is made often.
+	commonplace bool
 	// explain sets the finding's Message and Label, and may change what else has been derived from the chain.
 	explain func(*retention.Chain, *finding.Finding)
 	// cause, if it is set and returns one, names the place that makes several chains one finding.

@@ -6,16 +6,11 @@ import (
 	"unleak/internal/retention"
 )
 
-// word returns the finding for a chain, without suggestions.
+// word returns the finding for a chain, without suggestions or a grade.
 func (r *Rule) word(c *retention.Chain) finding.Finding {
 	f := finding.Finding{
 		Code: r.Code, Rule: r.Name, Location: c.Location(), Scope: c.Scope(),
-		Origin: retention.Name(c.Origin()), Chain: c.Links(), Until: until(c), Costly: c.Costly,
-		Signature: c.Signature(),
-	}
-	var doubts []retention.Doubt
-	if f.Severity, doubts = grade(r, c); len(doubts) > 0 {
-		f.Doubt = doubts[0].Sentence
+		Origin: retention.Name(c.Origin()), Chain: c.Links(), Until: until(c), Signature: c.Signature(),
 	}
 	r.explain(c, &f)
 	return f

@@ -27,7 +27,7 @@ import (
 type checkFlags struct {
 	settings                       settings.Flags
 	strict, exitZero               bool
-	format, outputFile             string
+	format, order, outputFile      string
 	statistics                     bool
 	fix, unsafeFixes, diff         bool
 	writeBaseline                  bool
@@ -73,7 +73,7 @@ on bad usage or configuration or if a file cannot be fixed, and otherwise with 0
 	}
 	set := cmd.Flags()
 	set.SortFlags = false
-	set.BoolVar(&flags.strict, "strict", false, "show notes too: leaks that are unproven or hold nothing costly")
+	set.BoolVar(&flags.strict, "strict", false, "show notes too: leaks that are unproven or have a low impact")
 	set.StringSliceVar(&flags.settings.Select, "select", nil, "show only these `RULES`: codes, code prefixes or names, with commas")
 	set.StringSliceVar(&flags.settings.ExtendSelect, "extend-select", nil, "show these `RULES` as well as the selected ones")
 	set.StringSliceVar(&flags.settings.Ignore, "ignore", nil, "do not show these `RULES`")
@@ -81,6 +81,7 @@ on bad usage or configuration or if a file cannot be fixed, and otherwise with 0
 	set.BoolVar(&flags.exitZero, "exit-zero", false, "exit with 0 even if there are findings")
 	set.BoolVar(&flags.statistics, "statistics", false, "count the findings of each rule in place of showing them")
 	set.StringVar(&flags.format, "output-format", "full", "the `FORMAT` of the findings: "+strings.Join(report.FormatNames(), ", "))
+	set.StringVar(&flags.order, "sort", report.OrderNames[0], "the `ORDER` of the findings: path, or impact for the worst first")
 	set.StringVarP(&flags.outputFile, "output-file", "o", "", "write the findings to `FILE` instead of standard output")
 	set.BoolVarP(&flags.quiet, "quiet", "q", false, "print the findings and errors, but no summary, warning or progress")
 	set.BoolVar(&flags.fix, "fix", false, "apply the safe fixes, and show the findings that remain")
@@ -220,10 +221,20 @@ func (f *checkFlags) showFindings(cmd *cobra.Command, render report.Format, doc 
 
 func (f *checkFlags) renderer() (report.Format, error) {
 	render, err := report.FormatNamed(f.format)
-	if err != nil || !f.statistics {
-		return render, err
+	if err != nil {
+		return nil, err
 	}
-	return statisticsFormat(f.format)
+	order, err := report.OrderNamed(f.order)
+	if err != nil {
+		return nil, err
+	}
+	if f.statistics {
+		return statisticsFormat(f.format)
+	}
+	return func(doc *report.Report, out *bytes.Buffer) error {
+		order(doc.Findings)
+		return render(doc, out)
+	}, nil
 }
 
 func (f *checkFlags) options(cmd *cobra.Command, paths []string) (driver.Options, error) {

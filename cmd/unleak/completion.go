@@ -18,6 +18,7 @@ func completeFlags(cmd *cobra.Command) {
 		"ignore":        completeRuleList,
 		"fail-on":       cobra.FixedCompletions(settings.Severities, cobra.ShellCompDirectiveNoFileComp),
 		"output-format": cobra.FixedCompletions(report.FormatNames(), cobra.ShellCompDirectiveNoFileComp),
+		"sort":          cobra.FixedCompletions(report.OrderNames, cobra.ShellCompDirectiveNoFileComp),
 		"jobs":          cobra.NoFileCompletions,
 	} {
 		cobra.CheckErr(cmd.RegisterFlagCompletionFunc(name, complete))

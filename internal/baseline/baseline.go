@@ -8,6 +8,7 @@ package baseline
 import (
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -49,6 +50,13 @@ func (b *Baseline) Filter(findings []finding.Finding) (fresh []finding.Finding, 
 		sites[i] = s
 		if !covered[s.occurrence] && f.Code != rules.Unchecked.Code {
 			covered[s.occurrence] = recorded.take(s, func(k key) int { return b.records[k].Count })
+		}
+	}
+	// A finding whose grade has changed is still the one that was recorded.
+	for i, s := range sites {
+		if regraded := s; !covered[s.occurrence] && findings[i].Code != rules.Unchecked.Code {
+			regraded.Note = !s.Note
+			covered[s.occurrence] = recorded.take(regraded, func(k key) int { return b.records[k].Count })
 		}
 	}
 	for i, s := range sites {
@@ -108,12 +116,18 @@ func Write(path string, run Run) (recorded int, err error) {
 	if err != nil {
 		return 0, err
 	}
+	before := maps.Clone(b.records)
 	b.forget(run)
 	var finder siteFinder
 	found, seen := map[key]record{}, map[occurrence]bool{}
 	for _, f := range run.Findings {
 		s := finder.of(f, b.relative(f.Location.Path))
 		if !run.wants(f.Location.Path, s.key) {
+			// An entry whose finding has become a note is not stale.
+			graver := s.key
+			if graver.Note = false; before[graver].Count > 0 {
+				b.records[graver] = before[graver]
+			}
 			continue
 		}
 		recorded++

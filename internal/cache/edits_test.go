@@ -190,14 +190,14 @@ func isInternalError(f finding.Finding) bool { return strings.Contains(f.Message
 
 func TestAnEditStopsWhereNothingChanges(t *testing.T) {
 	const (
-		low    = "def keep(box, item):\n    box.item = item\n\ndef drop(box):\n    box.item = None\n\nclass Box:\n    def size(self):\n        return 1\n    def put(self, item):\n        pass\n"
+		low    = "def keep(box, item):\n    box.item = item\n\ndef drop(box):\n    box.item = None\n\nclass Box:\n    def size(self):\n        return 1\n    def fit(self, item):\n        pass\n"
 		middle = "import low\n\ndef store(box, item):\n    low.keep(box, item)\n"
 	)
 	files := map[string]string{
 		"low.py": low, "middle.py": middle,
 		"stores.py": "import middle\n\ndef f(a, b):\n    middle.store(a, b)\n",
 		"drops.py":  "import low\n\ndef f(a):\n    low.drop(a)\n",
-		"puts.py":   "from low import Box\n\ndef f(a):\n    Box().put(a)\n",
+		"puts.py":   "from low import Box\n\ndef f(a):\n    Box().fit(a)\n",
 		"leaks.py":  "import middle\n\nclass Job:\n    def run(self):\n        middle.store(self, self.run)\n",
 	}
 	const all = "stores.py drops.py puts.py leaks.py middle.py low.py"

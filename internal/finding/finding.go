@@ -16,6 +16,18 @@ const (
 
 func (s Severity) String() string { return [...]string{"note", "warning", "error"}[s] }
 
+// Impact says how much it is worth to fix a leak.
+type Impact int8
+
+// The impacts. What is no leak, such as a file that could not be checked, has the zero one.
+const (
+	Low Impact = iota - 1
+	Medium
+	High
+)
+
+func (i Impact) String() string { return [...]string{"low", "medium", "high"}[i-Low] }
+
 // Position is a place in a file. Line and Column start at 1; Column counts
 // code points.
 type Position struct {
@@ -145,6 +157,9 @@ type Finding struct {
 	// Code and Rule identify the rule, such as "ULK001" and "bound-method-hook".
 	Code, Rule string
 	Severity   Severity
+	// Reasons are the evidence for the Impact, each a clause without a full stop.
+	Impact  Impact
+	Reasons []string
 	// Message is one sentence without a full stop. Names stand in backticks.
 	Message  string
 	Location Location

@@ -80,12 +80,12 @@ func (a *Addition) IsGuarded(p *Repeat) bool {
 	return false
 }
 
-// IsRenewed reports whether the holder is one of many, since a long loop around p makes it anew.
+// IsRenewed reports whether the holder is one of many, since a loop around p, of at least that pace, makes it anew or resets it.
 //
 //	for episode in episodes: steps = []; while not done: ...
-func (a *Addition) IsRenewed(p *Repeat) bool {
+func (a *Addition) IsRenewed(p *Repeat, least Pace) bool {
 	for outer := p.outer; outer != nil; outer = outer.outer {
-		if outer.IsLoop() && outer.pace >= Long && !slices.Contains(a.Repeats, outer) {
+		if outer.IsLoop() && outer.pace >= least && (!slices.Contains(a.Repeats, outer) || a.Released(outer)) {
 			return true
 		}
 	}

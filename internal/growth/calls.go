@@ -208,6 +208,7 @@ func (r *run) follow(callee *callable, c call) *value {
 	if r.start.isReached() {
 		r.visits[f] |= inEarnest
 	}
+	r.noteRepeat(f)
 	saved := r.position
 	called := r.frameSlab.With(frame{function: f, cells: r.cellLists.Take(int(f.Slots)), born: r.tick(), outer: callee.outer, caller: r.frame, call: c.op, args: c.args, grad: r.grad, statement: f.Op})
 	if caller := r.frame; caller != nil {

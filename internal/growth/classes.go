@@ -40,7 +40,7 @@ func (r *run) construct(class *resolve.Class, c call) *value {
 }
 
 func (r *run) isSingleton(class *resolve.Class) bool {
-	return r.Immortal(class) || class.Def.Bases().Contains(func(n ir.Op) bool { return strings.Contains(strings.ToLower(n.Name()), "singleton") })
+	return r.Immortal(class) || r.Singleton(class)
 }
 
 // constructBases runs the constructors of the library classes that the class of o derives from.

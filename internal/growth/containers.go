@@ -141,6 +141,9 @@ func (r *run) pick(o *value, label string, n ir.Op) *value {
 	}
 	if c.value == nil {
 		item := r.someItem(o, n)
+		if name, _ := strconv.Unquote(label); o.is(isOpaque) && label != "0" && label != anyKey && !r.conventions.Losses.Match(name) && !r.conventions.Losses.Match(n.Name()) {
+			item.facts |= isExtra
+		}
 		if c.value = item; item.home == nil {
 			item.home = c
 		}

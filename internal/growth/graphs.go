@@ -37,6 +37,9 @@ func (a *Addition) Graph(p *Repeat) *Graph {
 		g.Assumed = source.is(isGuess) && source.network == nil && source.home != nil && source.home.isLocal()
 		g.MayBeOff, g.MayBeFrozen = source.is(mayBeSource), source.network != nil && a.run.mayBeFrozen(source.network)
 	}
+	if extra := slices.IndexFunc(path, func(v *value) bool { return v.is(isExtra) }); extra >= 0 {
+		g.MayBeOff = g.MayBeOff || !slices.ContainsFunc(path[:extra+1], func(v *value) bool { return v.is(isDifferentiated) })
+	}
 	g.Recurrent = a.Kind == Carry && a.cell.variable != nil && a.run.isFedBack(a.value, a.old, p)
 	for _, b := range a.run.backwards {
 		inTurn := p.during(b.clock)

@@ -2,6 +2,7 @@ package growth
 
 import (
 	"slices"
+	"strings"
 
 	"unleak/internal/ir"
 	"unleak/internal/model"
@@ -36,7 +37,7 @@ func (r *run) index(m *ir.Module) *index {
 				callee = n.Arg(0)
 			case ir.Load, ir.Attr:
 				x.uses[n.Name()] = append(x.uses[n.Name()], use{n, f, n == callee})
-				if name := n.Name(); n.Is(ir.Attr) && (r.conventions.GradientFlags.Match(name) || r.conventions.GradientFlags.Match(name[:len(name)-1])) {
+				if name := n.Name(); n.Is(ir.Attr) && r.conventions.GradientFlags.Match(strings.TrimSuffix(name, "_")) {
 					x.freezers = append(x.freezers, f)
 				}
 			}

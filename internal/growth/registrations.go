@@ -2,6 +2,7 @@ package growth
 
 import (
 	"slices"
+	"strings"
 
 	"unleak/internal/ir"
 	"unleak/internal/model"
@@ -126,7 +127,7 @@ func (r *run) noteMethod(o *value, name string, c call) {
 	if name == "eval" || name == "train" {
 		r.start.setsMode = true
 	}
-	if r.conventions.GradientFlags.Match(name[:len(name)-1]) {
+	if r.conventions.GradientFlags.Match(strings.TrimSuffix(name, "_")) {
 		flag := r.plain(c.op, isTrue)
 		if len(c.args) > 0 {
 			flag = c.args[0].value

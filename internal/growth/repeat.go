@@ -3,6 +3,7 @@ package growth
 import (
 	"fmt"
 	"slices"
+	"strings"
 
 	"unleak/internal/ir"
 	"unleak/internal/model"
@@ -116,6 +117,15 @@ func (r *run) within(p *Repeat, turn func()) {
 		r.start.endless++
 	}
 	p.end, r.repeat, r.guard, r.gone = r.tick(), p.outer, guard, ir.Absent
+}
+
+// noteRepeat keeps the first long repeat that a function of the file is called in, unless a condition may make it a single call.
+func (r *run) noteRepeat(f *ir.Func) {
+	for p := r.repeat; p != nil && f.Module() == r.module && r.repeated[f] == nil; p = p.outer {
+		if p.pace >= Long && (r.guard == nil || r.guard.clock < p.start) {
+			r.repeated[f] = p
+		}
+	}
 }
 
 // fastest returns the highest pace of the repeats that are open.
@@ -302,7 +312,7 @@ func (r *run) waits(body ir.Op) bool {
 	})
 }
 
-// leaves reports whether the body of a loop has a way out but for an exception.
+// leaves reports whether the body of a loop has a way out but for a failure.
 func leaves(body ir.Op) (found bool) {
 	var inner ir.Op
 	body.Walk(func(n ir.Op) bool {
@@ -310,7 +320,8 @@ func leaves(body ir.Op) (found bool) {
 			inner = n
 		}
 		found = found || n.Is(ir.Return) || n.Is(ir.Yield) || n.Is(ir.Break) && !n.Within(inner)
-		return !n.Is(ir.Closure) && !n.Is(ir.Handler)
+		// except Empty: break
+		return !n.Is(ir.Closure) && (!n.Is(ir.Handler) || strings.HasSuffix(n.Arg(0).Name(), "Empty"))
 	})
 	return found
 }

@@ -47,6 +47,7 @@ type run struct {
 	gradOff bool
 
 	additions []*Addition
+	repeated  map[*ir.Func]*Repeat
 	releases  map[string][]release
 	backwards []backward
 	hooks     []*hook
@@ -87,16 +88,32 @@ const (
 // isSeen reports whether the run has been through every call of f that it has met, and has met one.
 func (r *run) isSeen(f *ir.Func) bool { return r.visits[f]&(followed|skipped) == followed }
 
-// Survey passes what the code in the module adds to things that outlast the addition to use, which must not keep
-// any part of it. It panics with the error of a ctx that is done.
-func Survey(ctx context.Context, resolver *resolve.Resolver, module *ir.Module, use func(*Addition)) {
+// Result is what the survey of a module has found. No part of it may be kept after Close.
+type Result struct {
+	// Additions are what the module's code adds to things that outlast the addition.
+	Additions []*Addition
+	// Repeated has, for those of its functions that run again and again, what makes them.
+	Repeated map[*ir.Func]*Repeat
+
+	run *run
+}
+
+// Close gives the survey's memory to the next.
+func (s Result) Close() {
+	if s.run != nil {
+		s.run.free()
+	}
+}
+
+// Survey runs a module from each of its starts. It panics with the error of a ctx that is done.
+func Survey(ctx context.Context, resolver *resolve.Resolver, module *ir.Module) Result {
 	r := &run{Resolver: resolver, ctx: ctx, module: module, conventions: &resolver.Models.Conventions, lists: &resolver.Models.Growth}
+	r.repeated = map[*ir.Func]*Repeat{}
 	starts := r.findStarts()
 	if len(starts) == 0 {
-		return
+		return Result{Repeated: r.repeated}
 	}
 	r.memory = memories.Get().(*memory)
-	defer r.free()
 	r.outside, r.receivers, r.tables = map[*ir.Var]*cell{}, map[*ir.Class]*value{}, map[string]*value{}
 	r.visits, r.closures, r.releases = map[*ir.Func]visit{}, map[*ir.Func]*value{}, map[string][]release{}
 	r.missed = map[string]bool{}
@@ -112,9 +129,7 @@ func Survey(ctx context.Context, resolver *resolve.Resolver, module *ir.Module, 
 	if len(r.additions) > 0 {
 		r.markUses()
 	}
-	for _, a := range r.additions {
-		use(a)
-	}
+	return Result{r.additions, r.repeated, r}
 }
 
 func (r *run) tick() int32 {

@@ -70,6 +70,7 @@ func (r *run) findStarts() []*start {
 		case entry != nil && (entry.Inputs != model.Activation || t.stores):
 			entries = append(entries, &start{function: f, entry: entry, evidence: evidence})
 		case entry != nil:
+			r.repeated[f] = &Repeat{Op: evidence, Func: f, Entry: entry, turns: turns{pace: Long}}
 		case t.loops:
 			loops = append(loops, &start{function: f})
 		case t.stores || t.delegates:

@@ -247,7 +247,7 @@ func (r *run) augment(n ir.Op) {
 		r.add(old, nil, r.element(added, operand), at)
 	case old.static.Is(model.Container):
 		r.release(old, nil)
-	case adds && (!place.Is(ir.Load) || place.Var().Scope.Func == nil) && (old.is(isText) || old.path == "builtins.bytearray"):
+	case adds && (place.Is(ir.Attr) || place.Is(ir.Load) && place.Var().Scope.Func == nil) && (old.is(isText) || old.path == "builtins.bytearray"):
 		joined := r.plain(n, isText|isJoin)
 		joined.from = []*value{old, added}
 		r.assign(place, joined, operand)

@@ -168,7 +168,7 @@ func (r *run) apply(network *value, c call) *value {
 		// Code that is not understood has made it, from what has a graph.
 		if opaque := r.computed(c.op, result); !slices.ContainsFunc(result.after, func(v *value) bool { return v.static.Is(model.Tensor) && !v.hasSources() }) {
 			r.startGraph(opaque, network)
-			result = opaque
+			result = opaque.with(isOpaque)
 		}
 	}
 	if !inside {
@@ -192,7 +192,9 @@ func (r *run) applyOpaque(network *value, c call) *value {
 			c.args[0].value.facts |= isTensor
 		}
 	default:
-		r.startGraph(result, network)
+		if r.startGraph(result, network); network.static.Type == nil {
+			result.facts |= isOpaque
+		}
 	}
 	// A container of layers runs those that have source.
 	for _, layer := range network.held() {

@@ -37,6 +37,18 @@ func (a *Addition) IsConsulted() bool { return a.holder.contents != nil && len(a
 // IsHandedOut reports whether code out of sight gets what is added.
 func (a *Addition) IsHandedOut() bool { return a.value.is(isHandedOut) }
 
+// IsOpenToOthers reports whether the container is an attribute that code of another file than its class's stores into.
+// Then any file may take entries out, too.
+func (a *Addition) IsOpenToOthers() bool {
+	owner := a.holder.owner()
+	return owner != nil && owner.class() != nil && !a.holder.home.isItem && owner.class().Def.Scope.Module != a.at.place.Module && a.frame.function.Class == nil
+}
+
+// MayBeReset reports whether the place is an attribute of an object of unknown class, which that object's own methods have set.
+func (a *Addition) MayBeReset() bool {
+	return a.Kind == Carry && a.old.is(isGuess) && a.cell.owner != nil && !a.cell.isItem && a.cell.owner.class() == nil
+}
+
 // IsPrivate reports whether the container's names keep other files away from it.
 func (a *Addition) IsPrivate() bool {
 	names := a.names()

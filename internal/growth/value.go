@@ -84,6 +84,10 @@ const (
 	// isSource starts a graph, and mayBeSource does if autograd is on, which is not known.
 	isSource
 	mayBeSource
+	// isOpaque is the result of a network that is no library's, and whose source has not been followed.
+	// isExtra is a part of one, but not the first or the loss.
+	isOpaque
+	isExtra
 	// isDifferentiated is a value that must have a graph, since a backward pass starts at it.
 	isDifferentiated
 	// isHandedOut is set when code out of sight can get at it.

@@ -31,6 +31,13 @@ type Conventions struct {
 	WeakFlags Patterns `toml:"weak-flags"`
 	// GradientFlags name keywords that make a tensor record its graph.
 	GradientFlags Patterns `toml:"gradient-flags"`
+	// Singletons name, in lower case, the bases, decorators and metaclasses that let a class have one instance.
+	Singletons Patterns `toml:"singletons"`
+	// InputErrors name the exceptions by which a function refuses its arguments.
+	InputErrors Patterns `toml:"input-errors"`
+	// Scalars name what is, or gives, a flag, a number or a short text. ArrayAttributes are those that only arrays have.
+	Scalars         Patterns `toml:"scalars"`
+	ArrayAttributes Patterns `toml:"array-attributes"`
 
 	// Loaders name what gives batches, Streams what gives messages or files, and Counts a large number of turns.
 	Loaders Patterns `toml:"loaders"`

@@ -39,7 +39,7 @@ func sentence(f finding.Finding) string { return inCell(f.Location, f.Message) +
 
 // consequences says what a chain holds, how surely and for how long, a line for each that is known.
 func consequences(f finding.Finding) []string {
-	return slices.Concat(labelled("Adds", f.Repeats.Adds), labelled("Holds", f.Costly), labelled("Doubt", f.Doubt), labelled("Until", f.Until))
+	return slices.Concat(labelled("Adds", f.Repeats.Adds), labelled("Holds", f.Costly), labelled("Doubt", f.Doubt), labelled("Until", f.Until), labelled("Impact", impact(f)))
 }
 
 // labelled returns one line, or none if there is no text.

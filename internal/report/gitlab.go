@@ -33,7 +33,7 @@ func renderGitLab(r *Report, out *bytes.Buffer) error {
 		path, _ := relative(r.Repository, f.Location.Path)
 		start, end := inFile(f.Location)
 		return gitlabIssue{
-			Description: unlinked(f.Code + " " + f.Rule + ": " + inCell(f.Location, f.Message)),
+			Description: unlinked(f.Code + " " + f.Rule + ": " + inCell(f.Location, f.Message) + impactAside(f)),
 			Check:       f.Code,
 			Fingerprint: fingerprint(f),
 			Severity:    gitlabSeverities[f.Severity],

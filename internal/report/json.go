@@ -20,6 +20,8 @@ type (
 		Code        string           `json:"code"`
 		Rule        string           `json:"rule"`
 		Severity    string           `json:"severity"`
+		Impact      string           `json:"impact"`
+		Reasons     []string         `json:"impact_reasons"`
 		Message     string           `json:"message"`
 		Location    *jsonLocation    `json:"location"`
 		Label       string           `json:"label"`
@@ -85,6 +87,8 @@ func (r *Report) jsonFinding(f finding.Finding) jsonFinding {
 		Code:     f.Code,
 		Rule:     f.Rule,
 		Severity: f.Severity.String(),
+		Impact:   f.Impact.String(),
+		Reasons:  append([]string{}, f.Reasons...),
 		Message:  f.Message,
 		Location: r.jsonLocation(f.Location),
 		Label:    f.Label,

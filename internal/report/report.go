@@ -141,6 +141,22 @@ func chain(f finding.Finding) string {
 	return strings.Join(steps, " -> ")
 }
 
+// impact is a finding's impact with its reasons, or "" if it has none.
+func impact(f finding.Finding) string {
+	if len(f.Reasons) == 0 {
+		return ""
+	}
+	return f.Impact.String() + ": " + strings.Join(f.Reasons, "; ")
+}
+
+// impactAside is impact for the end of a line.
+func impactAside(f finding.Finding) string {
+	if len(f.Reasons) == 0 {
+		return ""
+	}
+	return " (impact " + impact(f) + ")"
+}
+
 // explain says who holds what in a link, and on whose word.
 func explain(link finding.Link) string {
 	text := link.Message

@@ -18,6 +18,9 @@ const (
 	fingerprintKey = "unleak/v1"
 )
 
+// sarifRanks are on the standard's scale, from 0 to 100.
+var sarifRanks = map[finding.Impact]int{finding.Low: 10, finding.Medium: 50, finding.High: 90}
+
 func renderSARIF(r *Report, out *bytes.Buffer) error {
 	fingerprint := r.fingerprinter()
 	results := each(r.Findings, func(f finding.Finding) sarifResult {
@@ -25,12 +28,13 @@ func renderSARIF(r *Report, out *bytes.Buffer) error {
 			RuleID:       f.Code,
 			RuleIndex:    slices.IndexFunc(r.Rules, func(rule Rule) bool { return rule.Code == f.Code }),
 			Level:        f.Severity.String(),
+			Rank:         sarifRanks[f.Impact],
 			Message:      sarifMessage(sentence(f)),
 			Locations:    []sarifLocation{r.sarifLocation(f.Location, f.Label)},
 			CodeFlows:    r.codeFlows(f),
 			Fixes:        each(fixes(f), func(s finding.Suggestion) sarifFix { return r.sarifFix(f, s) }),
 			Fingerprints: map[string]string{fingerprintKey: fingerprint(f)},
-			Properties:   sarifProperties{Details: details(f)},
+			Properties:   sarifProperties{Impact: f.Impact.String(), Details: details(f)},
 		}
 	})
 	return writeJSON(out, sarifLog{Schema: sarifSchema, Version: "2.1.0", Runs: []sarifRun{{

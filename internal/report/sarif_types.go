@@ -38,6 +38,7 @@ type (
 		RuleID       string            `json:"ruleId"`
 		RuleIndex    int               `json:"ruleIndex"`
 		Level        string            `json:"level"`
+		Rank         int               `json:"rank"`
 		Message      sarifText         `json:"message"`
 		Locations    []sarifLocation   `json:"locations"`
 		CodeFlows    []sarifCodeFlow   `json:"codeFlows,omitempty"`
@@ -46,6 +47,7 @@ type (
 		Properties   sarifProperties   `json:"properties"`
 	}
 	sarifProperties struct {
+		Impact  string   `json:"impact"`
 		Details []string `json:"details"`
 	}
 	sarifFix struct {

@@ -42,6 +42,9 @@ func (t Tally) Summary() string {
 		parts = []string{"no findings"}
 	}
 	summary := fmt.Sprintf("Checked %s: %s.", count(t.Files, "file"), strings.Join(parts, ", "))
+	if impacts := t.impacts(); impacts != "" {
+		summary += " Impact: " + impacts + "."
+	}
 	if t.HiddenNotes > 0 {
 		summary += fmt.Sprintf(" --strict adds %s.", count(t.HiddenNotes, "note"))
 	}
@@ -56,6 +59,23 @@ func (t Tally) Summary() string {
 		fixes = append(fixes, fmt.Sprintf("--fix would fix %s.", count(t.Fixable, "finding")))
 	}
 	return strings.TrimSpace(summary + "\n" + t.withUnsafe(fixes))
+}
+
+// impacts counts the leaks by impact, highest first.
+func (t Tally) impacts() string {
+	counts := map[finding.Impact]int{}
+	for _, f := range t.Findings {
+		if len(f.Reasons) > 0 {
+			counts[f.Impact]++
+		}
+	}
+	var parts []string
+	for impact := finding.High; impact >= finding.Low; impact-- {
+		if counts[impact] > 0 {
+			parts = append(parts, fmt.Sprint(counts[impact], " ", impact))
+		}
+	}
+	return strings.Join(parts, ", ")
 }
 
 // DiffSummary closes a run that showed its fixes as a diff.

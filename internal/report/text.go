@@ -61,7 +61,7 @@ func (r *Report) Headline(f finding.Finding) string {
 	return fmt.Sprintf("%s:%s:%d: %s %s",
 		r.paint(path, color.Bold), line, f.Location.Start.Column,
 		r.paint(fmt.Sprintf("%s[%s %s]", f.Severity, f.Code, f.Rule), color.Bold, severityColours[f.Severity]),
-		Printable(f.Message))
+		Printable(f.Message+impactAside(f)))
 }
 
 // paint makes text printable, and colours it where colour is allowed.

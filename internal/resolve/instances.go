@@ -3,6 +3,7 @@ package resolve
 import (
 	"maps"
 	"slices"
+	"strings"
 
 	"unleak/internal/ir"
 	"unleak/internal/model"
@@ -15,6 +16,39 @@ func (r *Resolver) Immortal(c *Class) bool {
 		return slices.Contains(r.LongLived, def.Name) || slices.Contains(r.LongLived, def.Scope.Module.Name+"."+def.Scope.Path())
 	})
 	return declared || c.Is(model.Immortal) || !c.Def.Local() && r.keepsOneInstance(c.Def)
+}
+
+// Singleton reports whether a base, a decorator or the metaclass lets c have one instance only.
+func (r *Resolver) Singleton(c *Class) bool {
+	named := func(n ir.Op) bool { return r.Models.Conventions.Singletons.Match(strings.ToLower(n.Callee().Name())) }
+	return slices.ContainsFunc(c.MRO, func(def *ir.Class) bool {
+		r.readsClass(def)
+		return def.Decorators().Any(named) || def.Bases().Any(func(base ir.Op) bool {
+			if !base.Is(ir.Keyword) {
+				return named(base)
+			}
+			meta := r.Expr(base.Arg(0))
+			return base.Name() == "metaclass" && (named(base.Arg(0)) || meta.Kind == Definition && r.KeepsInstances(meta.Class))
+		})
+	})
+}
+
+// KeepsInstances reports whether a metaclass stores the first instance of each class, to give that again.
+//
+//	def __call__(cls): ...; cls.made[cls] = super().__call__()
+func (r *Resolver) KeepsInstances(meta *Class) bool {
+	call := r.Member(meta, "__call__").Func
+	if call == nil {
+		return false
+	}
+	r.ReadsBody(call)
+	return call.Code().Contains(func(n ir.Op) bool {
+		if !n.Is(ir.Assign) || n.Last().Callee().Name() != "__call__" {
+			return false
+		}
+		place := n.Arg(0)
+		return place.Is(ir.Item) && place.Arg(1).Var() == call.First() || place.Is(ir.Attr) && place.Arg(0).Var() == call.First()
+	})
 }
 
 // MadeAtImport reports whether the module of c calls it, and only ever for the
@@ -34,7 +68,7 @@ func madeAtImport(module *ir.Module) map[string]bool {
 			switch n.Code() {
 			case ir.Closure:
 				if f := n.Func(); f.Kind != ir.GeneratorExpression {
-					visit(f.Code(), !makesOnce(f))
+					visit(f.Code(), !MakesOnce(f))
 					return false
 				}
 			case ir.Body:
@@ -60,8 +94,8 @@ func madeAtImport(module *ir.Module) map[string]bool {
 	return once
 }
 
-// makesOnce recognises the lazy getter: `global _it`, then `if _it is None:`.
-func makesOnce(f *ir.Func) bool {
+// MakesOnce recognises the lazy getter: `global _it`, then `if _it is None:`.
+func MakesOnce(f *ir.Func) bool {
 	return f.Kind == ir.Def && f.Code().Any(func(statement ir.Op) bool {
 		return statement.Is(ir.If) && statement.Arg(0).Arg(0).Is(ir.Load) && f.Scope.Outer[statement.Arg(0).Arg(0).Name()]
 	})

@@ -16,7 +16,8 @@ type Finder struct {
 	module *ir.Module
 	shapes *shape.Shapes
 	// fates is filled when a chain first needs it.
-	fates map[*ir.Class]fate
+	fates    map[*ir.Class]fate
+	startUps map[*ir.Module]*startUpCode
 	// work is that on all functions, and heavyWork that on those which took more than lightWork.
 	work, heavyWork int
 }
@@ -28,7 +29,7 @@ const maxFileWork, lightWork = 600_000_000, 1_000_000
 // NewFinder returns a Finder for the functions of module.
 func NewFinder(engine *summary.Engine, module *ir.Module) *Finder {
 	engine.ReadsCode(module)
-	return &Finder{engine: engine, module: module, shapes: shape.New(engine)}
+	return &Finder{engine: engine, module: module, shapes: shape.New(engine), startUps: map[*ir.Module]*startUpCode{}}
 }
 
 // Exhausted reports whether the file has had its share of work.

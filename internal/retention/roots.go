@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"unleak/internal/graph"
+	"unleak/internal/resolve"
 )
 
 var (
@@ -29,7 +30,9 @@ func (s *Search) findRooted() (chains []*Chain) {
 		}
 		if path := e.SubjectPath(); path != nil {
 			add(s.FromRoot(path))
-		} else {
+		} else if path := s.toOneMore(e); path != nil {
+			add(s.FromRoot(path))
+		} else if !e.Settled {
 			add(s.registration(e))
 		}
 	}
@@ -45,6 +48,22 @@ func (s *Search) findRooted() (chains []*Chain) {
 		}
 	}
 	return chains
+}
+
+// toOneMore returns the path from e to an instance that this function makes, of a class whose own module makes just one.
+//
+//	Model().score(x)
+func (s *Search) toOneMore(e *graph.Edge) []*graph.Edge {
+	if !e.Settled {
+		return nil
+	}
+	return graph.Path(e, func(o *graph.Object) bool {
+		class := o.Value.Class
+		if o.Origin != graph.Made || o.Site.Inner != nil || o.Value.Kind != resolve.Instance || class == nil {
+			return false
+		}
+		return class.Def.Scope.Module != s.Func.Module() && s.Resolver.MadeAtImport(class)
+	})
 }
 
 // FromRoot returns the chain for a path that starts with one of the Additions. It returns nil

@@ -44,7 +44,7 @@ var families = map[string]struct {
 
 // neverErrors are the families whose chain ends once its holder goes, so that a
 // scenario can keep the object forever only by keeping the holder.
-var neverErrors = []string{"dead-weakref", "graph-accumulation"}
+var neverErrors = []string{"dead-weakref"}
 
 // One analyzer serves every test, since no finding may depend on what was checked before.
 var sharedAnalyzer = sync.OnceValues(func() (*analysis.Analyzer, error) { return analysis.New(analysis.Project{}) })

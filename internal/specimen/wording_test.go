@@ -93,6 +93,7 @@ func wording(f finding.Finding) string {
 	}
 	add("adds", f.Repeats.Adds)
 	add("until", f.Until)
+	add("impact", f.Impact.String()+": "+strings.Join(f.Reasons, "; "))
 	add("doubt", f.Doubt)
 	add("costly", f.Costly)
 	s := f.Signature

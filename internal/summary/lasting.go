@@ -123,6 +123,8 @@ func (w summariser) settled(e *graph.Edge) bool {
 	e.Settled = subject.Has(graph.IsClass) && (!subject.Has(graph.NewClass) || w.Func.Name == subclassHook)
 	if !e.Settled && e.Grows() && !e.IsGuessed() {
 		subject.Facts |= graph.Pinned
+		// And only a caller can show that there are more instances than their own module makes.
+		e.Settled = subject.Has(graph.Receiver) && subject.Value.Class != nil && w.MadeAtImport(subject.Value.Class)
 	}
 	return !e.Settled
 }

@@ -1,5 +1,5 @@
 # outcome: forever
-# expect: warning
+# expect: note
 """A metaclass keeps one instance for each class, in a dict keyed by the class."""
 
 import weakref

@@ -14,7 +14,7 @@ def train_epoch(model: nn.Module, batches):
     for batch in batches:
         model(batch).mean().backward()
         penalty = model(batch).abs().mean()
-        running += penalty  # leak
+        running += penalty  # warning ULK009
     EPOCH_PENALTIES.append(running / len(batches))  # leak
 
 

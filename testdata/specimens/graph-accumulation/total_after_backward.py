@@ -1,4 +1,5 @@
 # outcome: forever
+# expect: warning
 """A running total of losses keeps each step's graph nodes even after backward."""
 import weakref
 

@@ -1,5 +1,4 @@
 # outcome: forever
-# expect: warning
 """A set keeps each task from being collected while it runs, and long after."""
 import asyncio
 import weakref

@@ -1,5 +1,4 @@
 # outcome: forever
-# expect: warning
 """pyplot keeps each figure, and with it what the figure was given."""
 import gc
 import warnings
