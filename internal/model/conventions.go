@@ -33,6 +33,8 @@ type Conventions struct {
 	GradientFlags Patterns `toml:"gradient-flags"`
 	// Singletons name, in lower case, the bases, decorators and metaclasses that let a class have one instance.
 	Singletons Patterns `toml:"singletons"`
+	// Tracebacks name the fields that keep one.
+	Tracebacks Patterns `toml:"tracebacks"`
 	// InputErrors name the exceptions by which a function refuses its arguments.
 	InputErrors Patterns `toml:"input-errors"`
 	// Scalars name what is, or gives, a flag, a number or a short text. ArrayAttributes are those that only arrays have.

@@ -3,6 +3,7 @@ package retention
 import (
 	"cmp"
 
+	"unleak/internal/graph"
 	"unleak/internal/ir"
 	"unleak/internal/model"
 )
@@ -29,6 +30,10 @@ func (c *Chain) Evidence() Evidence {
 		if e.Little = c.little(); size <= aCouple && c.Costly != c.Engine.Models.Principal(model.Differentiable).Costly {
 			e.Harmless = e.Little
 		}
+	}
+	// What lasts anyway would not keep the frames of all who were calling it.
+	if e.Once != "" && c.Edge(graph.Traceback) != nil {
+		e.Once, e.Sizeable = "", "it keeps the frames of all callers for good"
 	}
 	return e
 }

@@ -14,8 +14,10 @@ import (
 func (c *Chain) once() string {
 	kept, function := c.Subject, c.Graph.Func
 	if kept.Shape == graph.Closure {
-		if data := CapturedData(c.Graph, kept); len(data) == 1 {
-			kept = data[0].To
+		// What captures only one object and its parts is as that object is.
+		data := CapturedData(c.Graph, kept)
+		if len(data) > 0 && !slices.ContainsFunc(data, func(e *graph.Edge) bool { return e.To.Base() != data[0].To.Base() }) {
+			kept = data[0].To.Base()
 		}
 	}
 	class := kept.Value.Class

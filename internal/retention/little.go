@@ -82,7 +82,8 @@ func (c *Chain) capturesOnlyScalars() bool {
 	wraps := c.Subject.Has(graph.Escaped) && slices.ContainsFunc(c.Subject.Scan(), func(e *graph.Edge) bool { return e.To.Origin == graph.Param && e.To.Has(graph.Callable) })
 	return len(data) > 0 && !wraps && !slices.ContainsFunc(data, func(e *graph.Edge) bool {
 		if e.Role != graph.Capture || e.From.Func == nil {
-			return true
+			// visit = seen.add
+			return !slices.ContainsFunc(data, func(other *graph.Edge) bool { return other.To == e.To && other.Role == graph.Capture })
 		}
 		i := slices.IndexFunc(e.From.Func.Free, func(v *ir.Var) bool { return v.Name == e.Label })
 		return i < 0 || !s.variable(e.From.Func.Free[i])
@@ -197,7 +198,7 @@ func (s *scalars) value(n ir.Op) bool {
 		return true
 	}
 	switch static := s.Expr(n); {
-	case isScalar(static):
+	case isScalar(static), static.Item != nil && isScalar(static.Item) && !static.Is(model.Mapping) && n.Is(ir.Attr):
 		return true
 	case s.Costly(static) != "":
 		return false

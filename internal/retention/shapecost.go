@@ -145,7 +145,7 @@ func (f *Finder) costByUse(def *ir.Class) (cost string) {
 	return cost
 }
 
-// sizeable recognises a collection that its users fill.
+// sizeable recognises what keeps a traceback, and a collection that its users fill.
 func (c *Chain) sizeable() string {
 	class := c.Subject.Value.Class
 	if c.Subject.Value.Kind != resolve.Instance || class == nil {
@@ -156,6 +156,14 @@ func (c *Chain) sizeable() string {
 		return slices.ContainsFunc(def.Methods, func(f *ir.Func) bool {
 			return len(f.Params) > 1 && !strings.HasPrefix(f.Name, "_") && c.Engine.Models.Conventions.Placers.Match(f.Name)
 		})
+	}
+	hasTraceback := func(def *ir.Class) bool {
+		return slices.ContainsFunc(def.Fields.Vars, func(v *ir.Var) bool {
+			return c.Engine.Models.Conventions.Tracebacks.Match(v.Name) && c.Engine.Var(v).Kind != resolve.Plain
+		})
+	}
+	if slices.ContainsFunc(class.MRO, hasTraceback) {
+		return "it holds a traceback, with the variables of its frames"
 	}
 	if has("__len__") && has("__iter__") && slices.ContainsFunc(class.MRO, fills) {
 		return "`" + class.Def.Name + "` is a collection, and is as large as its user makes it"
