@@ -25,6 +25,8 @@ func TestMain(m *testing.M) {
 	testscript.Main(m, map[string]func(){"unleak": main})
 }
 
+func testPython() string { return cmp.Or(os.Getenv("UNLEAK_TEST_PYTHON"), "python3") }
+
 // TestScripts runs testdata/script/*.txtar. In a script, $CLONE is the top of this
 // repository and $PYTHON is a Python. [torch] and [flask] say what that has, and
 // [schema] whether UNLEAK_SARIF_SCHEMA names a copy of the SARIF schema.
@@ -33,7 +35,7 @@ func TestScripts(t *testing.T) {
 	if err != nil {
 		t.Fatal(err)
 	}
-	python := cmp.Or(os.Getenv("UNLEAK_TEST_PYTHON"), "python3")
+	python := testPython()
 	found, err := exec.Command(python, "-c", "import sys; print(sys.executable, end='')").Output()
 	if err != nil {
 		t.Fatalf("%s does not run: %v", python, err)
