@@ -21,7 +21,11 @@ func init() {
 			cycles := where(s.Cycles(), func(c *retention.Chain) bool { return isBound(c) || c.Store.Role == graph.Hook })
 			return slices.Concat(cycles, where(s.Rooted(), isBound), each(s, s.Stores, (*retention.Search).Lent))
 		},
-		weigh: (*retention.Chain).Stays,
+		weigh: func(c *retention.Chain) bool {
+			// One that is lent is in doubt already, so any sign of a release is enough.
+			before := len(c.Doubts)
+			return c.Stays() && (c.Kind != retention.Held || len(c.Doubts) == before)
+		},
 		explain: func(c *retention.Chain, f *finding.Finding) {
 			if binding := c.Binding(); binding != nil && binding.Role == graph.Self {
 				f.Message, f.Label = title(c)+" is kept alive by its own method in "+retention.Place(c.Store), "bound method holds "+name(binding.To)

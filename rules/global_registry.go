@@ -35,8 +35,8 @@ func init() {
 			}
 			f.Message, f.Label = "every "+what+" joins "+retention.Place(c.Store)+" and never leaves", "holds "+name(c.Subject)
 			switch {
-			case c.Store.Role == graph.Variable:
-				f.Message, f.Until = retention.Place(c.Store)+" keeps the last "+what+" alive", "the variable gets another value"
+			case c.KeepsLatest():
+				f.Message, f.Until = retention.Place(c.Store)+" keeps the last "+what+" alive", retention.Place(c.Store)+" gets another value"
 			case c.Store.Ending == graph.Skippable:
 				f.Message = "an exception leaves " + what + " in " + retention.Place(c.Store)
 			}

@@ -14,12 +14,23 @@ func (b *Branch) contradicts(other *Branch) bool {
 	for ; b != nil && other != nil && !other.Within(b); b = b.Parent {
 		test, negated := b.condition()
 		for arm := other; arm != nil && test.Present(); arm = arm.Parent {
-			if again, opposite := arm.condition(); again.Present() && opposite != negated && sameOperands(test, again) && isSteady(test) {
+			if again, opposite := arm.condition(); again.Present() && excludes(test, again, negated, opposite) && isSteady(test) {
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// excludes reports whether two conditions cannot both be as their arms need them: they are the same, or compare one thing with two literals.
+func excludes(a, b ir.Op, aNegated, bNegated bool) bool {
+	if aNegated != bNegated {
+		return sameOperands(a, b)
+	}
+	isLiteralTest := func(n ir.Op) bool {
+		return n.Is(ir.Compare) && (n.Name() == "==" || n.Name() == "!=") && n.Arg(1).Is(ir.Text)
+	}
+	return !aNegated && isLiteralTest(a) && isLiteralTest(b) && a.Arg(1).Name() != b.Arg(1).Name() && sameOperands(a.Arg(0), b.Arg(0))
 }
 
 // opposites gives the comparison that each negative one denies.

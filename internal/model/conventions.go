@@ -23,6 +23,9 @@ type Conventions struct {
 	Closers Patterns `toml:"closers"`
 	// Registrars name methods that probably keep a callback.
 	Registrars Patterns `toml:"registrars"`
+	// Enrollers name those that probably keep any object, as a listener, and Signals those that mostly hold a bound method weakly.
+	Enrollers Patterns `toml:"enrollers"`
+	Signals   Patterns `toml:"signals"`
 	// Removers name methods that probably let go of something.
 	Removers Patterns `toml:"removers"`
 	// Properties name decorators that probably make a property.

@@ -190,7 +190,7 @@ func (r *releasing) byMethods(o *graph.Object) bool {
 
 // byPart doubts a store that a part has made into its own container, if the file calls a method of that part which takes such things out.
 func (r *releasing) byPart(o *graph.Object) {
-	if r.Store.From.Parent != o || r.Store.Site.Inner == nil || r.Store.Step() != graph.Items {
+	if r.Kind != Cycle || r.Store.From.Parent != o || r.Store.Site.Inner == nil || r.Store.Step() != graph.Items {
 		return
 	}
 	for _, def := range o.Value.Class.MRO {
@@ -278,11 +278,14 @@ func (r *releasing) byReset() {
 
 // byUnregistering recognises `source.unsubscribe(self.changed)` anywhere in the file, for a method that is registered on what the receiver is only lent.
 func (r *releasing) byUnregistering() bool {
-	callback := r.Store.To
-	if r.Kind != Held || callback.Shape != graph.BoundMethod {
+	callback, users := r.Store.To, r.File()
+	if r.Kind != Held || callback.Shape != graph.BoundMethod && !callback.Has(graph.Receiver) {
 		return false
 	}
-	return slices.ContainsFunc(r.File().Mentioning(callback.Name).Funcs(), func(f *ir.Func) bool {
+	if callback.Has(graph.Receiver) {
+		users = r.shapes.Class(callback.Value.Class.Def)
+	}
+	return slices.ContainsFunc(users.Mentioning(callback.Name).Funcs(), func(f *ir.Func) bool {
 		return f.Op.Contains(func(n ir.Op) bool {
 			return n.Is(ir.Call) && r.isRemover(n.Arg(0).Name()) && n.Any(func(arg ir.Op) bool { return arg != n.Arg(0) && arg.Key() == callback.Name })
 		})

@@ -25,7 +25,7 @@ func (s *Search) findRooted() (chains []*Chain) {
 		}
 	}
 	for _, e := range s.Additions {
-		if e.IsGuessed() && !e.To.IsCallback() {
+		if e.IsGuessed() && !e.To.IsCallback() && !e.To.Has(graph.Receiver) {
 			continue
 		}
 		if path := e.SubjectPath(); path != nil {

@@ -88,6 +88,11 @@ func (w library) byName(m modelled, holders values, nameNode ir.Op, third argume
 		}
 		return w.union(w.attributeOf(holders, name, m.node), third.values)
 	}
+	if m.row.Does == model.DeleteAttribute || third.node.Is(ir.None) {
+		for _, each := range w.listedNames(nameNode.Var()) {
+			w.storeInEach(holders, func(o *graph.Object) { w.release(behind(o), each, graph.Removes) })
+		}
+	}
 	w.storeInEach(holders, func(o *graph.Object) {
 		if m.receiver == nil && m.row.Does == model.SetAttribute {
 			w.storeAttribute(o, name, third.values, site)
@@ -96,6 +101,26 @@ func (w library) byName(m modelled, holders values, nameNode ir.Op, third argume
 		}
 	})
 	return nil
+}
+
+// listedNames returns the strings that v, which may be nil, takes in a loop around the statement.
+//
+//	for name in ("reader", "writer"): delattr(self, name)
+func (w library) listedNames(v *ir.Var) (names []string) {
+	w.Func.Op.Walk(func(n ir.Op) bool {
+		if v == nil || !w.statement.Within(n) {
+			return false
+		}
+		if n.Is(ir.For) && n.Arg(0).Var() == v {
+			for _, item := range n.Arg(1).Args(0) {
+				if item.Is(ir.Text) {
+					names = append(names, item.Name())
+				}
+			}
+		}
+		return true
+	})
+	return names
 }
 
 // computedAttribute does getattr with a name that is not constant. For

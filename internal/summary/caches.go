@@ -5,6 +5,7 @@ import (
 
 	"unleak/internal/graph"
 	"unleak/internal/ir"
+	"unleak/internal/model"
 	"unleak/internal/resolve"
 )
 
@@ -71,4 +72,22 @@ func (w library) callCached(m modelled) values {
 		}
 	}
 	return w.unknown(m.node)
+}
+
+// isLazyGetter reports whether f has no parameter and keeps the one instance that it makes.
+//
+//	@cache
+//	def manager(): return Manager()
+func (w *walker) isLazyGetter(f *ir.Func) bool {
+	if len(f.Params) > 0 || len(f.Decorators()) == 0 || f.Outer() != nil {
+		return false
+	}
+	w.ReadsFunc(f)
+	memoizes := func(row *model.Call) bool { return row.Does == model.Memoize }
+	decorator := w.Expr(f.Decorators()[0].Callee())
+	if decorator.Kind != resolve.External || !slices.ContainsFunc(decorator.Calls, memoizes) {
+		return false
+	}
+	result := w.resultType(f)
+	return result.Kind == resolve.Instance && result.Var == nil
 }

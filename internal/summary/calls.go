@@ -121,6 +121,11 @@ func (w *walker) construct(class *graph.Object, c call) values {
 	if def == nil || o.Has(graph.IsClass) {
 		return w.one(o)
 	}
+	// Its constructor has run before, and what that stores is reported there.
+	if w.Member(def, "__new__").Func != nil && !def.Is(model.Immortal) && w.Immortal(def) && !w.Func.IsBody() {
+		w.escape(c)
+		return w.one(w.root(nil, def.Def.Name+"()", def.Instance, c.node))
+	}
 	firstEdge := len(w.Edges)
 	switch init := w.Member(def, "__init__"); {
 	case def.Record && (init.Func == nil || init.Func.Class != def.Def && def.Def.Decorators().Len() > 0):
@@ -168,6 +173,9 @@ func (w *walker) callSource(f *ir.Func, closure, receiver *graph.Object, c call)
 	}
 	if f.Generator && !c.entered || f.Async && !c.awaited && !f.Generator {
 		return w.suspend(f, closure, c)
+	}
+	if w.isLazyGetter(f) {
+		return w.one(w.root(nil, f.Name+"()", w.resultType(f), c.node))
 	}
 	var s *Summary
 	if w.nesting <= maxNesting {

@@ -34,7 +34,7 @@ func (w *walker) eval(n ir.Op) values {
 		} else if known {
 			return w.eval(n.Arg(2))
 		}
-		return w.union(w.eval(n.Arg(1)), w.eval(n.Arg(2)))
+		return w.either(n)
 	case ir.And:
 		w.eval(n.Arg(0))
 		return w.eval(n.Arg(1))
@@ -66,6 +66,16 @@ func (w *walker) eval(n ir.Op) values {
 		}
 	}
 	return nil
+}
+
+// either returns the values of a conditional expression whose test may go both ways.
+func (w *walker) either(n ir.Op) (result values) {
+	w.choose(2, func(i int) {
+		w.branch.Test, w.branch.Negated = n.Arg(0), i == 1
+		w.narrow(n.Arg(0), i == 0)
+		result = w.union(result, w.eval(n.Arg(i+1)))
+	})
+	return result
 }
 
 // namespace returns the module or library name that n is, as `torch.nn` is, or else nil. Those need no object of their own.

@@ -104,8 +104,25 @@ func noneTest(test ir.Op) (place ir.Op, isNone bool) {
 	return test.Arg(0), test.Name() == "is"
 }
 
-// narrow drops the objects of a variable that a test has shown to be None.
+// narrow drops the objects of a variable that a test has shown it not to be.
 func (w *flow) narrow(test ir.Op, holds bool) {
+	// A function or a method is no instance of a class that has source.
+	if holds && test.Is(ir.Call) && test.Arg(0).Name() == "isinstance" {
+		isCode := func(o *graph.Object) bool { return o.Shape == graph.Closure || o.Shape == graph.BoundMethod }
+		if v := test.Arg(1).Var(); v != nil && w.owns(v) && slices.ContainsFunc(w.env[v.Slot], isCode) && w.Expr(test.Arg(2)).Kind == resolve.Definition {
+			w.env[v.Slot] = slices.DeleteFunc(slices.Clone(w.env[v.Slot]), isCode)
+		}
+	}
+	if test.Is(ir.Compare) && (test.Name() == "is not" && holds || test.Name() == "is" && !holds) {
+		if a, b := test.Arg(0).Var(), test.Arg(1).Var(); a != nil && b != nil && w.owns(a) && w.owns(b) {
+			if len(w.env[b.Slot]) > 1 {
+				a, b = b, a
+			}
+			if other := w.env[b.Slot]; len(other) == 1 && len(w.env[a.Slot]) > 1 {
+				w.env[a.Slot] = slices.DeleteFunc(slices.Clone(w.env[a.Slot]), func(o *graph.Object) bool { return o == other[0] })
+			}
+		}
+	}
 	if place, isNone := noneTest(test); place.Is(ir.Load) && w.owns(place.Var()) && isNone == holds {
 		w.env[place.Var().Slot] = nil
 	}

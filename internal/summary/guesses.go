@@ -35,7 +35,7 @@ func (w guesser) callUnknownMethod(receiver *graph.Object, name string, c call) 
 	case w.conventions.Registrars.Match(name) && !w.asksForWeak(c):
 		for _, arg := range c.args {
 			for _, o := range arg.values {
-				if o.IsCallback() {
+				if o.IsCallback() || w.enrols(name, o, c) {
 					site := w.site(c.node)
 					site.Value = arg.node
 					w.link(receiver, o, graph.Hook, "", site).Strength = graph.Unknown
@@ -153,7 +153,7 @@ func (w guesser) guessRegistered(owner, name string, c call) {
 	case w.conventions.Registrars.Match(name) && !w.asksForWeak(c):
 		for _, arg := range c.args {
 			for _, o := range arg.values {
-				if mayBeCallback(o) {
+				if mayBeCallback(o) || w.enrols(name, o, c) {
 					site := w.site(c.node)
 					site.Value = arg.node
 					w.link(table(), o, graph.Hook, "", site).Strength = graph.Unknown
@@ -161,6 +161,11 @@ func (w guesser) guessRegistered(owner, name string, c call) {
 			}
 		}
 	}
+}
+
+// enrols recognises `bus.add_listener(self)`.
+func (w guesser) enrols(name string, o *graph.Object, c call) bool {
+	return o.Has(graph.Receiver) && len(c.args) <= 2 && w.conventions.Enrollers.Match(name)
 }
 
 // mayBeCallback reports whether o is a callback, or an argument that a caller may show to be one.

@@ -51,12 +51,6 @@ func (w *contents) someItem(n ir.Op) string {
 	return "?" + w.Func.Name + "#" + strconv.Itoa(i)
 }
 
-// isSomeItem recognises the labels that someItem gives.
-func isSomeItem(label string) bool {
-	rest := strings.TrimRight(label, "-0123456789")
-	return strings.HasSuffix(rest, "#") && rest[0] == '?'
-}
-
 func constant(label string) bool {
 	return label != "" && label != anyItem && label[0] != '?' && label[0] != '-'
 }

@@ -76,7 +76,7 @@ func (w *releaser) undo(holder *graph.Object, label string, kind graph.ReleaseKi
 	}
 }
 
-// aliases returns the other objects that o stands for, if a loop has taken it, or what it is part of, from a container.
+// aliases returns the other objects that o stands for, if it, or what it is part of, is taken from a container by a loop or a computed key.
 //
 //	handles.append(layer.register_forward_hook(spy))
 //	for handle in handles: handle.remove()
@@ -85,7 +85,7 @@ func (w *releaser) aliases(o *graph.Object) (others values) {
 		return nil
 	}
 	holders := w.aliases(o.Parent)
-	if o.Item && isSomeItem(o.Name) {
+	if o.Item && !constant(o.Name) {
 		holders = w.valueSlab.Push(holders, o.Parent)
 	}
 	for _, holder := range holders {

@@ -273,7 +273,7 @@ func (w *replay) store(i int) {
 	if base := s.base(e.to); base.origin == graph.Param && !base.variable.Has(ir.VarArgs|ir.VarKeywords) {
 		site.Value = w.parameter(w.f, int(base.variable.Slot), w.call).node
 	}
-	guessed := e.role == graph.Hook && e.strength == graph.Unknown && e.library == "" && target.origin == graph.Param
+	guessed := e.role == graph.Hook && e.strength == graph.Unknown && e.library == "" && target.origin == graph.Param && !target.has(graph.Receiver)
 	for _, from := range holders {
 		from = behind(from)
 		if from.Shape == graph.Attributes || from.Has(graph.IsTensor) && e.role == graph.Item {

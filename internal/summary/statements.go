@@ -140,7 +140,17 @@ func (w *walker) assign(place ir.Op, vs values, value ir.Op) {
 	case ir.Load, ir.Global:
 		w.write(place.Var(), vs)
 	case ir.Attr:
-		w.storeInEach(w.eval(place.Arg(0)), func(o *graph.Object) { w.storeAttribute(o, place.Key(), vs, site) })
+		holders := w.eval(place.Arg(0))
+		firstEdge := len(w.Edges)
+		w.storeInEach(holders, func(o *graph.Object) { w.storeAttribute(o, place.Key(), vs, site) })
+		// One condition may have chosen both, so that not every holder meets every value.
+		if len(holders) > 1 && len(vs) > 1 && !shareVariable(place, value) {
+			for _, e := range w.Edges[firstEdge:] {
+				if !e.Loaded && e.To.IsCallback() {
+					e.Strength = max(e.Strength, graph.Unknown)
+				}
+			}
+		}
 	case ir.Item:
 		key := place.Arg(1)
 		holders, keys := w.eval(place.Arg(0)), w.eval(key)
@@ -168,6 +178,13 @@ func (w *walker) assign(place ir.Op, vs values, value ir.Op) {
 			position++
 		}
 	}
+}
+
+// shareVariable reports whether the value is made of the variable that leads to the place, as in `job.step = job.run`.
+func shareVariable(place, value ir.Op) bool {
+	return place.Contains(func(n ir.Op) bool {
+		return n.Is(ir.Load) && value.Contains(func(part ir.Op) bool { return part.Var() == n.Var() })
+	})
 }
 
 func (w *walker) augment(n ir.Op) {

@@ -2,6 +2,7 @@ package summary
 
 import (
 	"slices"
+	"strings"
 
 	"unleak/internal/graph"
 	"unleak/internal/ir"
@@ -27,8 +28,8 @@ func (w *walker) storeAttribute(o *graph.Object, name string, vs values, site gr
 			return
 		}
 	}
-	if v := w.variableOf(o, name); v != nil {
-		w.rebind(v, vs, site)
+	if variable := w.variableOf(o, name); variable != nil {
+		w.rebind(variable, vs, site)
 	}
 	firstEdge := len(w.Edges)
 	w.setAttribute(o, name, vs, site)
@@ -39,18 +40,22 @@ func (w *walker) storeAttribute(o *graph.Object, name string, vs values, site gr
 	}
 }
 
-// variableOf returns the variable that o.name is, if o is a module or a class that is made once.
-func (w *walker) variableOf(o *graph.Object, name string) *ir.Var {
+// variableOf returns the root for o.name, if o is a module or a class that is made once.
+func (w *walker) variableOf(o *graph.Object, name string) *graph.Object {
+	declared := func(v *ir.Var) *graph.Object { return w.root(v, v.Name, w.Var(v), w.statement) }
 	switch class := o.Value.Class; {
 	case name == "" || w.Func.IsBody():
-	case o.Value.Kind == resolve.Module:
-		return w.Attribute(o.Value, name).Var
+	case o.Value.Kind == resolve.Module && w.Attribute(o.Value, name).Var != nil:
+		return declared(w.Attribute(o.Value, name).Var)
+	case o.Value.Kind == resolve.Module, o.Value.Kind == resolve.External:
+		return w.root(nil, o.Value.Name+"."+name, resolve.Anything, w.statement)
 	case class != nil && o.Value.Kind != resolve.Instance && !o.Has(graph.NewClass) && !class.Def.Local():
 		for _, def := range class.MRO {
 			if v := def.Scope.Own(name); v != nil && w.Var(v).Var == v {
-				return v
+				return declared(v)
 			}
 		}
+		return w.root(nil, class.Def.Name+"."+name, resolve.Anything, w.statement)
 	}
 	return nil
 }
@@ -59,6 +64,10 @@ func (w *walker) variableOf(o *graph.Object, name string) *ir.Var {
 func (w *walker) diverts(o *graph.Object) bool {
 	setter := w.ownMethod(o, "__setattr__")
 	if setter == nil || len(setter.Func.Params) != 3 || setter.Func == w.Func || o.Value.Is(model.Differentiable) {
+		return false
+	}
+	// A summary does not follow a value that is declared as plain data.
+	if w.Parameter(setter.Func.Params[2]).Kind == resolve.Plain {
 		return false
 	}
 	s := w.callee(key{f: setter.Func})
@@ -204,6 +213,14 @@ func (w *walker) storeItem(o *graph.Object, keys values, label string, vs values
 	}
 	if site.Value.Is(ir.None) && !o.Value.Is(model.Mapping) {
 		w.removeItem(o, label, site.Op)
+	}
+	// A key that is not constant may be another by now, unless the store is what tidies up.
+	if constant(label) || strings.HasPrefix(label, "?") && (w.cleanup > 0 || site.Value.Is(ir.None)) {
+		for _, e := range o.Scan() {
+			if e.Role == graph.Item && e.Label == label && !e.Loaded && !slices.Contains(vs, e.To) {
+				w.replace(e)
+			}
+		}
 	}
 	w.addEntry(o, keys, label, vs, site)
 }

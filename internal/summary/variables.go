@@ -76,7 +76,7 @@ func (w *flow) write(v *ir.Var, vs values) {
 			} else {
 				vs = nil // a loop's variable or a handler's, which does not keep its value
 			}
-			w.rebind(v, vs, site)
+			w.rebind(w.root(v, v.Name, w.Var(v), w.statement), vs, site)
 		}
 		return
 	}
@@ -97,11 +97,11 @@ func (w *flow) write(v *ir.Var, vs values) {
 }
 
 // rebind gives a module or class variable a new value, and so lets go of all that it had.
-func (w *flow) rebind(v *ir.Var, vs values, site graph.Site) {
-	root := w.root(v, v.Name, w.Var(v), w.statement)
+func (w *flow) rebind(root *graph.Object, vs values, site graph.Site) {
+	v := root.Var
 	// Giving a class its first container lets go of nothing.
 	w.ReadsVar(v)
-	if setsUp := v.Scope.Class != nil && v.Bindings[0].Value().Is(ir.None) && len(vs) == 1 && vs[0].Value.Is(model.Container); !setsUp {
+	if setsUp := v != nil && v.Scope.Class != nil && v.Bindings[0].Value().Is(ir.None) && len(vs) == 1 && vs[0].Value.Is(model.Container); !setsUp {
 		w.release(root, graph.Items, graph.Clears)
 	}
 	for _, o := range vs {
@@ -135,28 +135,31 @@ func (w *flow) letGo(old values) {
 type unsettled struct {
 	object *graph.Object
 	branch *graph.Branch
+	// order is the number of edges made before it.
+	order int
 }
 
 // captureFree makes o hold the free variables of f.
 func (w *flow) captureFree(o *graph.Object, f *ir.Func) {
-	own := false
+	own, c := false, unsettled{o, w.branch, len(w.Edges)}
 	for _, v := range f.Free {
 		if v.Scope.Func == w.Func {
 			own = true
 		} else if w.sees(v) {
-			w.capture(o, v, w.read(v, o.Site.Op))
+			w.capture(c, v, w.read(v, o.Site.Op))
 		}
 	}
 	if own {
-		w.closures = append(w.closures, unsettled{o, w.branch})
+		w.closures = append(w.closures, c)
 	}
 }
 
-func (w *heap) capture(o *graph.Object, v *ir.Var, vs values) {
+func (w *heap) capture(c unsettled, v *ir.Var, vs values) {
+	o := c.object
 	for _, held := range vs {
 		if !slices.ContainsFunc(o.Scan(), func(e *graph.Edge) bool { return e.To == held && e.Label == v.Name }) {
 			e := w.link(o, held, graph.Capture, v.Name, o.Site)
-			e.Initial, e.Branch = true, nil
+			e.Initial, e.Branch, e.Order = true, c.branch, c.order
 		}
 	}
 }
@@ -172,7 +175,7 @@ func (w *flow) settleExits() {
 			}
 			for _, v := range c.object.Func.Free {
 				if v.Scope.Func == w.Func {
-					w.capture(c.object, v, taken.env[v.Slot])
+					w.capture(c, v, taken.env[v.Slot])
 				}
 			}
 		}

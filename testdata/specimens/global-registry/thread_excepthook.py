@@ -1,5 +1,5 @@
 # outcome: forever
-# expect: miss -- a store to an attribute of a module is taken to be undone later
+# expect: note
 """A bound method replaces the process-wide hook for errors in threads."""
 
 import threading
