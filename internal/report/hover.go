@@ -27,6 +27,9 @@ func (r *Report) Hover(f finding.Finding, how Hover) string {
 	return strings.TrimPrefix(out.String(), "\n")
 }
 
+// Notice returns an error on one line, for an editor that makes links of a message's brackets.
+func Notice(err error) string { return unlinked(strings.ReplaceAll(err.Error(), "\n", "; ")) }
+
 // Step is a place on a finding's chain. Its Location has no path where only a model vouches for it.
 type Step struct {
 	Location finding.Location

@@ -34,7 +34,7 @@ func (w *worker) marksOf(f *file, outcome driver.Outcome) (marks []mark) {
 		}})
 	}
 	if outcome.Err != nil {
-		add(rules.NotChecked(finding.Location{}, strings.ReplaceAll(outcome.Err.Error(), "\n", "; ")), 0, span{})
+		add(rules.NotChecked(finding.Location{}, report.Notice(outcome.Err)), 0, span{})
 	}
 	for i, d := range f.drafts {
 		if d.Fault != nil && outcome.Rules[rules.Unchecked.Code] {

@@ -262,11 +262,12 @@ func TestSettingsApplyAndAreReadAgain(t *testing.T) {
 
 func TestBrokenSettingsAreToldOnceAndCanBeMended(t *testing.T) {
 	t.Parallel()
-	e := start(t, map[string]string{"pyproject.toml": strict + "models = ['rows/own.toml']\n", "rows/own.toml": "formt = 1\n"})
+	e := start(t, map[string]string{"pyproject.toml": strict + "models = ['rows/own.toml']\n", "rows/own.toml": "'[formt](x)' = 1\n"})
 	e.open("m.py", cached)
 	e.expect("m.py", "ULK000 1")
 	e.replace("m.py", "Model", "Net")
-	if message := e.diagnostics("m.py")[0].Message; !strings.Contains(message, "formt") || len(e.said()) != 1 || !strings.HasPrefix(e.said()[0], "window/showMessage") {
+	if message := e.diagnostics("m.py")[0].Message; !strings.Contains(message, "formt") || len(e.said()) != 1 ||
+		!strings.HasPrefix(e.said()[0], "window/showMessage") || !strings.Contains(e.said()[0], "[formt] (x)") {
 		t.Errorf("the diagnostic is %q, and the messages are %q", message, e.said())
 	}
 	e.save("rows/own.toml", "format = 1\nlibrary = 'own'\n")

@@ -139,7 +139,7 @@ func (w *worker) check(ctx context.Context, open documents) {
 		}
 		return nil, w.server.Checker.Check(ctx, paths, w.unsaved, func(path string, outcome driver.Outcome) {
 			if outcome.Err != nil {
-				say("window/showMessage", messageParams{errorMessage, "unleak: " + outcome.Err.Error()})
+				say("window/showMessage", messageParams{errorMessage, "unleak: " + report.Notice(outcome.Err)})
 			}
 			for _, warning := range outcome.Warnings {
 				say("window/logMessage", messageParams{warningMessage, report.Printable(warning)})
@@ -155,7 +155,7 @@ func (w *worker) check(ctx context.Context, open documents) {
 		// What was kept may be the cause, and what is shown is of other text.
 		w.server.Checker.Forget()
 		w.prepare(nil)
-		say("window/showMessage", messageParams{errorMessage, "unleak: " + err.Error()})
+		say("window/showMessage", messageParams{errorMessage, "unleak: " + report.Notice(err)})
 	}
 	w.said = said
 }
