@@ -14,7 +14,6 @@ func BenchmarkCommand(b *testing.B) {
 	if arguments == "" {
 		b.Skip("UNLEAK_BENCH_ARGS is not set")
 	}
-	paceCollector()
 	for b.Loop() {
 		command := newRootCommand()
 		command.SetArgs(strings.Split(arguments, "\n"))
