@@ -23,6 +23,7 @@ func (r *Report) Hover(f finding.Finding, how Hover) string {
 	if !how.Joined {
 		b.field(f.Code, f.Message)
 	}
+	b.field("impact", impact(f))
 	b.tell(f)
 	return strings.TrimPrefix(out.String(), "\n")
 }

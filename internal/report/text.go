@@ -45,7 +45,7 @@ func (r *Report) full(f finding.Finding, out *bytes.Buffer) {
 	fmt.Fprintln(out)
 }
 
-// tell writes all that is known of a finding but for its message and its lines. A hover has the same.
+// tell writes all that is known of a finding but for its headline and its lines. A hover has the same.
 func (b block) tell(f finding.Finding) {
 	b.chain(f)
 	b.repetition(f.Repeats)

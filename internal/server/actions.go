@@ -80,7 +80,7 @@ func title(s finding.Suggestion) string {
 	if s.Level == finding.Unsafe {
 		return "Unsafe: " + s.Action
 	}
-	return strings.ToUpper(s.Action[:1]) + s.Action[1:]
+	return s.Action
 }
 
 // resolve gives the action that fixes all its edit.

@@ -132,7 +132,7 @@ func TestAHoverTellsWhatTheReportTells(t *testing.T) {
 	e.replace("m.py", "import", "x = (\nimport")
 	tells(e, "m.py", "cache\n", "markdown", "- m.py:6: ")
 	e.open("g.py", growing)
-	tells(e, "g.py", "inbox.get", "markdown", "**again:** g.py:3: ")
+	tells(e, "g.py", "inbox.get", "markdown", "**again:** g.py:3: ", "**impact:** high")
 
 	e = startWith(t, nil, newSession(t), object{"capabilities": []int{}})
 	e.open("m.py", cached)
@@ -140,7 +140,7 @@ func TestAHoverTellsWhatTheReportTells(t *testing.T) {
 
 	e = startWith(t, nil, newSession(t), object{"capabilities": modern["capabilities"], "initializationOptions": object{"joinedHover": true}})
 	e.open("m.py", cached)
-	if told := tells(e, "m.py", "cache\n", "markdown", "**chain:**", "**fix:**"); strings.Contains(told, "m.py:5") || strings.Contains(told, "keeps every") {
+	if told := tells(e, "m.py", "cache\n", "markdown", "**chain:**", "**impact:**", "**fix:**"); strings.Contains(told, "m.py:5") || strings.Contains(told, "keeps every") {
 		t.Errorf("the hover repeats the diagnostic:\n%s", told)
 	}
 }

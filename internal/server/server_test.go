@@ -134,6 +134,19 @@ func TestAStaleCheckIsCancelled(t *testing.T) {
 	}
 }
 
+// An editor drops the diagnostics of what it closes, and the worker may not see that it was closed.
+func TestAFileThatIsOpenedAgainGetsItsDiagnosticsAgain(t *testing.T) {
+	t.Parallel()
+	e := start(t, nil)
+	for range 2 {
+		e.open("m.py", cached)
+		e.expect("m.py", cachedFinding)
+		e.mu.Lock()
+		e.published = nil
+		e.mu.Unlock()
+	}
+}
+
 func TestAnInternalErrorDoesNotEndTheServer(t *testing.T) {
 	t.Parallel()
 	var fixes atomic.Int32

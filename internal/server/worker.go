@@ -35,14 +35,20 @@ type worker struct {
 	// files are by path.
 	files map[string]*file
 	// published has what the client shows, by URI.
-	published map[string]publishParams
+	published map[string]publication
 	// said has the messages of the latest check, which are not repeated.
 	said map[messageParams]bool
 	rest *time.Timer
 }
 
+// publication is the diagnostics of a text. One that is closed and opened again is another, whatever its version.
+type publication struct {
+	text        text
+	diagnostics []diagnostic
+}
+
 func newWorker(s *server, conn *jsonrpc2.Conn) *worker {
-	return &worker{server: s, conn: conn, pages: pages{folder: s.Pages}, published: map[string]publishParams{}, rest: time.NewTimer(restInterval)}
+	return &worker{server: s, conn: conn, pages: pages{folder: s.Pages}, published: map[string]publication{}, rest: time.NewTimer(restInterval)}
 }
 
 func (w *worker) run() {
@@ -182,19 +188,19 @@ func (w *worker) prepare(open documents) (paths []string) {
 	return paths
 }
 
-// show sends the diagnostics of each cell whose version or diagnostics are new.
+// show sends the diagnostics of each cell whose text or diagnostics are new.
 func (w *worker) show(f *file, outcome driver.Outcome) {
 	f.outcome, f.marks = outcome, w.marksOf(f, outcome)
 	for i, c := range f.cells {
-		params := publishParams{URI: c.URI, Version: c.Version, Diagnostics: []diagnostic{}}
+		diagnostics := []diagnostic{}
 		for _, m := range f.marks {
 			if m.cell == i {
-				params.Diagnostics = append(params.Diagnostics, m.diagnostic)
+				diagnostics = append(diagnostics, m.diagnostic)
 			}
 		}
-		if !reflect.DeepEqual(w.published[c.URI], params) {
-			w.published[c.URI] = params
-			w.notify("textDocument/publishDiagnostics", params)
+		if old := w.published[c.URI]; old.text != c.text || !reflect.DeepEqual(old.diagnostics, diagnostics) {
+			w.published[c.URI] = publication{c.text, diagnostics}
+			w.notify("textDocument/publishDiagnostics", publishParams{c.URI, c.Version, diagnostics})
 		}
 	}
 }
