@@ -53,7 +53,7 @@ func isLeftOver(g *Growth) bool {
 	keyed, _ := g.Key(p)
 	switch {
 	case p.Pace() == growth.Endless:
-		return !p.IsLoop() || g.Lifetime() != growth.Call || !g.IsUsedAfter(p)
+		return !p.IsLoop() || (g.Lifetime() != growth.Call || !g.IsUsedAfter(p)) && !g.IsSeries(p)
 	case p.Pace() == growth.Unknown:
 		// Most such functions fill a registry at import. One that makes up a new key for each entry is worth a look.
 		g.suspect(mayRunOnce)

@@ -347,7 +347,7 @@ func (r *run) callOpaque(name string, c call) *value {
 	case r.conventions.LossFunctions.Match(name) && slices.ContainsFunc(c.args, func(arg argument) bool { return arg.value.hasSources() }):
 		loss := r.derive(c.op, c.values()...)
 		c.args[0].value.facts |= isTensor
-		return loss.with(isTensor | isScalar)
+		return loss.with(isTensor | isScalar | isOpaque)
 	}
 	for _, arg := range c.args {
 		r.readAll(arg.value)

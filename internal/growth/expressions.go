@@ -48,7 +48,11 @@ func (r *run) evaluate(n ir.Op) *value {
 	case ir.Assign:
 		v := r.eval(n.Last())
 		for _, place := range n.Args(0) {
-			if place != n.Last() {
+			switch {
+			case place == n.Last():
+			case n.Last().IsConstant():
+				r.assign(place, r.literal(n.Last()), n.Last()) // After `a = b = 0`, each goes its own way.
+			default:
 				r.assign(place, v, n.Last())
 			}
 		}

@@ -40,12 +40,13 @@ func (r *run) test(n ir.Op) [2]*guard {
 	case name == "is", name == "not in":
 		yes.absent = true
 	}
-	// step == 0, or step < 3
+	// step == 0, step in (1, 10), or step < 3
 	n.Walk(func(n ir.Op) bool {
 		if n.Is(ir.Compare) && n.Len() == 2 && n.Arg(0).Is(ir.Load) && r.frame != nil && r.isCounter(r.variable(n.Arg(0).Var()).value) {
 			limit, known := countOf(n.Arg(1))
 			few := known && limit < many
-			yes.once = yes.once || n.Name() == "==" || few && n.Name()[0] == '<'
+			listed := n.Name() == "in" && (n.Arg(1).Is(ir.List) || n.Arg(1).Is(ir.Tuple) || n.Arg(1).Is(ir.Set))
+			yes.once = yes.once || n.Name() == "==" || listed || few && n.Name()[0] == '<'
 			no.once = no.once || n.Name() == "!=" || few && n.Name()[0] == '>'
 		}
 		return n.Is(ir.And)

@@ -73,6 +73,10 @@ func (r *run) callLibraryMethod(o *value, name string, callee *value, c call) *v
 	if r.conventions.Parameters.Match(name) && r.isNetwork(o, "") {
 		return r.parameters(o, name, c.op)
 	}
+	// accelerator.backward(loss)
+	if r.conventions.Backwards.Match(name) && len(c.args) > 0 && !o.hasSources() && !o.is(isTensor) && c.args[0].name == "" {
+		return r.callOpaque(name, c)
+	}
 	if rows := r.rowsFor(o, name); rows != nil {
 		return r.callRows(rows, resolve.Anything, o, c)
 	}

@@ -188,7 +188,7 @@ func (r *run) applyOpaque(network *value, c call) *value {
 	}
 	switch {
 	case network.static.Is(model.Stateless), r.conventions.LossFunctions.Match(c.op.Callee().Name()):
-		if result.facts |= isTensor | isScalar; len(c.args) > 0 {
+		if result.facts |= isTensor | isScalar | isOpaque; len(c.args) > 0 {
 			c.args[0].value.facts |= isTensor
 		}
 	default:

@@ -31,6 +31,13 @@ func (a *Addition) IsUsedAfter(p *Repeat) bool {
 	return a.holder.is(isHandedOut) || anyBetween(slices.Concat(a.holder.reads, a.holder.lookUps), p.end, never)
 }
 
+// IsSeries reports whether each turn adds a computed number, in a loop that is told when to stop, for the program to use then.
+//
+//	while self.running: self.seconds.append(time() - start)
+func (a *Addition) IsSeries(p *Repeat) bool {
+	return p.IsLoop() && !p.Op.IsConstant() && a.key == nil && a.value.op.Is(ir.Operate) && !a.value.is(isText) && a.value.contents == nil && a.IsUsed(p)
+}
+
 // IsConsulted reports whether the program looks entries up in the container.
 func (a *Addition) IsConsulted() bool { return a.holder.contents != nil && len(a.holder.lookUps) > 0 }
 

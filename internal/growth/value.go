@@ -84,7 +84,7 @@ const (
 	// isSource starts a graph, and mayBeSource does if autograd is on, which is not known.
 	isSource
 	mayBeSource
-	// isOpaque is the result of a network that is no library's, and whose source has not been followed.
+	// isOpaque is the result of a loss function, or of a network that is no library's, whose source has not been followed.
 	// isExtra is a part of one, but not the first or the loss.
 	isOpaque
 	isExtra
