@@ -181,6 +181,7 @@ func (f *checkFlags) check(cmd *cobra.Command, paths []string) (inputs []string,
 	if err != nil {
 		return nil, err
 	}
+	collectAfterRun(len(result.Findings))
 	f.warn(cmd, result.Warnings)
 	if f.diff {
 		err = f.showDiff(cmd, doc, result)

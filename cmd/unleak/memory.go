@@ -18,7 +18,7 @@ const (
 	firstHeap = 128 << 20
 	// Up to comfortableHeap the heap may grow to four times what is live. A run that keeps track of what each result
 	// has read gets cacheShare more.
-	comfortableHeap, cacheShare = 324 << 20, 150 << 20
+	comfortableHeap, cacheShare = 336 << 20, 120 << 20
 	// Past that it may grow by leastRoom, and in a far larger project by up to half.
 	leastRoom = 28 << 20
 )
@@ -56,7 +56,8 @@ func schedule() {
 	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
 	metrics.Read(samples)
 	live := samples[0].Value.Uint64()
-	collector.heap = max(firstHeap, min(4*live, comfortableHeap+collector.extra))
+	// Pages that an earlier project has needed are there anyway.
+	collector.heap = max(firstHeap, min(max(4*live, collector.heap), comfortableHeap+collector.extra))
 	collector.objects = live + max(leastRoom, (max(live, comfortableHeap)-comfortableHeap)/2)
 	debug.SetMemoryLimit(int64(max(collector.heap, collector.objects)/2*3 + firstHeap))
 }
@@ -69,6 +70,14 @@ func pacing(cached bool) func() {
 		collector.extra = cacheShare
 	}
 	return collectIfDue
+}
+
+// collectAfterRun frees what a large run has kept, so that a long report takes its place. Little is left to mark.
+func collectAfterRun(findings int) {
+	const many = 200
+	if findings >= many {
+		runtime.GC()
+	}
 }
 
 func collectIfDue() {

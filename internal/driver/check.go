@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"runtime"
 	"slices"
 	"sync/atomic"
 
@@ -151,6 +152,11 @@ func (r *run) checker(p *analysis.Project, view *overlay.View, stored *cache.Cac
 	return func(file string) query.Report {
 		report, _ := analyzer.Report(context.Background(), file, r.needsSource(file)) // It fails only if it is cancelled.
 		if int(done.Add(1)) == count && stored != nil {
+			// What is saved is put together in the memory that the IR and the summaries have had.
+			if store.IsNew() && count >= largeProject {
+				analyzer, store.Digest = nil, nil
+				runtime.GC()
+			}
 			_ = stored.Save() // A tree that cannot be written is checked all the same.
 		}
 		return report

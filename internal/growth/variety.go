@@ -59,6 +59,7 @@ func (r *run) spelled(v *value, parts ...*value) *value {
 func (r *run) varyPart(part, o *value, name string) {
 	switch {
 	case !part.is(isGuess) && part.static.Kind != resolve.External:
+	case part.variety == nil && o.variety == nil && o.static.Kind != resolve.External:
 	case r.conventions.FewValued.Match(name):
 		part.variety = nil
 	case o.variety == nil && o.static.Kind == resolve.External && r.lists.Novel.Match(o.path) && r.conventions.Identifiers.Match(name):

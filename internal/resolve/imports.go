@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 
 	"unleak/internal/ir"
 	"unleak/internal/outline"
@@ -24,6 +25,8 @@ type place struct {
 	stem, path string
 	probed     *query.Reads
 	members    table[string, *answer[*Value]]
+	// file is set once that has been loaded.
+	file atomic.Pointer[file]
 }
 
 func (r *Resolver) moduleAt(at address) *Value {
@@ -126,7 +129,11 @@ func (q question) exported(m *Value, name string, seen []*ir.Module) *Value {
 	if at.path == "" {
 		return nil
 	}
-	f := q.loader.imported(at.path)
+	f := at.file.Load()
+	if f == nil {
+		f = q.loader.imported(at.path)
+		at.file.Store(f)
+	}
 	if f.err != nil {
 		q.Trace.Add(query.Unread(at.path, f.sum))
 		return nil
@@ -159,14 +166,34 @@ func (q question) starred(m *ir.Module, name string, seen []*ir.Module) *Value {
 		return nil
 	}
 	q.readsImports(m)
-	for _, star := range slices.Backward(m.Stars) {
-		from := q.module(m, star)
-		if q.Models.IsNamespace(from.Name) && q.Models.Describes(from.Name+"."+name) {
-			return q.external(from.Name + "." + name)
+	if len(m.Stars) == 0 {
+		return nil
+	}
+	seen = append(seen, m)
+	for _, star := range slices.Backward(q.stars(m)) {
+		if star.isNamespace && q.Models.Describes(star.from.Name+"."+name) {
+			return q.external(star.from.Name + "." + name)
 		}
-		if v := q.exported(from, name, append(seen, m)); v != nil {
+		if v := q.exported(star.from, name, seen); v != nil {
 			return v
 		}
 	}
 	return nil
+}
+
+// star is a `from ... import *`. A package may have hundreds, and each name that it lacks is looked for in all.
+type star struct {
+	from        *Value
+	isNamespace bool
+}
+
+func (r *Resolver) stars(m *ir.Module) []star {
+	about := r.about(m)
+	about.starsFound.Do(func() {
+		for _, name := range m.Stars {
+			from := r.module(m, name)
+			about.stars = append(about.stars, star{from, r.Models.IsNamespace(from.Name)})
+		}
+	})
+	return about.stars
 }

@@ -65,8 +65,8 @@ type file struct {
 	top    string
 	placed *query.Reads
 
-	// These are set if the Loader Traces. parts has the input of each of the outline's, and whole that of the text.
-	parts []*query.Reads
+	// These are set if the Loader Traces. parts has the input of each of the outline's once it is read, and whole that of the text.
+	parts []atomic.Pointer[query.Reads]
 	whole *query.Reads
 	// named has the inputs that were asked for by name, which the outline may lack.
 	named table[uint64, *query.Reads]
@@ -215,10 +215,7 @@ func (l *Loader) adopt(path string, f *file) {
 	}
 	if l.Traces {
 		f.whole = query.Read(query.Input{Path: path, Name: query.Text, Digest: f.sum}, f.placed)
-		f.parts = make([]*query.Reads, len(f.outline.Parts))
-		for i, part := range f.outline.Parts {
-			f.parts[i] = f.input(part)
-		}
+		f.parts = make([]atomic.Pointer[query.Reads], len(f.outline.Parts))
 	}
 	l.modules.Of(f.module, func(*ir.Module) *file { return f })
 	l.mu.Lock()

@@ -41,7 +41,9 @@ type answers struct {
 	// madeAtImport has the names of the classes that MadeAtImport is true of.
 	madeAtImport slot[map[string]bool]
 	// imports has the module for each name in the file's import statements.
-	imports table[string, *Value]
+	imports    table[string, *Value]
+	stars      []star
+	starsFound sync.Once
 }
 
 func (r *Resolver) about(m *ir.Module) *answers {

@@ -61,7 +61,11 @@ func (f *file) part(index int32) *query.Reads {
 	if index == 0 {
 		return f.whole
 	}
-	return f.parts[index-1]
+	known := &f.parts[index-1]
+	if known.Load() == nil {
+		known.CompareAndSwap(nil, f.input(f.outline.Parts[index-1]))
+	}
+	return known.Load()
 }
 
 // ReadsValue says that the caller looks at a value that it has not got from this Resolver.
@@ -86,7 +90,7 @@ func (r *Resolver) readsPart(f *file, name uint64) {
 
 func (r *Resolver) readsImports(m *ir.Module) {
 	if r.loader.Traces {
-		r.Trace.Add(r.loader.fileOf(m).parts[0])
+		r.Trace.Add(r.loader.fileOf(m).part(1))
 	}
 }
 

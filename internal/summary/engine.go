@@ -33,7 +33,6 @@ type project struct {
 	// Store, unless it is nil, has the summaries of an earlier run and gets those of this one. It needs a Loader that Traces.
 	Store *query.Store
 
-	solvers         sync.Pool
 	tables          ir.PerModule[table]
 	specialisations sync.Map // specialisation -> *specialisation
 	// publishing is held while the summaries of one strongly connected component go into the tables.
@@ -49,7 +48,6 @@ type table struct {
 // New returns the first Engine of a project.
 func New(resolver *resolve.Resolver) *Engine {
 	p := &project{Notable: func(*Engine, *graph.Graph) bool { return true }}
-	p.solvers.New = func() any { return &solver{open: map[key]*node{}, places: map[place]*graph.Edge{}} }
 	return &Engine{Resolver: resolver, project: p, ctx: context.Background(), used: map[uint64]bool{}}
 }
 
@@ -124,12 +122,12 @@ func (e *Engine) Quiet(f *ir.Func) bool {
 
 func (e *Engine) inspect(f *ir.Func, run func(*walker)) (work int, err error) {
 	e.ReadsCode(f.Module())
-	s := e.solvers.Get().(*solver)
+	s := solvers.Get().(*solver)
 	w := s.newWalker(e, key{f: f}, nil)
 	err = graph.WithinLimit(func() { run(w) })
 	work = w.Done
 	w.close()
-	e.solvers.Put(s)
+	solvers.Put(s)
 	return work, err
 }
 
@@ -140,9 +138,9 @@ func (e *Engine) summary(k key) *Summary {
 	if known := e.published(k); known != nil {
 		return e.use(known)
 	}
-	s := e.solvers.Get().(*solver)
+	s := solvers.Get().(*solver)
 	result := s.summaryFor(e, nil, k)
-	e.solvers.Put(s)
+	solvers.Put(s)
 	return e.use(result)
 }
 

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"slices"
 	"strings"
+	"sync"
 
 	"unleak/internal/graph"
 	"unleak/internal/resolve"
@@ -26,6 +27,9 @@ type solver struct {
 	// places is empty between its uses.
 	places map[place]*graph.Edge
 }
+
+// solvers is no part of a project, since Go keeps a pool, and with it what holds that, for two more collections.
+var solvers = sync.Pool{New: func() any { return &solver{open: map[key]*node{}, places: map[place]*graph.Edge{}} }}
 
 // node is a summary in the making.
 type node struct {

@@ -73,15 +73,20 @@ func directives(comment string) (all []directive) {
 	return all
 }
 
-// mayDirect reports whether a directive follows a number sign, be that in a comment or in a string.
+// mayDirect reports whether a directive follows a number sign.
 func mayDirect(source string) bool {
+	return anyComment(source, func(comment string) bool { return strings.Contains(comment, ":") && len(directives(comment)) > 0 })
+}
+
+// anyComment reports whether the rest of a line from a number sign matches, be that in a comment or in a string.
+func anyComment(source string, matches func(comment string) bool) bool {
 	for {
 		start := strings.IndexByte(source, '#')
 		if start < 0 {
 			return false
 		}
 		var comment string
-		if comment, source, _ = strings.Cut(source[start:], "\n"); strings.Contains(comment, ":") && len(directives(comment)) > 0 {
+		if comment, source, _ = strings.Cut(source[start:], "\n"); matches(comment) {
 			return true
 		}
 	}

@@ -56,7 +56,9 @@ func Apply(path string, file *parser.File, findings []finding.Finding) []finding
 
 // Addressed reports whether the text may have a comment that is meant for unleak alone. That spares most files a second pass of the lexer.
 func Addressed(source string) bool {
-	return strings.Contains(source, "unleak") || strings.Contains(source, "ULK0")
+	return anyComment(source, func(comment string) bool {
+		return strings.Contains(comment, "unleak") || strings.Contains(comment, "ULK0")
+	})
 }
 
 func read(file *parser.File) (all []*suppression) {
