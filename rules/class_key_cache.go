@@ -81,7 +81,7 @@ func isGuardedByMembership(c *retention.Chain) (guarded bool) {
 		return false
 	}
 	tests := func(test ir.Op, operator string) bool {
-		return test.Name() == operator && test.Arg(0).String() == key.String() && holdsForGood(c, test.Arg(1))
+		return test.Name() == operator && test.Arg(0).Source().String() == key.Source().String() && holdsForGood(c, test.Arg(1))
 	}
 	site.Func.Code().Walk(func(n ir.Op) bool {
 		if !site.Op.Within(n) {

@@ -42,7 +42,7 @@ type call struct {
 
 // receiver returns the operation that a method is called on.
 func (c call) receiver() ir.Op {
-	if callee := c.op.Callee(); callee.Is(ir.Attr) {
+	if callee := c.op.Callee().Source(); callee.Is(ir.Attr) {
 		return callee.Arg(0)
 	}
 	return c.op
@@ -52,6 +52,8 @@ type argument struct {
 	name  string
 	value *value
 	op    ir.Op
+	// key is that of a part of a dict.
+	key *value
 	// spread stands for any number of arguments.
 	spread bool
 }
@@ -97,6 +99,8 @@ func (r *run) call(n ir.Op) *value {
 			packed := r.eval(operand.Arg(0))
 			if packed.contents != nil && len(packed.added) == 0 && (packed.is(isGuess) && packed.turns != nil || packed.op.Is(ir.Tuple)) {
 				c.args = append(c.args, packed.parts...)
+			} else if keywords, known := packed.keywords(); known && operand.Is(ir.Stars) {
+				c.args = append(c.args, keywords...)
 			} else {
 				c.args = append(c.args, argument{value: r.element(packed, operand), op: operand, spread: true})
 			}
@@ -104,6 +108,7 @@ func (r *run) call(n ir.Op) *value {
 			c.args = append(c.args, argument{value: r.eval(operand), op: operand})
 		}
 	}
+	r.registerRoute(n.Arg(0), c)
 	return r.invoke(callee, c)
 }
 
@@ -152,6 +157,9 @@ func (r *run) callFunction(f *callable, c call) *value {
 	}
 	if c = c.after(f.frozen...); f.self != nil {
 		c = c.after(argument{value: f.self, op: c.receiver()})
+	}
+	if f.cache != nil && len(c.args) == 0 {
+		return r.madeOnce(f, c)
 	}
 	guard, grad := r.guard, r.grad
 	if f.once || f.cache != nil {
@@ -317,6 +325,8 @@ func (r *run) skip(f *ir.Func, c call) *value {
 	}
 	if r.recalling == 0 {
 		r.visits[f] |= skipped
+	} else if r.ReadsBody(f); len(f.Returns) == 1 && f.Code().Len() == 1 && f.Returns[0].Size() <= 2 && f.Returns[0].Display() != ir.Absent {
+		return r.eval(f.Returns[0]) // self.rows = self.new_rows()
 	}
 	if static := r.Result(f); static.Var != nil {
 		return r.static(static, c.op)

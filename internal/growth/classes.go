@@ -84,6 +84,11 @@ func (r *run) callOnSuper(o *value, name string, c call) *value {
 		return r.follow(&callable{function: m.Func, self: self}, c)
 	case name == "__init__":
 		r.constructBases(self, c)
+	case r.start.entry != nil && r.conventions.LossFunctions.Match(name) && r.usesTensors() && len(c.args) > 0 && r.isNetwork(c.args[0].value, c.args[0].op.Name()):
+		// super().compute_loss(model, inputs)
+		loss := r.callOpaque(name, c)
+		r.startGraph(loss, c.args[0].value)
+		return loss
 	case m.Model != nil:
 		return r.callRows(m.Model.Calls, resolve.Anything, self, c)
 	}

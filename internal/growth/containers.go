@@ -1,6 +1,7 @@
 package growth
 
 import (
+	"maps"
 	"math"
 	"slices"
 	"strconv"
@@ -248,13 +249,46 @@ func (r *run) update(holder *value, c call) {
 			if holder.contents != nil && holder.op == c.op {
 				holder.parts = append(holder.parts, arg)
 			}
-		case arg.op.Is(ir.Dict) && arg.op.Arg(0).Is(ir.Pair) && len(arg.value.parts) > 0 && arg.op.Arg(0).Arg(0).Is(ir.Load):
-			r.setItem(holder, r.eval(arg.op.Arg(0).Arg(0)), arg.value.parts[0].value, at)
+		case r.setEntries(holder, arg.value, at):
 		case holder.contents != nil:
 			r.readAll(arg.value)
 			holder.added = append(holder.added, arg.value.held()...)
 		}
 	}
+}
+
+// setEntries stores those of a display such as `{key: value}`. It reports false for anything else.
+func (r *run) setEntries(holder, display *value, at store) bool {
+	if display.contents == nil || len(display.parts) == 0 || len(display.added) > 0 || display.parts[0].key == nil || display.parts[0].key.is(isConstant) {
+		return false
+	}
+	for _, part := range display.parts {
+		r.setItem(holder, part.key, part.value, at)
+	}
+	return true
+}
+
+// keywords returns the arguments that `**v` passes, if the run has seen all of them put there.
+func (v *value) keywords() (args []argument, known bool) {
+	if !v.is(isMade) || !v.static.Is(model.Mapping) || v.class() != nil || len(v.added) > 0 || v.op.Has(ir.Abridged) || len(v.after) > len(v.parts) {
+		return nil, false
+	}
+	for _, label := range slices.Sorted(maps.Keys(v.cells)) {
+		c := v.cells[label]
+		if !c.isItem || c.value == nil {
+			continue
+		}
+		name, err := strconv.Unquote(label[1 : len(label)-1])
+		if err != nil {
+			return nil, false
+		}
+		arg := argument{name: name, value: c.value}
+		if i := slices.IndexFunc(v.parts, func(part argument) bool { return part.value == c.value }); i >= 0 {
+			arg.op = v.parts[i].op
+		}
+		args = append(args, arg)
+	}
+	return args, len(args) > 0
 }
 
 // tuples returns what a loop gets from zip, enumerate or items. A nil source stands for the counter.

@@ -22,13 +22,23 @@ func (r *run) function(f *ir.Func) *value {
 	return v
 }
 
+// isLayer reports whether an assignment is the `f = cache(f)` that function applies.
+func isLayer(assignment ir.Op) bool {
+	v := assignment.Arg(0).Var()
+	if v == nil || v.Bindings[0].Kind != ir.Defined {
+		return false
+	}
+	f := v.Bindings[0].Value().Func()
+	return f != nil && f.ByHand > f.Aside && f.Layers()[0].Within(assignment)
+}
+
 // closure runs the definition of f.
 func (r *run) closure(f *ir.Func) *value {
 	r.ReadsFunc(f)
 	v := r.unknown(f.Op)
 	v.callable = r.callableSlab.With(callable{function: f, outer: r.frame})
 	r.closures[f] = v
-	for _, decorator := range slices.Backward(f.Decorators()) {
+	for _, decorator := range slices.Backward(f.Layers()) {
 		v = r.decorate(v, decorator)
 	}
 	r.closures[f] = v
@@ -51,8 +61,16 @@ func (r *run) decorate(function *value, n ir.Op) *value {
 			return made
 		}
 		return function
+	case !n.Is(ir.Call) && r.Models.MayAdd(name) && r.frame != nil && r.recalling == 0:
+		r.invoke(r.eval(n), call{n, []argument{{value: function, op: n}}}) // @atexit.register
+		return function
 	case r.conventions.Memoizers.Match(name):
 		wrapper.once = true
+		if static.Kind == resolve.Function && r.recalling == 0 && static.Func.Op.Size() <= smallFunction {
+			if made := r.invoke(r.eval(n), call{n, []argument{{value: function}}}); made.callable != nil {
+				wrapper.wrapped = made
+			}
+		}
 	default:
 		return function
 	}
@@ -66,12 +84,43 @@ func (r *run) cache(row *model.Call, decorator ir.Op) *value {
 		if arg.Is(ir.Keyword) && arg.Name() == row.Params[0] {
 			arg = arg.Arg(0)
 		}
-		return arg.Is(ir.None) || arg.Is(ir.Dict) && decorator.Len() == 2 // no size, or a plain dict and no key function
+		return arg.Is(ir.None) || arg.Display() == ir.Dict && decorator.Len() == 2 // no size, or a plain dict and no key function
 	})
 	if !unbounded {
 		table.limit = unknownLimit
 	}
 	return table
+}
+
+// madeOnce calls a memoized function that has no arguments. What that makes is there for every later call.
+//
+//	@cache
+//	def get_store(): return Store()
+func (r *run) madeOnce(f *callable, c call) *value {
+	kept := r.itemCell(f.cache, "()")
+	if kept.value != nil {
+		return kept.value
+	}
+	guard, began := r.guard, r.tick()
+	r.guard = r.onceFor(nil, guard)
+	result := r.invoke(f.wrapped, c)
+	r.guard = guard
+	if f.wrapped.source() != nil && r.isSeen(f.wrapped.source()) && r.recalling == 0 {
+		r.search(func(v *value) []*value {
+			if v.born < began {
+				return nil
+			}
+			if v.born = f.cache.born; v.contents != nil {
+				v.reads = nil // To be returned from here is no use of it.
+			}
+			for _, place := range v.cells {
+				place.born = v.born
+			}
+			return v.held()
+		}, result)
+		r.put(kept, result)
+	}
+	return result
 }
 
 func (r *run) onceFor(keys []*value, outer *guard) *guard {

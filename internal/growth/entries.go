@@ -11,19 +11,20 @@ import (
 
 // entryOf returns the row that makes f an entry point, with the operation that shows it, or nil.
 func (r *run) entryOf(f *ir.Func, byClass map[*ir.Class][]*model.Entry) (*model.Entry, ir.Op) {
-	for _, decorator := range f.Decorators() {
+	for _, decorator := range f.Layers() {
 		callee := decorator.Callee()
-		for _, entry := range r.Models.Decorators(callee.Name()) {
+		for _, entry := range r.Models.Decorators(callee.ImportedName()) {
 			if r.isCalled(entry, entry.Decorators, r.qualified(callee)) && !namesAnObject(decorator) {
 				return entry, decorator
 			}
 		}
 	}
 	if f.Class != nil {
-		entries, known := byClass[f.Class]
-		if !known && f.Class.Bases().Len() > 0 {
-			entries = r.entriesOf(r.Class(f.Class))
-			byClass[f.Class] = entries
+		host := r.hostOf(f)
+		entries, known := byClass[host]
+		if !known && host.Bases().Len() > 0 {
+			entries = r.entriesOf(r.Class(host))
+			byClass[host] = entries
 		}
 		if i := slices.IndexFunc(entries, func(e *model.Entry) bool { return e.Methods.Match(f.Name) }); i >= 0 {
 			return entries[i], f.Op
@@ -41,6 +42,30 @@ func (r *run) entryOf(f *ir.Func, byClass map[*ir.Class][]*model.Entry) (*model.
 		}
 	}
 	return nil, ir.Op{}
+}
+
+// hostOf returns the class whose instances a method runs on. For a mixin, which has no constructor,
+// that is the first class of the file that inherits the method.
+func (r *run) hostOf(f *ir.Func) *ir.Class {
+	if f.Class.Scope.Own("__init__") != nil || f.Module() != r.module {
+		return f.Class
+	}
+	if r.heirs == nil {
+		r.heirs = map[*ir.Class][]*ir.Class{}
+		for _, class := range r.module.Classes {
+			for _, base := range class.Bases().Args(0) {
+				if v := base.Var(); v != nil && v.Bindings[0].Kind == ir.Defined {
+					r.heirs[v.Bindings[0].Value().Class()] = append(r.heirs[v.Bindings[0].Value().Class()], class)
+				}
+			}
+		}
+	}
+	for _, heir := range r.heirs[f.Class] {
+		if r.Member(r.Class(heir), f.Name).Func == f {
+			return heir
+		}
+	}
+	return f.Class
 }
 
 // namesAnObject tells `@mock.patch("shop.pay")` from `@app.patch("/pay")`.
@@ -61,7 +86,7 @@ func (r *run) hasSignature(entry *model.Entry, f *ir.Func, params []*ir.Var) boo
 	}
 	maker := f.Scope.Parent.Func
 	if f.Class != nil {
-		maker = r.Member(r.Class(f.Class), "__init__").Func
+		maker = r.Member(r.Class(r.hostOf(f)), "__init__").Func
 	}
 	return maker != nil && slices.ContainsFunc(maker.Params, func(v *ir.Var) bool { return v.Name == entry.MadeWith })
 }
@@ -101,12 +126,55 @@ func (r *run) registerEntry(qualified, name string, c call) {
 			continue
 		}
 		for _, arg := range c.args {
-			if f := arg.value.source(); f != nil && f.Module() == r.module && !slices.Contains(r.registered, f) {
-				r.registered = append(r.registered, f)
-				r.pending = append(r.pending, &start{function: f, callback: arg.value, entry: entry, evidence: c.op})
-			}
+			r.register(entry, arg.value, c.op)
 		}
 		return
+	}
+}
+
+// register makes an entry point of a callback. One of another file is left to that, if it shows as much.
+func (r *run) register(entry *model.Entry, callback *value, evidence ir.Op) {
+	f := callback.source()
+	if f == nil || slices.Contains(r.registered, f) || f.Module() != r.module && (evidence.Module != r.module || r.isEntryAtHome(f)) {
+		return
+	}
+	s := &start{function: f, callback: callback, entry: entry, evidence: evidence}
+	if f.Module() != r.module {
+		s.registration = Site{Func: r.frame.function, Statement: r.frame.statement, Op: evidence}
+	}
+	r.registered, r.pending = append(r.registered, f), append(r.pending, s)
+}
+
+// isEntryAtHome reports whether the file of f shows it to be an entry point.
+func (r *run) isEntryAtHome(f *ir.Func) bool {
+	if f.Kind != ir.Def || r.frame == nil {
+		return true
+	}
+	r.ReadsFunc(f)
+	here := r.frame
+	r.frame = &frame{function: f}
+	entry, _ := r.entryOf(f, map[*ir.Class][]*model.Entry{})
+	r.frame = here
+	return entry != nil
+}
+
+// isRoute reports whether a callee is as `app.route("/")` is.
+func isRoute(callee ir.Op) bool {
+	return callee.Is(ir.Call) && callee.Arg(1).Is(ir.Text) && strings.HasPrefix(callee.Arg(1).Name(), "/")
+}
+
+// registerRoute is for a decorator that is applied by hand.
+//
+//	self.app.route("/")(self.index)
+func (r *run) registerRoute(decorator ir.Op, c call) {
+	if !isRoute(decorator) || len(c.args) != 1 || r.recalling > 0 {
+		return
+	}
+	for _, entry := range r.Models.Decorators(decorator.Callee().Name()) {
+		if f := c.args[0].value.source(); f != nil && !slices.Contains(f.Layers(), decorator) && r.isCalled(entry, entry.Decorators, r.qualified(decorator.Callee())) {
+			r.register(entry, c.args[0].value, c.op)
+			return
+		}
 	}
 }
 
@@ -116,7 +184,7 @@ func (r *run) registerEntry(qualified, name string, c call) {
 func (r *run) registerWithin(parts ...ir.Op) {
 	for _, part := range parts {
 		part.Walk(func(n ir.Op) bool {
-			if n.Is(ir.Call) && r.start.entry != nil && r.Models.Registrars(n.Callee().Name()) != nil {
+			if n.Is(ir.Call) && r.start.entry != nil && r.Models.Registrars(n.Callee().ImportedName()) != nil {
 				r.eval(n)
 			}
 			return true
@@ -141,7 +209,7 @@ func (r *run) application(n ir.Op) *value {
 func (r *run) inputs(s *start, params []*ir.Var) (args []argument) {
 	for i, v := range params {
 		fallback := v.Bindings[0].Value()
-		if v.Has(ir.VarArgs|ir.VarKeywords) || fallback.Is(ir.List) || fallback.Is(ir.Dict) || fallback.Is(ir.Set) {
+		if v.Has(ir.VarArgs|ir.VarKeywords) || fallback.Display() != ir.Absent {
 			continue
 		}
 		r.registerWithin(fallback, v.Bindings[0].Annotation())
@@ -162,7 +230,7 @@ func (r *run) inputs(s *start, params []*ir.Var) (args []argument) {
 			// A view's helper gets the request too, and its other arguments are not the client's.
 		case s.entry.Inputs == model.FromClients && !fallback.Is(ir.Call) && !r.conventions.FewValued.Match(v.Name) && !static.Is(model.Immortal) && !isFlag(v):
 			input.variety = r.novelty("`" + v.Name + "`")
-		case s.entry.Inputs == model.FromClients && fallback.Is(ir.Call) && !strings.Contains(fallback.Callee().Name(), "Depends") && !r.conventions.FewValued.Match(v.Name):
+		case s.entry.Inputs == model.FromClients && fallback.Is(ir.Call) && !strings.Contains(fallback.Callee().ImportedName(), "Depends") && !r.conventions.FewValued.Match(v.Name):
 			input.variety = r.novelty("`" + v.Name + "`")
 		case s.entry.Inputs == model.Activation && i == 0 && static.Kind != resolve.Plain:
 			r.startGraph(input, nil)

@@ -178,17 +178,29 @@ func (r *run) display(n ir.Op) *value {
 	v := r.make(r.Literal(n.Code()), n).with(isMade)
 	whole := true
 	v.parts = r.argumentSlab.Take(n.Len())[:0]
+	var first *value
 	for _, element := range n.Args(0) {
 		switch element.Code() {
 		case ir.Pair:
 			key, item := r.eval(element.Arg(0)), r.eval(element.Arg(1))
 			r.put(r.itemCell(v, key.label()), item)
-			v.parts = append(v.parts, argument{value: item, op: element.Arg(1)})
+			v.parts = append(v.parts, argument{value: item, op: element.Arg(1), key: key})
 		case ir.Star, ir.Stars:
-			v.added, whole = append(v.added, r.element(r.eval(element.Arg(0)), element)), false
+			spread := r.eval(element.Arg(0))
+			if whole = false; n.Is(ir.List) && element.Arg(0) == n.Extended() && spread.static.Is(model.Sequence) {
+				first, v.added = spread, append(v.added, r.someItem(spread, element))
+			} else {
+				v.added = append(v.added, r.element(spread, element))
+			}
 		default:
 			v.parts = append(v.parts, argument{value: r.eval(element), op: element})
 		}
+	}
+	if first != nil && len(v.parts) > 0 {
+		// [*rows, row] is rows + [row].
+		rest := r.make(v.static, n)
+		rest.parts = v.parts
+		v.from, v.facts = []*value{first, rest}, v.facts|isJoin
 	}
 	if whole && (len(v.parts) > 0 || n.Has(ir.Abridged)) {
 		v.turns = &turns{pace: Fixed}

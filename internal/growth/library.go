@@ -100,7 +100,9 @@ func (r *run) callLibraryMethod(o *value, name string, callee *value, c call) *v
 		name = c.args[0].value.text
 	}
 	if r.varyPart(result, o, name); o.is(isText) && result.variety == nil {
-		r.spelled(result, c.values()...)
+		if r.spelled(result, c.values()...); len(c.args) == 1 && c.args[0].value.contents != nil {
+			r.spelled(result, append(c.args[0].value.held(), c.args[0].value)...) // ":".join([kind, name])
+		}
 	}
 	return result
 }

@@ -47,7 +47,7 @@ func (a *Addition) IsInSingleton() bool {
 
 // PosesAsOwn reports whether the container is shared although it looks like one instance's or one call's own.
 func (a *Addition) PosesAsOwn() bool {
-	f := a.frame.function
-	throughSelf := a.at.holder.Is(ir.Attr) && f.Class != nil && a.at.holder.Arg(0).Var() == f.First() && a.frame.cells[0].value.class() != nil
+	f, holder := a.frame.function, a.at.holder.Source()
+	throughSelf := holder.Is(ir.Attr) && f.Class != nil && holder.Arg(0).Source().Var() == f.First() && a.frame.cells[0].value.class() != nil
 	return a.holder.is(isDefault) || a.holder.is(viaInstance) && throughSelf
 }

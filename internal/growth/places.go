@@ -112,7 +112,7 @@ func (r *run) recall(c *cell, v *ir.Var, static *resolve.Value, n ir.Op) {
 
 // isSetUp reports whether f, which is nil at module level, runs before its object or module is in use.
 func isSetUp(f *ir.Func) bool {
-	return f == nil || f.Name == "__init__" || f.Name == "__post_init__" || f.Name == "__new__" || f.Name == "__setstate__"
+	return f == nil || f.SetsUp || f.Name == "__init__" || f.Name == "__post_init__" || f.Name == "__new__" || f.Name == "__setstate__"
 }
 
 // static returns the value for what the resolver knows.

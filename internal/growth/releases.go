@@ -235,7 +235,7 @@ func (r *run) mayBeCalled(f *ir.Func, modules []*ir.Module) bool {
 	if f.Kind != ir.Def || r.visits[f]&skipped != 0 || len(f.Name) > 4 && f.Name[:2] == "__" {
 		return true
 	}
-	if slices.ContainsFunc(f.Decorators(), func(n ir.Op) bool { return !r.Descriptor(n, f) }) {
+	if slices.ContainsFunc(f.Layers(), func(n ir.Op) bool { return !r.Descriptor(n, f) }) {
 		return true
 	}
 	if f.Class != nil {

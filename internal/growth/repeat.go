@@ -286,11 +286,11 @@ func (r *run) whileLoop(n ir.Op) {
 
 func (r *run) paceOfWhile(n ir.Op) Pace {
 	test, body := n.Arg(0), n.Arg(1)
-	mentions := func(within ir.Op, names model.Patterns) bool {
+	has := func(within ir.Op, names model.Patterns) bool {
 		return within.Contains(func(n ir.Op) bool { return (n.Is(ir.Load) || n.Is(ir.Attr)) && names.Match(n.Name()) })
 	}
-	if !test.Is(ir.True) && !test.Is(ir.Number) && !mentions(test, r.conventions.RunFlags) {
-		if mentions(test, r.conventions.Counts) {
+	if !test.Is(ir.True) && !test.Is(ir.Number) && !has(test, r.conventions.RunFlags) {
+		if has(test, r.conventions.Counts) {
 			return Long
 		}
 		return Unknown
@@ -304,11 +304,21 @@ func (r *run) paceOfWhile(n ir.Op) Pace {
 	return Unknown
 }
 
-// waits reports whether the body of a loop waits for work, as that of a service does.
+// waits reports whether the body of a loop waits for work, as that of a service does. A helper that raises may be its way out.
 func (r *run) waits(body ir.Op) bool {
+	return r.waitsItself(body) || body.Contains(func(n ir.Op) bool {
+		if !n.Is(ir.Call) {
+			return false
+		}
+		helper := r.helper(n.Arg(0))
+		return helper != nil && !helper.Suspends() && r.waitsItself(helper.Code()) && !helper.Code().Contains(func(n ir.Op) bool { return n.Is(ir.Raise) })
+	})
+}
+
+func (r *run) waitsItself(body ir.Op) bool {
 	return body.Contains(func(n ir.Op) bool {
 		// `get()` waits, and `get(key)` does not.
-		return n.Is(ir.Await) || n.Is(ir.Call) && r.conventions.Waits.Match(n.Arg(0).Name()) && (n.Arg(0).Name() != "get" || n.Len() == 1 || n.Arg(1).Is(ir.Keyword))
+		return n.Is(ir.Await) || n.Is(ir.Call) && r.conventions.Waits.Match(n.Arg(0).Source().ImportedName()) && (n.Arg(0).Name() != "get" || n.Len() == 1 || n.Arg(1).Is(ir.Keyword))
 	})
 }
 

@@ -211,6 +211,8 @@ func (r *run) act(m modelled) *value {
 		r.update(r.operand(m, model.Self).value, m.call)
 	case does == model.Super:
 		return r.super(m.op)
+	case does == model.Defer:
+		r.startTask(m, m.find(0, "coro"))
 	case first == nil:
 	case does == model.GetAttribute && named:
 		return r.attribute(first, second.text, m.op)
@@ -228,8 +230,6 @@ func (r *run) act(m modelled) *value {
 		return r.pairs(first, m.op)
 	case does == model.SetDefault && second != nil && third.value != nil:
 		return r.setDefault(first, second, third.value, store{place: m.op, value: third.op, holder: m.receiver()})
-	case does == model.Defer:
-		r.startTask(m, m.find(0, "coro"))
 	default:
 		return r.actOnTensors(m, c)
 	}

@@ -56,6 +56,8 @@ type run struct {
 	// searches numbers the searches among values, so that each can mark what it has met.
 	searches int32
 	indexes  map[*ir.Module]*index
+	// heirs has the classes of the file that name each of its others as a base.
+	heirs map[*ir.Class][]*ir.Class
 }
 
 // position is where the run is. A call puts it back when it returns.

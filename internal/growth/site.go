@@ -21,6 +21,9 @@ func (a *Addition) Sites(p *Repeat) []Site {
 	for f := a.frame; f.caller != nil && (f.born > p.start || sites[len(sites)-1].Op.Module != a.run.module); f = f.caller {
 		sites = append(sites, Site{Func: f.caller.function, Statement: f.from, Op: f.call})
 	}
+	if a.start.registration.Func != nil && sites[len(sites)-1].Op.Module != a.run.module {
+		sites = append(sites, a.start.registration)
+	}
 	slices.Reverse(sites)
 	return sites
 }

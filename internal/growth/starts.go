@@ -17,6 +17,8 @@ type start struct {
 	entry    *model.Entry
 	evidence ir.Op
 	callback *value
+	// registration is the place to report for a callback of another file.
+	registration Site
 	// shallow is set when nothing shows that it repeats, so that it can only give notes. Its calls are not
 	// followed, unless it deepens: then those to its own file are, one level down.
 	shallow, deepens bool
@@ -50,13 +52,6 @@ func (s *start) rank() int {
 // scriptSteps and functionSteps bound the operations that one start follows calls for.
 const scriptSteps, functionSteps = 60_000, 6_000
 
-// traits is what a look at a function's own operations shows.
-type traits struct {
-	// loops is set for a loop that may be long, stores for a store into what may outlast the call, and delegates
-	// for a call that may do that: of a registrar, or with a tensor on one of the module's objects.
-	loops, stores, delegates bool
-}
-
 // findStarts returns where to start, in the order of how much each is known about.
 func (r *run) findStarts() []*start {
 	var entries, loops, others []*start
@@ -67,7 +62,7 @@ func (r *run) findStarts() []*start {
 		}
 		t := r.traitsOf(f, tensors)
 		switch entry, evidence := r.entryOf(f, byClass); {
-		case entry != nil && (entry.Inputs != model.Activation || t.stores):
+		case entry != nil && (entry.Inputs != model.Activation || t.stores || r.storesBelow(f, tensors)):
 			entries = append(entries, &start{function: f, entry: entry, evidence: evidence})
 		case entry != nil:
 			r.repeated[f] = &Repeat{Op: evidence, Func: f, Entry: entry, turns: turns{pace: Long}}
@@ -79,7 +74,7 @@ func (r *run) findStarts() []*start {
 	}
 	slices.SortStableFunc(entries, func(a, b *start) int { return cmp.Compare(a.rank(), b.rank()) })
 	starts := slices.Concat(entries, r.withCallers(loops), others)
-	if len(starts) == 0 && !r.isScript() {
+	if len(starts) == 0 && !r.isScript() && !r.traitsOf(r.module.Body, false).delegates {
 		return nil
 	}
 	return slices.Insert(starts, 0, &start{function: r.module.Body, shallow: !r.isScript()})
@@ -119,6 +114,13 @@ func isMainGuard(n ir.Op) bool {
 func (r *run) works(statement ir.Op) (works bool) {
 	statement.Walk(func(n ir.Op) bool {
 		switch n.Code() {
+		case ir.Try, ir.With:
+			body := n.Last()
+			if n.Is(ir.Try) {
+				body = n.Arg(0)
+			}
+			optional := n.Is(ir.Try) && n.Arg(1).Contains(func(caught ir.Op) bool { return caught.Name() == "ImportError" })
+			works = works || !optional && body.Any(func(inner ir.Op) bool { return inner.Is(ir.Call) && r.works(inner) })
 		case ir.For, ir.Clause, ir.While:
 			works = works || r.looksLong(n) || n.Is(ir.For) && r.usesTensors()
 		case ir.Call:
@@ -145,65 +147,6 @@ func (r *run) looksLong(loop ir.Op) bool {
 		}
 	}
 	return r.turnsByName(loop.Arg(0), source).pace >= Long
-}
-
-func (r *run) traitsOf(f *ir.Func, tensors bool) (t traits) {
-	lasts := func(holder ir.Op) bool {
-		for holder.Is(ir.Item) || holder.Is(ir.Attr) && !holder.Arg(0).Is(ir.Load) {
-			holder = holder.Arg(0)
-		}
-		name := ""
-		if holder.Is(ir.Attr) {
-			name, holder = holder.Name(), holder.Arg(0)
-		}
-		switch v := holder.Var(); {
-		case v == nil:
-			return false
-		case v.Scope.Func == nil:
-			return v.Bindings[0].Kind != ir.Imported
-		case f.Class != nil && v == f.First():
-			return name != "" && !isSetUp(f) && (tensors || r.MadeAtImport(r.Class(f.Class))) || name != "" && f.Class.Scope.Own(name) != nil
-		default:
-			fallback := v.Bindings[0].Value()
-			return v.Bindings[0].Kind == ir.Parameter && (fallback.Is(ir.List) || fallback.Is(ir.Dict) || fallback.Is(ir.Set))
-		}
-	}
-	own(f, func(n ir.Op) {
-		switch n.Code() {
-		case ir.For, ir.Clause, ir.While:
-			t.loops = t.loops || r.looksLong(n)
-		case ir.Call:
-			callee := n.Arg(0)
-			t.delegates = t.delegates || tensors && n.Len() > 1 && callee.Is(ir.Attr) && r.isOwnInstance(callee.Arg(0).Var())
-			switch name := callee.Name(); name {
-			case "append", "appendleft", "add", "extend", "setdefault", "insert":
-				t.stores = t.stores || callee.Is(ir.Attr) && lasts(callee.Arg(0))
-			default:
-				t.stores = t.stores || r.Models.MayAdd(name) && (f.Class == nil || !strings.HasPrefix(name, "Q"))
-				t.delegates = t.delegates || slices.ContainsFunc(r.Models.Registrars(name), func(e *model.Entry) bool { return len(e.Imports) == 0 || r.isCalled(e, nil, "") })
-				t.loops = t.loops || name == resolve.Backward && tensors && f.Name != name
-			}
-		case ir.Augment:
-			t.stores = t.stores || n.Name() == "+" && !n.Arg(1).IsConstant() && lasts(n.Arg(0))
-		case ir.Assign:
-			place := n.Arg(0)
-			if place.Is(ir.Tuple) {
-				place = place.Last()
-			}
-			recomputed := tensors && place.Is(ir.Attr) && n.Last().Contains(func(part ir.Op) bool { return part.Is(ir.Attr) && part.Name() == place.Name() })
-			t.stores = t.stores || (recomputed || place.Is(ir.Item) && !place.Arg(1).IsConstant()) && lasts(place)
-		}
-	})
-	return t
-}
-
-// isOwnInstance reports whether v, which may be nil, is a module's variable with an instance of one of the file's classes.
-func (r *run) isOwnInstance(v *ir.Var) bool {
-	if v == nil || v.Scope.Func != nil || v.Bindings[0].Kind != ir.Assigned {
-		return false
-	}
-	class := v.Bindings[0].Value().Callee().Var()
-	return class != nil && class.Bindings[0].Value().Is(ir.Body)
 }
 
 // begin runs a start, unless it is no entry point and an earlier one has been through it.
@@ -260,6 +203,10 @@ func (r *run) receiver(s *start) *value {
 	if static.Kind != resolve.Instance || static.Class == nil {
 		return r.static(r.Class(f.Class).Value(), f.Op)
 	}
+	host := r.hostOf(f)
+	if host != f.Class && r.Class(host).Instance.Kind == resolve.Instance {
+		static = r.Class(host).Instance
+	}
 	if isSetUp(f) || s.entry != nil && (s.entry.NewInstance || s.entry.Parameter != "" && f.Name != "__call__" && !strings.HasPrefix(f.Name, "process_")) {
 		self := r.make(static, f.Class.Op).with(isReceiver)
 		if s.entry != nil && s.entry.NewInstance {
@@ -267,8 +214,8 @@ func (r *run) receiver(s *start) *value {
 		}
 		return self
 	}
-	if r.receivers[f.Class] == nil {
-		r.receivers[f.Class] = &value{static: static, op: f.Class.Op, facts: isReceiver}
+	if r.receivers[host] == nil {
+		r.receivers[host] = &value{static: static, op: host.Op, facts: isReceiver}
 	}
-	return r.receivers[f.Class]
+	return r.receivers[host]
 }

@@ -64,6 +64,10 @@ func (r *run) execute(n ir.Op) {
 			r.optional(func() { r.block(arm) })
 		}
 	case ir.Import, ir.Assert:
+	case ir.Assign:
+		if !isLayer(n) {
+			r.eval(n)
+		}
 	default:
 		r.eval(n)
 	}
@@ -243,6 +247,7 @@ func (r *run) augment(n ir.Op) {
 	old, added := r.eval(place), r.eval(operand)
 	at := store{place: place, value: operand, holder: place}
 	switch adds := n.Name() == "+" || n.Name() == "|"; {
+	case old.static.Is(model.Mapping) && adds && r.setEntries(old, added, at):
 	case old.static.Is(model.Container) && adds:
 		r.add(old, nil, r.element(added, operand), at)
 	case old.static.Is(model.Container):

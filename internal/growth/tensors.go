@@ -30,7 +30,7 @@ type backward struct {
 
 func (r *run) usesTensors() bool {
 	top, _, _ := strings.Cut(r.Models.Principal(model.Tensor).Names[0], ".")
-	return r.Imports(r.module, top) || r.imports(top)
+	return r.Imports(r.module, top) || r.imports(top) || r.start != nil && r.start.entry != nil && slices.ContainsFunc(r.lists.TensorPackages, r.imports)
 }
 
 func (r *run) mode() gradMode {

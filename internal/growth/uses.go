@@ -20,7 +20,7 @@ func (a *Addition) IsUsed(p *Repeat) bool {
 	return slices.ContainsFunc(a.modules(), func(m *ir.Module) bool {
 		return slices.ContainsFunc(a.names(), func(name string) bool {
 			return slices.ContainsFunc(a.run.index(m).uses[name], func(u use) bool {
-				return !a.run.isSeen(u.in) && !isSetUp(u.in) && (!a.IsInScript() || a.run.mayBeCalled(u.in, a.modules()))
+				return !a.run.isSeen(u.in) && !isSetUp(u.in) && !u.in.IsBody() && (!a.IsInScript() || a.run.mayBeCalled(u.in, a.modules()))
 			})
 		})
 	})

@@ -26,6 +26,9 @@ type Module struct {
 	// Stars are the modules imported with "*", and Packages the top-level packages that are imported anywhere.
 	Stars, Packages []string
 
+	// Attributes are those that are set on the module's functions, as in `size.cache = {}`.
+	Attributes map[Attribute]*Var
+
 	// Code has the operations. The first is the module's Block.
 	Code  []Instruction
 	Spans Spans
@@ -38,6 +41,12 @@ type Module struct {
 
 	// Text reads the file again, without its tree, for the wording of a finding.
 	Text func() *parser.File
+}
+
+// Attribute names an attribute of a function.
+type Attribute struct {
+	Of   *Func
+	Name string
 }
 
 // Imports reports whether the file imports from the top-level package anywhere.
@@ -84,6 +93,8 @@ const (
 	Parameter
 	Defined
 	Imported
+	// Augmented is `+=` or one of its kin.
+	Augmented
 )
 
 // Binding is one place where a variable is bound.
@@ -159,12 +170,14 @@ type Func struct {
 	Slots int32
 	// NameSpan is where a def has its name.
 	NameSpan parser.Span
-	// ByHand counts the Wrappers that are no decorators.
-	ByHand           uint8
+	// ByHand counts the Wrappers that are no decorators, and Aside those of them whose result gets another name.
+	ByHand, Aside    uint8
 	Kind             FuncKind
 	Async, Generator bool
 	// Called is set if the module calls something of that name, or for an __init__, of the name of its class.
 	Called bool
+	// SetsUp is set for a private method that only the constructors of the module call.
+	SetsUp bool
 }
 
 // Module returns the module that defines f.
@@ -183,6 +196,10 @@ func (f *Func) Outer() *Func {
 
 // Decorators returns the decorators of f, outermost first.
 func (f *Func) Decorators() []Op { return f.Wrappers[f.ByHand:] }
+
+// Layers returns what a call by the name of f goes through, outermost first: its decorators, and
+// the wrappers of an `f = cache(f)` just below it.
+func (f *Func) Layers() []Op { return f.Wrappers[f.Aside:] }
 
 // Result returns the annotation of what f returns.
 func (f *Func) Result() Op {

@@ -297,6 +297,54 @@ func (o Op) Callee() Op {
 	return o
 }
 
+// Display returns List, Set or Dict if o makes such a container, by a display or as `set()` does. Else it returns Absent.
+func (o Op) Display() Code {
+	switch code := o.Code(); {
+	case code == List, code == Set, code == Dict:
+		return code
+	case code == Call && o.Size() == 2 && o.Arg(0).Is(Global):
+		return displays[o.Arg(0).Name()]
+	}
+	return Absent
+}
+
+var displays = map[string]Code{"list": List, "set": Set, "dict": Dict}
+
+// Extended returns `rows` for `rows + [row]`, `[*rows, row]`, `rows | {key: row}` and `{**rows, key: row}`. For anything else it is Absent.
+func (o Op) Extended() Op {
+	switch code := o.Code(); {
+	case code == Operate && (o.Name() == "+" || o.Name() == "|"):
+		return o.Arg(0)
+	case Tuple <= code && code <= Dict && o.Len() > 1 && (o.Arg(0).Is(Star) || o.Arg(0).Is(Stars)):
+		return o.Arg(0).Arg(0)
+	}
+	return Op{}
+}
+
+// Source returns the value that o stands for, if o is a walrus or a local variable that is assigned once. Else it returns o.
+func (o Op) Source() Op {
+	const mostAliases = 4
+	for range mostAliases {
+		switch v := o.Var(); {
+		case o.Is(Assign):
+			o = o.Last()
+		case o.Is(Load) && v.Scope.Kind == FuncScope && len(v.Bindings) == 1 && v.Bindings[0].Kind == Assigned:
+			o = v.Bindings[0].Value()
+		default:
+			return o
+		}
+	}
+	return o
+}
+
+// ImportedName is Name, but for a variable of `from module import name as alias` it is the name.
+func (o Op) ImportedName() string {
+	if v := o.Var(); v != nil && v.Bindings[0].Member() != "" {
+		return v.Bindings[0].Member()
+	}
+	return o.Name()
+}
+
 var codeNames = strings.Fields(`_ plain None True False number text template unknown load global attr item slice call keyword star stars
 	await yield choose and or not operate compare tuple list set dict pair collect clause closure param body block assign declare augment
 	define import delete assert return raise break continue if while for try handler with match`)

@@ -1,6 +1,7 @@
 package lower
 
 import (
+	"slices"
 	"strings"
 
 	"unleak/internal/ir"
@@ -115,4 +116,40 @@ func (l *lowerer) class(n *parser.Node) {
 	l.block(n.Kids[3])
 	l.scope = outer
 	l.close(at)
+}
+
+// defined returns the function whose def is the only binding so far of v, which may be nil.
+func (l *lowerer) defined(v *ir.Var) *ir.Func {
+	if v == nil || len(v.Bindings) != 1 || v.Bindings[0].Kind != ir.Defined || l.code[v.Bindings[0].First].Code != ir.Closure {
+		return nil
+	}
+	return l.module.Functions[l.code[v.Bindings[0].First].Datum]
+}
+
+// noteWrappers recognises `fast = cache(slow)` beside the definition of slow, and `size = property(cache(size))`
+// just below that of size. The statement and its value are at the indexes.
+func (l *lowerer) noteWrappers(assignment *parser.Node, statement, at int32) {
+	if l.scope.Func != nil {
+		return
+	}
+	const most = 8
+	var buffer [most]ir.Op
+	wrappers, value := buffer[:0], assignment.Last()
+	for ; value.Kind == parser.Call && len(value.Kids) == 2 && len(wrappers) < most; value = value.Kids[1] {
+		wrappers, at = append(wrappers, l.op(at+1)), at+1+l.code[at+1].Size
+	}
+	if len(wrappers) == 0 || value.Kind != parser.Name {
+		return
+	}
+	f := l.defined(l.scope.Own(value.Text))
+	if f == nil || f.ByHand >= most {
+		return
+	}
+	place := assignment.Kids[0]
+	if place.Kind == parser.Name && place.Text == value.Text && f.Op.Index+l.code[f.Op.Index].Size == statement {
+		f.Wrappers, f.ByHand = slices.Concat(wrappers, f.Wrappers), uint8(len(wrappers))
+	} else if len(wrappers) == 1 {
+		f.Wrappers = slices.Concat(f.Wrappers[:f.Aside], wrappers, f.Layers())
+		f.ByHand, f.Aside = f.ByHand+1, f.Aside+1
+	}
 }

@@ -18,6 +18,8 @@ type lowerer struct {
 	scope  *ir.Scope
 	// rebinds are the assignments to nonlocal names, which wait until every scope is complete.
 	rebinds []rebind
+	// aliases has the receiver for each variable that a method has assigned that to.
+	aliases map[*ir.Var]*ir.Var
 	// stub is set in code that only a type checker sees.
 	stub bool
 	// annotating counts the enclosing annotations.
@@ -87,6 +89,7 @@ func Lower(path, moduleName string, file *parser.File) *ir.Module {
 	clear(l.variables)
 	m.Code, m.Spans = slices.Clone(l.code), ir.PackSpans(l.spans[:len(l.code)], &l.packed)
 	l.markCalled()
+	l.markSetUps()
 
 	// A large workspace would be slow to clear, and to search, for all the files after this one.
 	const mostSymbols, mostOperations = 1 << 10, 1 << 16
@@ -235,6 +238,34 @@ func (l *lowerer) markCalled() {
 	}
 }
 
+func (l *lowerer) markSetUps() {
+	const inConstructor, elsewhere = 1, 2
+	var mentions []uint8
+	for _, f := range l.module.Funcs {
+		if f.Class == nil || f.Name[0] != '_' || strings.HasPrefix(f.Name, "__") || f.Suspends() {
+			continue
+		}
+		if mentions == nil {
+			mentions = make([]uint8, len(l.module.Names))
+			// The latest constructor ends at end, and the latest function inside that at inner.
+			var end, inner int
+			for i, instruction := range l.code {
+				switch {
+				case instruction.Code == ir.Closure && i < end:
+					inner = max(inner, i+int(instruction.Size))
+				case instruction.Code == ir.Closure && l.module.Functions[instruction.Datum].Name == "__init__":
+					end = i + int(instruction.Size)
+				case instruction.Code == ir.Attr && inner <= i && i < end && l.code[i-1].Code == ir.Call:
+					mentions[instruction.Datum] |= inConstructor
+				case instruction.Code == ir.Attr, instruction.Code == ir.Text:
+					mentions[instruction.Datum] |= elsewhere
+				}
+			}
+		}
+		f.SetsUp = mentions[l.symbols[f.Name]] == inConstructor
+	}
+}
+
 // capture makes v free in every function between its use and its own scope.
 func capture(from *ir.Scope, v *ir.Var) {
 	for f := from.Func; f != nil && f != v.Scope.Func && !slices.Contains(f.Free, v); f = f.Outer() {
@@ -290,29 +321,6 @@ func (l *lowerer) bind(scope *ir.Scope, name string, b ir.Binding) {
 	case !b.Stub:
 		v.Bindings = append(v.Bindings[:0], b)
 	}
-}
-
-// field records an attribute that a method sets on its first parameter.
-func (l *lowerer) field(n *parser.Node, b ir.Binding) {
-	if n.Kids[0].Kind != parser.Name {
-		return
-	}
-	receiver := l.scope.Lookup(n.Kids[0].Text)
-	if receiver == nil || receiver.Scope.Kind != ir.FuncScope {
-		return
-	}
-	method := receiver.Scope.Func
-	if method.Class == nil || method.First() != receiver {
-		return
-	}
-	key := l.scope.Mangle(n.Text)
-	v := method.Class.Fields.Find(key)
-	if v == nil {
-		v = l.newVar(n.Text, key, receiver.Scope)
-		method.Class.Fields.Add(v)
-	}
-	b.Scope = l.scope
-	v.Bindings = append(v.Bindings, b)
 }
 
 func (l *lowerer) notePackage(module string) {

@@ -143,7 +143,7 @@ func spellBindings(v *ir.Var) string {
 	}
 	var all []string
 	for _, b := range v.Bindings {
-		text := []string{"opaque", "=", "declared", "parameter", "def", "from"}[b.Kind] + b.From()
+		text := []string{"opaque", "=", "declared", "parameter", "def", "from", "opaque"}[b.Kind] + b.From()
 		if b.Kind == ir.Assigned {
 			text += b.Value().String()
 		}

@@ -26,7 +26,7 @@ func (l *lowerer) statement(n *parser.Node) {
 	case parser.Pass:
 	case parser.ExprStmt:
 		if value := n.Kids[0]; !isConstant(value) {
-			l.value(value)
+			l.noteSetattr(value, l.value(value))
 		}
 	case parser.Assign:
 		l.assign(n)
@@ -35,7 +35,7 @@ func (l *lowerer) statement(n *parser.Node) {
 	case parser.AugAssign:
 		at := l.openNamed(ir.Augment, n, n.Text)
 		l.values(n.Kids)
-		l.bindPlace(n.Kids[0], ir.Binding{}, nil)
+		l.bindPlace(n.Kids[0], ir.Binding{Kind: ir.Augmented}, nil)
 		l.close(at)
 	case parser.Delete:
 		at := l.open(ir.Delete, n)
@@ -157,7 +157,7 @@ func (l *lowerer) assign(n *parser.Node) {
 	l.values(places)
 	value := l.value(n.Last())
 	l.close(at)
-	l.noteWrapper(n.Last(), value)
+	l.noteWrappers(n, at, value)
 	for _, place := range places {
 		l.bindPlace(place, ir.Binding{Kind: ir.Assigned, First: value}, n.Last())
 	}
@@ -195,8 +195,9 @@ func (l *lowerer) bindPlace(n *parser.Node, b ir.Binding, value *parser.Node) {
 	switch n.Kind {
 	case parser.Name:
 		l.bind(l.scope, n.Text, b)
+		l.noteAlias(n, value)
 	case parser.Attribute:
-		l.field(n, b)
+		l.attributeOf(n.Kids[0], n.Text, b)
 	case parser.Starred:
 		l.bindPlace(n.Kids[0], ir.Binding{}, nil)
 	case parser.Tuple, parser.List:
@@ -211,22 +212,6 @@ func (l *lowerer) bindPlace(n *parser.Node, b ir.Binding, value *parser.Node) {
 			l.bindPlace(element, ir.Binding{Kind: ir.Assigned, First: part}, value.Kids[i])
 			part += l.code[part].Size
 		}
-	}
-}
-
-// noteWrapper recognises `fast = cache(slow)` beside the definition of slow.
-func (l *lowerer) noteWrapper(value *parser.Node, at int32) {
-	if l.scope.Func != nil || value.Kind != parser.Call || len(value.Kids) != 2 || value.Kids[1].Kind != parser.Name {
-		return
-	}
-	v := l.scope.Own(value.Kids[1].Text)
-	if v == nil || len(v.Bindings) != 1 || v.Bindings[0].Kind != ir.Defined || l.code[v.Bindings[0].First].Code != ir.Closure {
-		return
-	}
-	const most = 8
-	if f := l.module.Functions[l.code[v.Bindings[0].First].Datum]; f.ByHand < most {
-		f.Wrappers = append(append(f.Wrappers[:f.ByHand:f.ByHand], l.op(at+1)), f.Decorators()...)
-		f.ByHand++
 	}
 }
 

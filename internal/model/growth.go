@@ -108,6 +108,7 @@ type Growth struct {
 	Futures         Patterns `toml:"futures"`
 	Waiters         Patterns `toml:"waiters"`
 	Networks        Patterns `toml:"networks"`
+	TensorPackages  []string `toml:"tensor-packages"`
 	GradSwitches    Patterns `toml:"grad-switches"`
 	TensorTests     Patterns `toml:"tensor-tests"`
 	Differentiators Patterns `toml:"differentiators"`

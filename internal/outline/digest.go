@@ -14,7 +14,7 @@ func (d *digester) variable(v *ir.Var) {
 	d.number(int(v.Flags), len(v.Bindings))
 	for _, b := range v.Bindings {
 		d.number(int(b.Kind))
-		d.flag(b.Stub)
+		d.flag(b.Stub, b.Scope.Func != nil && b.Scope.Func.SetsUp)
 		d.text(b.From(), b.Member(), nameOf(b.Scope))
 		d.operation(b.Value())
 		d.operation(b.Annotation())
@@ -76,7 +76,7 @@ func (d *digester) function(f *ir.Func) {
 		return
 	}
 	d.text(f.Name)
-	d.number(int(f.Kind), int(f.ByHand))
+	d.number(int(f.Kind), int(f.ByHand), int(f.Aside))
 	d.flag(f.Async, f.Generator, f.Class != nil)
 	d.operations(f.Wrappers)
 	d.variables(f.Params)
@@ -116,6 +116,7 @@ func (d *digester) class(c *ir.Class) {
 	}
 	for _, method := range c.Methods {
 		d.text(method.Name)
+		d.flag(method.SetsUp)
 		d.number(len(method.Params))
 	}
 	// Two classes can be bound to one name.

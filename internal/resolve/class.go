@@ -141,7 +141,7 @@ func qualifier(v *ir.Var) string {
 	if head.Is(ir.Item) {
 		head = head.Arg(0)
 	}
-	return head.Name()
+	return head.ImportedName()
 }
 
 // BulkData is the cost of a value that the source spells out to be large.
@@ -180,7 +180,7 @@ func (q question) costly(v *Value, depth int) string {
 				if costly := q.costly(q.member(v.Class, field.Key()).Value, 1); costly != "" {
 					return costly
 				}
-				if slices.ContainsFunc(field.Bindings, func(b ir.Binding) bool { return b.Value().Has(ir.Bulk) }) {
+				if slices.ContainsFunc(field.Bindings, func(b ir.Binding) bool { return b.Value().Source().Has(ir.Bulk) }) {
 					return BulkData
 				}
 			}

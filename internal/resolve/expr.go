@@ -85,6 +85,10 @@ func (q question) attribute(of *Value, name string) *Value {
 		return q.externalMember(of, name)
 	case Plain:
 		return Anything
+	case Function:
+		if !strings.HasSuffix(name, "__") && of.Func.Scope.Parent.Kind == ir.ModuleScope {
+			return q.functionAttribute(of.Func, name)
+		}
 	}
 	if name == "__class__" {
 		return &Value{Kind: SomeClass, Class: of.Class}
@@ -106,6 +110,15 @@ func (q question) attribute(of *Value, name string) *Value {
 	default:
 		return member.Value
 	}
+}
+
+// functionAttribute returns `size.cache`, which is as a variable of the module if that sets it.
+func (q question) functionAttribute(f *ir.Func, name string) *Value {
+	q.ReadsCode(f.Module())
+	if v := f.Module().Attributes[ir.Attribute{Of: f, Name: name}]; v != nil {
+		return q.variable(v)
+	}
+	return Anything
 }
 
 func (q question) call(n ir.Op) *Value {

@@ -99,7 +99,7 @@ func (q question) field(mro []*ir.Class, name string, inBody *Member) *Member {
 	var first *ir.Var
 	onClass := true
 	for _, def := range mro {
-		if v := def.Field(name); v != nil {
+		if v := def.Field(name); v != nil && !q.onlyExtends(v, inBody) {
 			if first == nil {
 				first = v
 			}
@@ -122,6 +122,16 @@ func (q question) field(mro []*ir.Class, name string, inBody *Member) *Member {
 		return &Member{Kind: Shared, Value: value.withVar(inBody.Value.Var)}
 	}
 	return &Member{Kind: Field, Value: value.withVar(nil), Var: first}
+}
+
+// onlyExtends reports whether all that sets the field is `self.rows += more` on a list, set or dict of the class, which stays the one.
+func (q question) onlyExtends(field *ir.Var, inBody *Member) bool {
+	if inBody == nil || inBody.Kind != Shared || inBody.Value.Var == nil {
+		return false
+	}
+	q.ReadsVar(field)
+	q.ReadsVar(inBody.Value.Var)
+	return inBody.Value.Var.Bindings[0].Value().Display() != ir.Absent && !slices.ContainsFunc(field.Bindings, func(b ir.Binding) bool { return b.Kind != ir.Augmented })
 }
 
 func (q question) classVariable(def *ir.Class, v *ir.Var) *Member {
@@ -169,7 +179,7 @@ func (q question) access(f *ir.Func) *Member {
 		case "__new__", "__init_subclass__", "__class_getitem__":
 			member.Kind = ClassMethod
 		}
-		for _, decorator := range f.Decorators() {
+		for _, decorator := range f.Layers() {
 			kind, doubtful := q.decorated(decorator, f)
 			if member.Kind == Method {
 				member.Kind, member.Doubtful = kind, member.Doubtful || doubtful && len(f.Params) == 1

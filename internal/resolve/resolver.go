@@ -160,6 +160,10 @@ func (q question) variable(v *ir.Var) *Value {
 		if value.Kind == None {
 			value = Anything
 		}
+		// `subscribe = _bus.subscribe` is an object of its own, and not the function.
+		if read := v.Bindings[0].Value(); value.Kind == Function && read.Is(ir.Attr) && v.Scope.Kind == ir.ModuleScope && q.expr(read.Arg(0)).Kind == Instance {
+			value = Anything
+		}
 		shared := v.Scope.Func == nil && v.Scope.Kind != ir.ComprehensionScope
 		if shared && value.Var == nil && (value.Kind == Instance || value.Kind == Unknown) {
 			return value.withVar(v)

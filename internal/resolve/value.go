@@ -138,7 +138,8 @@ func (v *Value) withVar(variable *ir.Var) *Value {
 const weak = model.WeakKeys | model.WeakValues | model.WeakReference | model.WeakProxy
 
 // join merges the values that one variable can have. None and unknown values
-// give way to a known one, and a weak holder wins, so that doubt stays silent.
+// give way to a known one, and a weak holder wins, so that doubt stays silent. Of two imports that stand
+// in for each other, one that a model describes wins.
 func join(values []*Value) *Value {
 	var known *Value
 	var plain, unknown, conflict, shared bool
@@ -151,7 +152,7 @@ func join(values []*Value) *Value {
 			unknown = true
 		case v.Is(weak):
 			return v
-		case known == nil:
+		case known == nil, known.Kind == External && v.Kind == External && known.Calls == nil && known.Type == nil:
 			known = v
 		case known.Kind == Instance || v.Kind == Instance:
 			conflict = conflict || known.Kind != v.Kind || known.Type != v.Type || !known.Class.Same(v.Class)

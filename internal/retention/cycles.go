@@ -167,7 +167,7 @@ func isSelfReference(store *graph.Edge) bool {
 	if store.Library != "" {
 		return true
 	}
-	named := store.From.Has(graph.Receiver) || store.Site.Value.Name() == store.From.Name
+	named := store.From.Has(graph.Receiver) || store.Site.Value.Name() == store.From.Name || store.Site.Value.Source().Name() == store.From.Name
 	return named && store.Site.Inner == nil
 }
 

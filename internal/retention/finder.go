@@ -1,6 +1,7 @@
 package retention
 
 import (
+	"cmp"
 	"slices"
 
 	"unleak/internal/graph"
@@ -18,6 +19,8 @@ type Finder struct {
 	// fates is filled when a chain first needs it.
 	fates    map[*ir.Class]fate
 	startUps map[*ir.Module]*startUpCode
+	// lacks has the members that each method is still to be inspected with.
+	lacks map[*ir.Func][]string
 	// work is that on all functions, and heavyWork that on those which took more than lightWork.
 	work, heavyWork int
 }
@@ -51,9 +54,10 @@ func (f *Finder) Inspect(function *ir.Func, use func(*Search)) error {
 	return err
 }
 
-// InspectInherited is Inspect for the constructor that a class inherits.
+// InspectInherited is Inspect for the constructor and the methods that a class inherits.
 func (f *Finder) InspectInherited(class *ir.Class, use func(*Search)) error {
-	return f.count(f.engine.InspectInherited(class, func(g *graph.Graph) { search(f.engine.Resolver, g, use) }))
+	each := func(g *graph.Graph) { search(f.engine.Resolver, g, use) }
+	return cmp.Or(f.count(f.engine.InspectInherited(class, each)), f.inspectMixedIn(class, each))
 }
 
 func (f *Finder) count(work int, err error) error {

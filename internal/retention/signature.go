@@ -108,6 +108,11 @@ func variableOf(o *graph.Object) finding.Mark {
 	case o.Var != nil && o.Var.Scope.Func != nil:
 		return finding.Mark{}
 	case o.Var != nil:
+		for attribute, v := range o.Var.Scope.Module.Attributes {
+			if v == o.Var {
+				return VariableMark(attribute.Of.Scope, v.Name)
+			}
+		}
 		return VariableMark(o.Var.Scope, o.Var.Name)
 	case o.Value.Class != nil:
 		return VariableMark(o.Value.Class.Def.Scope, "")

@@ -83,7 +83,9 @@ func isTimely(name string) bool { return !slices.Contains(untimely, name) }
 
 // Class returns the shape of the methods that a class defines itself, and that can run while an instance is in use.
 func (s *Shapes) Class(def *ir.Class) *Shape {
-	return s.shape(key{of: def}, func() []*ir.Func { return s.where(def.Methods, isTimely) })
+	return s.shape(key{of: def}, func() []*ir.Func {
+		return slices.DeleteFunc(s.where(def.Methods, isTimely), func(f *ir.Func) bool { return f.SetsUp })
+	})
 }
 
 // Closers returns the shape of the methods, inherited too, that ordinary use calls when it is done with an instance.

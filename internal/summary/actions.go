@@ -288,9 +288,12 @@ func (w library) actOnMapping(m modelled, at func(int) argument) values {
 				w.storeItem(holder, nil, "", w.allItems(w.one(o), m.node), site)
 				continue
 			}
+			if m.receiver != nil && w.storePair(holder, o, site) {
+				continue
+			}
 			for _, e := range o.Scan() {
 				switch {
-				case e.Role == graph.Key && m.receiver != nil && o.Site.Op == arg.node && o.Value.Is(model.Mapping):
+				case e.Role == graph.Key && m.receiver != nil && o.Site.Op == arg.node.Source() && o.Value.Is(model.Mapping):
 					w.storeItem(holder, w.one(e.To), "", nil, site) // cache.update({key: value})
 				case e.Role != graph.Item || !w.visible(e):
 				case o.Value.Is(model.Sequence):

@@ -103,6 +103,28 @@ func (w *contents) parameter(f *ir.Func, index int, c call) argument {
 	}
 }
 
+// packed returns what the call passes for one item of *args or **kwargs.
+func (w *contents) packed(pack *ir.Var, label string, c call) values {
+	if pack.Has(ir.VarKeywords) {
+		name := attributeName(label)
+		if own := pack.Scope.Own(name); name == "" || own != nil && slices.Contains(pack.Scope.Func.Params, own) {
+			return nil
+		}
+		return w.argumentFor(c, -1, name).values
+	}
+	position, err := strconv.Atoi(label)
+	if err != nil {
+		return nil
+	}
+	return w.argumentFor(c, int(pack.Slot)+position, "").values
+}
+
+// areSeveral reports whether the objects are alternatives. `args[0]` and `kwargs["first"]` are one argument, however it is passed.
+func areSeveral(vs values) bool {
+	from := func(o *graph.Object, pack ir.Flags) bool { return o.Origin == graph.Loaded && o.Base().Var.Has(pack) }
+	return len(vs) > 2 || len(vs) == 2 && (!from(vs[0], ir.VarArgs) || !from(vs[1], ir.VarKeywords))
+}
+
 // packPositional makes the tuple of the positional arguments after the first skip.
 func (w *contents) packPositional(c call, skip int) argument {
 	packed := argument{values: w.one(w.made(w.Literal(ir.Tuple), c.node))}
@@ -139,10 +161,9 @@ func (w *contents) packKeywords(c call, params []*ir.Var) argument {
 //
 //	def remember(job, seen=[]): seen.append(job)
 func hasSharedDefault(param *ir.Var) bool {
-	fallback := param.Bindings[0].Value()
-	return param.Scope.Func.Outer() == nil && (fallback.Is(ir.List) || fallback.Is(ir.Dict))
+	return param.Scope.Func.Outer() == nil && param.Bindings[0].Value().Display() != ir.Absent
 }
 
 func (w *contents) sharedDefault(param *ir.Var, n ir.Op) *graph.Object {
-	return w.root(param, param.Name, w.Literal(param.Bindings[0].Value().Code()), n)
+	return w.root(param, param.Name, w.Literal(param.Bindings[0].Value().Display()), n)
 }

@@ -34,7 +34,13 @@ func (w *walker) attribute(o *graph.Object, name string, n ir.Op) values {
 	if certain || len(stored) > 0 && o.Origin == graph.Made {
 		return stored
 	}
-	return w.union(stored, w.declared(o, name, n))
+	declared := w.declared(o, name, n)
+	// if cls._instance is None: cls._instance = cls()
+	if len(stored) == 1 && stored[0].Origin == graph.Made && o.Value.Kind != resolve.Instance && len(declared) == 1 && declared[0].Origin == graph.Root &&
+		stored[0].Value.Class != nil && stored[0].Value.Class.Same(declared[0].Value.Class) {
+		return declared
+	}
+	return w.union(stored, declared)
 }
 
 // declared returns o.name as the class or model of o declares it.
@@ -199,6 +205,9 @@ func (w *walker) inherited(super *graph.Object, name string, n ir.Op) values {
 func (w *walker) loadItem(o *graph.Object, keys values, n ir.Op) values {
 	if getter := w.ownMethod(o, "__getitem__"); getter != nil {
 		return w.callSource(getter.Func, nil, o, w.implicit(n, argument{values: keys, node: n.Arg(1)}))
+	}
+	if fallback := w.ownMethod(o, "__missing__"); fallback != nil && len(keys) > 0 {
+		w.callSource(fallback.Func, nil, o, w.implicit(n, argument{values: keys, node: n.Arg(1)}))
 	}
 	// Reading a defaultdict stores the key.
 	if o.Value.Is(model.Mapping) && o.Value.Type.Member("__missing__") != nil {

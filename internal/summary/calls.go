@@ -26,7 +26,9 @@ func (w *walker) call(n ir.Op, taker ir.Code) values {
 		if arg.star || !arg.positional() {
 			arg.node = kid.Arg(0)
 		}
-		arg.values = w.eval(arg.node)
+		if arg.values = w.collected(n, arg.node); arg.values == nil {
+			arg.values = w.eval(arg.node)
+		}
 		c.args[i] = arg
 	}
 	var result values
@@ -82,6 +84,9 @@ func (w *walker) dispatch(callee *graph.Object, c call) values {
 	if wrapped := callee.Target(graph.Wrapped); callee.Origin == graph.Made && callee.Target(graph.Argument) != nil && wrapped != nil {
 		return w.callPartial(callee, wrapped, c)
 	}
+	if receivers, method := w.boundAtImport(callee, c.node); receivers != nil {
+		return w.callMethod(receivers[0], method, c)
+	}
 	callee.Facts |= graph.Callable
 	if passesInput(c) {
 		w.specialiser().require(callee, need{})
@@ -95,6 +100,20 @@ func (w *walker) dispatch(callee *graph.Object, c call) values {
 		return w.one(w.unheld(callee, resultAttribute, c.node))
 	}
 	return w.callUnknown(c)
+}
+
+// boundAtImport takes apart a module's variable such as `subscribe = _bus.subscribe`.
+func (w *walker) boundAtImport(callee *graph.Object, n ir.Op) (receivers values, method string) {
+	v := callee.Var
+	if callee.Origin != graph.Root || v == nil {
+		return nil, ""
+	}
+	if w.ReadsVar(v); len(v.Bindings) == 1 && v.Bindings[0].Value().Is(ir.Attr) {
+		if read := v.Bindings[0].Value(); w.Expr(read.Arg(0)).Var != nil {
+			return w.static(w.Expr(read.Arg(0)), n), read.Key()
+		}
+	}
+	return nil, ""
 }
 
 // forEffect reports whether nothing is computed from the result of the call, as with `self.undo()` but not `x.size()[0]`.

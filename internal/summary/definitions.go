@@ -73,7 +73,7 @@ func (w definer) applyDecorator(decorator ir.Op, function values) values {
 // the result with the function's own parameters. What the decorators made lives
 // as long as the function does, so a cache in there is a root.
 func (w definer) decorate() {
-	f, decorators := w.Func, w.Func.Decorators()
+	f, decorators := w.Func, w.Func.Layers()
 	if w.inspecting() {
 		decorators = f.Wrappers
 	}

@@ -93,7 +93,15 @@ func (p *project) publish(s *Summary) *Summary {
 // part of it. It returns the work that both have done, and graph.ErrWork if that
 // was too much. The work on callees does not count, since others may have done it.
 func (e *Engine) Inspect(f *ir.Func, use func(*graph.Graph)) (work int, err error) {
+	return e.InspectOn(f, nil, use)
+}
+
+// InspectOn is Inspect for a method whose receiver is an instance of a class that inherits it. The class may be nil.
+func (e *Engine) InspectOn(f *ir.Func, heir *ir.Class, use func(*graph.Graph)) (work int, err error) {
 	return e.inspect(f, func(w *walker) {
+		if heir != nil {
+			w.specialisation = &specialisation{seeds: [maxSeeds]seed{{input: input{variable: f.First()}, class: heir}}}
+		}
 		w.walk()
 		w.autograd().markOutputs()
 		w.graft()

@@ -12,7 +12,8 @@ import (
 type flow struct {
 	releaser
 	// env holds the variables by slot.
-	env []values
+	env     []values
+	running *running
 	// gone is set after a return, raise, break or continue.
 	gone    bool
 	choices int
@@ -130,7 +131,7 @@ func (w *flow) narrow(test ir.Op, holds bool) {
 
 // truth evaluates a constant, or a parameter that the caller gave one for.
 func (w *flow) truth(n ir.Op) (truth, known bool) {
-	if n.IsTypeChecking() {
+	if n = n.Source(); n.IsTypeChecking() {
 		return false, true
 	}
 	switch n.Code() {

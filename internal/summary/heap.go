@@ -175,6 +175,9 @@ func (w *heap) hold(holder, held *graph.Object, role graph.Role, label string, s
 		if value.Type != nil {
 			e.Library = value.Type.Source
 		}
+	case role == graph.Attribute && label == "" && held.Origin == graph.Made && held.Value.Is(model.Container) && len(held.Out) == 0:
+		// What is taken out of a table under a computed name cannot be matched with what was put in.
+		e.Strength = graph.Unknown
 	case role == graph.Key && value.Is(model.WeakKeys), role == graph.Item && value.Is(model.WeakValues):
 		e.Role, e.Strength = graph.Referent, graph.Weak
 	case role == graph.Hook && holder.Has(graph.HasGraph) && !value.Is(model.Trainable):

@@ -40,7 +40,7 @@ func (w replay) whole() values {
 	firstEdge := len(w.Edges)
 	w.stores(firstObject, func(*edge) bool { return true })
 	// A registrar's result is probably what undoes the registration.
-	if len(result) == 1 && result[0].Origin == graph.Made && !w.dropsResult() {
+	if len(result) == 1 && result[0].Origin == graph.Made && result[0].ID >= firstObject && !w.dropsResult() {
 		for _, e := range w.Edges[firstEdge:] {
 			if (e.Role == graph.Item || e.Role == graph.Key) && !e.Initial && e.Handle == nil && e.To != result[0] {
 				e.Handle = result[0]
@@ -220,13 +220,19 @@ func (w *replay) strongUpdate(holder *graph.Object, name string) {
 			w.replace(e)
 		}
 	}
-	w.noteOverwrite(holder, name)
+	if w.noteOverwrite(holder, name); w.cleanup > 0 || w.isCloser() {
+		w.record(holder, name, graph.Replaces)
+	}
 }
 
 // reload returns what the caller's objects have in the place from which the callee has loaded one.
 func (w *replay) reload(i int) (result values) {
 	o, n, before := &w.summary.objects[i], w.call.node, len(w.Objects)
-	for _, parent := range w.mapped[o.parent] {
+	parents := w.mapped[o.parent]
+	if pack := &w.summary.objects[o.parent]; pack.origin == graph.Param && o.has(graph.IsItem) && constant(o.name) && pack.variable.Has(ir.VarArgs|ir.VarKeywords) {
+		result, parents = w.packed(pack.variable, o.name, w.call), nil
+	}
+	for _, parent := range parents {
 		switch item := o.has(graph.IsItem); {
 		case o.name == resultAttribute && (parent == w.bare || parent.Origin == graph.Captured):
 			result = w.union(result, w.one(w.unheld(parent, resultAttribute, n)))
@@ -289,7 +295,7 @@ func (w *replay) store(i int) {
 			replayed := w.hold(from, to, e.role, e.label, site)
 			replayed.Strength, replayed.Hidden = max(replayed.Strength, e.strength), replayed.Hidden || e.hidden
 			replayed.Initial, replayed.Settled, replayed.Conditions = e.initial || s.objects[e.from].origin == graph.Made, e.settled, e.conditions
-			replayed.Ambiguous = e.ambiguous || len(holders) > 1 || len(held) > 1
+			replayed.Ambiguous = e.ambiguous || areSeveral(holders) || areSeveral(held)
 			replayed.Side, replayed.OtherSides, replayed.Ending = e.side, e.otherSides, e.ending
 			if e.library != "" {
 				replayed.Library = e.library

@@ -132,7 +132,9 @@ func (w specialiser) require(o *graph.Object, n need) {
 func passesInput(c call) bool {
 	return slices.ContainsFunc(c.args, func(arg argument) bool {
 		return slices.ContainsFunc(arg.values, func(o *graph.Object) bool {
-			return !o.Has(graph.IsTensor|graph.Textual) && (o.IsCallback() || o.Origin == graph.Param || o.Origin == graph.Captured)
+			// `view.redraw` may be a method, if the class of view is not known.
+			maybeMethod := o.Origin == graph.Loaded && !o.Item && o.Parent.Origin == graph.Param && o.Parent.Value.Kind == resolve.Unknown
+			return !o.Has(graph.IsTensor|graph.Textual) && (maybeMethod || o.IsCallback() || o.Origin == graph.Param || o.Origin == graph.Captured)
 		})
 	})
 }
@@ -243,7 +245,7 @@ func (w specialiser) flagsFor(f *ir.Func, c call, tested uint64) (known, set uin
 			continue
 		}
 		arg, fallback := w.parameter(f, i, c), param.Bindings[0].Value()
-		if !fallback.Is(ir.True) && !fallback.Is(ir.False) && !arg.node.Is(ir.True) && !arg.node.Is(ir.False) {
+		if arg.node = arg.node.Source(); !fallback.Is(ir.True) && !fallback.Is(ir.False) && !arg.node.Is(ir.True) && !arg.node.Is(ir.False) {
 			continue
 		}
 		truth, decided := fallback.Is(ir.True), !slices.ContainsFunc(c.args, func(a argument) bool { return a.star || a.keywords })

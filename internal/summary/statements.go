@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"slices"
 	"strconv"
 
 	"unleak/internal/graph"
@@ -79,12 +80,44 @@ func (w *walker) execute(n ir.Op) {
 
 func (w *walker) give(vs values, n ir.Op) {
 	mark(vs, graph.Escaped)
+	for _, o := range vs {
+		if o.Origin != graph.Made {
+			continue
+		}
+		if o.Value.Is(model.Container) {
+			w.handOutHandles(o)
+		}
+		if len(vs) == 1 && o.Value.Kind == resolve.Instance && w.isMemoizedGetter() {
+			vs = w.one(w.root(nil, w.Func.Name+"()", o.Value, n))
+		}
+	}
 	w.Returns = w.union(w.Returns, vs)
 	if w.Func.Class != nil && len(w.Params) > 0 && w.Params[0] != nil && w.Access(w.Func).Kind == resolve.CachedProperty {
 		site := w.site(n)
 		site.Value = n
 		w.setAttribute(w.Params[0], w.Func.Scope.Mangle(w.Func.Name), vs, site)
 	}
+}
+
+// handOutHandles marks those in a container that is returned.
+func (w *walker) handOutHandles(container *graph.Object) {
+	w.Spend(len(w.Edges))
+	for _, e := range w.Edges {
+		if e.Handle != nil && slices.ContainsFunc(container.Scan(), func(item *graph.Edge) bool { return item.To == e.Handle }) {
+			e.Handle.Facts |= graph.Escaped
+		}
+	}
+}
+
+// isMemoizedGetter reports whether all calls of the function give what the first has made.
+//
+//	@cache
+//	def get_bus(): return Bus()
+func (w *walker) isMemoizedGetter() bool {
+	return len(w.Func.Params) == 0 && w.Func.Outer() == nil && slices.ContainsFunc(w.Func.Layers(), func(layer ir.Op) bool {
+		decorator := w.Expr(layer.Callee())
+		return decorator.Kind == resolve.External && len(decorator.Calls) > 0 && decorator.Calls[0].Does == model.Memoize
+	})
 }
 
 func (w *walker) importNames(n ir.Op) {
@@ -126,7 +159,7 @@ func (w *walker) declare(n ir.Op) {
 	}
 	vs, v := w.eval(value), place.Var()
 	unknown := len(vs) == 1 && vs[0].Origin == graph.Made && vs[0].Value.Kind == resolve.Unknown && vs[0].Shape == graph.Other
-	if unknown && v != nil && w.Var(v).Var == nil && len(v.Bindings) == 1 {
+	if unknown && v != nil && w.Var(v).Var == nil && w.Var(v).Kind != resolve.Unknown && len(v.Bindings) == 1 {
 		vs = w.static(w.Var(v), value)
 	}
 	w.assign(place, vs, value)
@@ -138,7 +171,11 @@ func (w *walker) assign(place ir.Op, vs values, value ir.Op) {
 	site.Value = value
 	switch place.Code() {
 	case ir.Load, ir.Global:
-		w.write(place.Var(), vs)
+		if v := place.Var(); v != nil && v.Scope.Func == nil && !w.owns(v) && value.Extended().Var() == v && w.Var(v).Is(model.Container) {
+			w.extend(w.read(v, place)[0], vs, site)
+		} else {
+			w.write(v, vs)
+		}
 	case ir.Attr:
 		holders := w.eval(place.Arg(0))
 		firstEdge := len(w.Edges)
@@ -203,7 +240,7 @@ func (w *walker) augment(n ir.Op) {
 			return
 		}
 		if extends || o.Value.Is(model.Container) {
-			w.storeItem(o, nil, "", w.allItems(added, value), site)
+			w.extend(o, added, site)
 			return
 		}
 	}

@@ -13,6 +13,12 @@ import (
 // storeAttribute does `o.name = vs`, through a setter if there is one.
 func (w *walker) storeAttribute(o *graph.Object, name string, vs values, site graph.Site) {
 	o = behind(o)
+	if o.Origin == graph.Fixed && o.Value.Kind == resolve.Function && name != "" {
+		if v := w.Attribute(o.Value, name).Var; v != nil && v.Name == name {
+			w.write(v, vs)
+			return
+		}
+	}
 	if o.Value.Kind == resolve.Instance && o.Value.Class != nil {
 		switch member := w.Member(o.Value.Class, name); {
 		case member.Kind == resolve.Property && member.Setter != nil:
@@ -100,7 +106,7 @@ func (w *releaser) setAttribute(o *graph.Object, name string, vs values, site gr
 	}
 	for _, held := range vs {
 		// A wrapper factory hands its argument back only if that is a wrapper already.
-		if len(vs) > 1 && site.Value.Is(ir.Call) && (held.Shape == graph.BoundMethod || held.Parent == o) && held.Name == name {
+		if len(vs) > 1 && name != "" && site.Value.Source().Is(ir.Call) && (held.Shape == graph.BoundMethod || held.Parent == o) && held.Name == name {
 			continue
 		}
 		e := w.hold(o, held, graph.Attribute, name, site)
@@ -223,6 +229,32 @@ func (w *walker) storeItem(o *graph.Object, keys values, label string, vs values
 		}
 	}
 	w.addEntry(o, keys, label, vs, site)
+}
+
+// extend puts in o what the containers have, unless they have got it from o.
+func (w *walker) extend(o *graph.Object, containers values, site graph.Site) {
+	if len(containers) == 1 && w.storePair(o, containers[0], site) {
+		return
+	}
+	items := slices.DeleteFunc(slices.Clone(w.allItems(containers, site.Value)), func(item *graph.Object) bool { return item.Parent == o })
+	w.storeItem(o, nil, "", items, site)
+}
+
+// storePair does `o[key] = value` for a display `{key: value}` that o is updated with. It reports false for anything else.
+func (w *walker) storePair(o, display *graph.Object, site graph.Site) bool {
+	n := display.Site.Op
+	if display.Origin != graph.Made || display.Site.Inner != nil || !n.Is(ir.Dict) || n.Len() != 1 || !n.Arg(0).Is(ir.Pair) ||
+		slices.ContainsFunc(display.Scan(), func(e *graph.Edge) bool { return !e.Initial || e.Dead }) {
+		return false
+	}
+	var keys values
+	for _, e := range display.Scan() {
+		if e.Role == graph.Key {
+			keys = w.union(keys, w.one(e.To))
+		}
+	}
+	w.storeItem(o, keys, keyLabel(n.Arg(0).Arg(0)), w.allItems(w.one(display), n), site)
+	return true
 }
 
 func (w *walker) removeItem(o *graph.Object, label string, n ir.Op) {

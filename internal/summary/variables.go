@@ -32,6 +32,8 @@ func (w *flow) read(v *ir.Var, n ir.Op) values {
 		return w.env[v.Slot]
 	case v.Scope.Func == nil:
 		return w.static(w.Var(v), n)
+	case w.running.slot(v) != nil:
+		return *w.running.slot(v)
 	}
 	w.Spend(len(w.outside))
 	for _, o := range w.outside {
@@ -60,6 +62,10 @@ type write struct {
 
 // write assigns to a variable, which is nil for a nonlocal name that nothing binds.
 func (w *flow) write(v *ir.Var, vs values) {
+	if slot := w.running.slot(v); slot != nil {
+		*slot = vs
+		return
+	}
 	if v == nil || !w.owns(v) {
 		// A global or nonlocal variable is out of sight from here on.
 		mark(vs, graph.Escaped)
@@ -145,7 +151,7 @@ func (w *flow) captureFree(o *graph.Object, f *ir.Func) {
 	for _, v := range f.Free {
 		if v.Scope.Func == w.Func {
 			own = true
-		} else if w.sees(v) {
+		} else if w.sees(v) || w.running.slot(v) != nil {
 			w.capture(c, v, w.read(v, o.Site.Op))
 		}
 	}

@@ -107,7 +107,7 @@ func (w *walker) inspecting() bool { return w.node == nil }
 
 // differsWhenInspected reports whether a walk for the function's own findings would add to this graph.
 func (w *walker) differsWhenInspected() bool {
-	return w.Func.ByHand > 0 || slices.ContainsFunc(w.Func.Params, hasSharedDefault) || w.Func.Name == "__get__" || w.Func.Name == "__set__" || w.inForward() || len(w.movedFields()) > 0
+	return w.Func.Aside > 0 || slices.ContainsFunc(w.Func.Params, hasSharedDefault) || w.Func.Name == "__get__" || w.Func.Name == "__set__" || w.inForward() || len(w.movedFields()) > 0
 }
 
 // enterDescriptor roots the receiver of __get__ or __set__: a descriptor lives
