@@ -103,6 +103,11 @@ linters:
           list-mode: lax
           deny: *project
           allow: [unleak/internal/finding, unleak/internal/model, unleak/internal/overlay, unleak/internal/ir, unleak/internal/resolve, unleak/internal/graph, unleak/internal/summary, unleak/internal/retention, unleak/internal/growth]
+        stores:
+          files: ["**/internal/stores/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
+          allow: [unleak/internal/finding, unleak/internal/heap, unleak/internal/model, unleak/internal/ir, unleak/internal/resolve, unleak/internal/graph, unleak/internal/summary, unleak/internal/retention]
         reflow:
           files: ["**/internal/reflow/*.go", "!$test"]
           list-mode: lax
@@ -127,7 +132,7 @@ linters:
           files: ["**/internal/analysis/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [unleak/parser, unleak/internal/finding, unleak/internal/notebook, unleak/internal/model, unleak/internal/overlay, unleak/internal/query, unleak/internal/resolve, unleak/internal/graph, unleak/internal/summary, unleak/rules, unleak/internal/reflow, unleak/internal/fix, unleak/internal/suppress]
+          allow: [unleak/parser, unleak/internal/finding, unleak/internal/notebook, unleak/internal/model, unleak/internal/overlay, unleak/internal/query, unleak/internal/resolve, unleak/internal/graph, unleak/internal/summary, unleak/rules, unleak/internal/reflow, unleak/internal/fix, unleak/internal/suppress, unleak/internal/ir, unleak/internal/stores]
         settings:
           files: ["**/internal/settings/*.go", "!$test"]
           list-mode: lax
@@ -148,11 +153,15 @@ linters:
           list-mode: lax
           deny: *project
           allow: [unleak/internal/finding]
+        heap:
+          files: ["**/internal/heap/*.go", "!$test"]
+          list-mode: lax
+          deny: *project
         confirm:
           files: ["**/internal/confirm/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [unleak/internal/finding, unleak/internal/report]
+          allow: [unleak/internal/finding, unleak/internal/report, unleak/internal/heap]
         apply:
           files: ["**/internal/apply/*.go", "!$test"]
           list-mode: lax
@@ -167,7 +176,7 @@ linters:
           files: ["**/internal/driver/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [unleak/internal/finding, unleak/internal/overlay, unleak/internal/query, unleak/rules, unleak/internal/reflow, unleak/internal/suppress, unleak/internal/analysis, unleak/internal/settings, unleak/internal/project, unleak/internal/baseline, unleak/internal/apply, unleak/internal/cache]
+          allow: [unleak/internal/finding, unleak/internal/overlay, unleak/internal/query, unleak/rules, unleak/internal/reflow, unleak/internal/suppress, unleak/internal/analysis, unleak/internal/settings, unleak/internal/project, unleak/internal/baseline, unleak/internal/apply, unleak/internal/cache, unleak/internal/heap, unleak/internal/stores]
         mend:
           files: ["**/internal/mend/*.go", "!$test"]
           list-mode: lax

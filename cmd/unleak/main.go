@@ -60,7 +60,7 @@ func newRootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(newCheckCommand(), newConfirmCommand(), newServerCommand(), newRuleCommand(), newDebugCommand(), &cobra.Command{
+	root.AddCommand(newCheckCommand(), newConfirmCommand(), newSnapshotCommand(), newServerCommand(), newRuleCommand(), newDebugCommand(), &cobra.Command{
 		Use:   "version",
 		Short: "Print unleak's version",
 		Args:  cobra.NoArgs,

@@ -108,7 +108,8 @@ func TestRealPackages(t *testing.T) {
 			if i < 0 {
 				t.Fatalf("no %s in %s", c.code, c.file)
 			}
-			held, run, err := confirm.Run(root, findings, []string{python, "-B", "testdata/heap/" + c.program, t.TempDir()})
+			run, err := confirm.Run([]string{python, "-B", "testdata/heap/" + c.program, t.TempDir()}, confirm.Options{Root: root, Findings: findings})
+			held := run.Held
 			if err != nil || run.Program.Failure != "" {
 				t.Fatal(err, run.Program.Failure)
 			}

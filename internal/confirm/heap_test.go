@@ -2,7 +2,6 @@ package confirm_test
 
 import (
 	"bytes"
-	"cmp"
 	"encoding/json"
 	"os"
 	"os/exec"
@@ -58,7 +57,6 @@ func watchHeaps(t *testing.T, requests []heapRequest) []heapReport {
 	if err != nil {
 		t.Fatal(err)
 	}
-	python := cmp.Or(os.Getenv("UNLEAK_TEST_PYTHON"), "python3")
 	command := exec.CommandContext(t.Context(), python, "-B", "testdata/watch.py")
 	// Only the heap modules are wanted, not the probe's sitecustomize.
 	modules := t.TempDir()

@@ -17,7 +17,11 @@ import (
 type (
 	// Run is all that was seen, beside the findings.
 	Run struct {
+		// Running is set in a report that is written while the command runs.
+		Running     bool     `json:"running"`
 		Program     Program  `json:"program"`
+		Holders     []Holder `json:"-"`
+		Memory      []Memory `json:"memory"`
 		Unexplained []Cycle  `json:"unexplained"`
 		Growth      []Growth `json:"growth"`
 		// Tensors is nil if no process loaded torch.
@@ -84,7 +88,7 @@ func (o Observed) state() string {
 type RunFormat func(*Report, []Observed, Run, *bytes.Buffer) error
 
 // RunFormatNames lists the formats of a run, the default first.
-func RunFormatNames() []string { return []string{"full", "json"} }
+func RunFormatNames() []string { return []string{"full", "json", "html"} }
 
 // RunFormatNamed returns the format of a run with that name.
 func RunFormatNamed(name string) (RunFormat, error) {
@@ -93,8 +97,10 @@ func RunFormatNamed(name string) (RunFormat, error) {
 		return renderRunFull, nil
 	case "json":
 		return renderRunJSON, nil
+	case "html":
+		return renderRunHTML, nil
 	}
-	return nil, fmt.Errorf("unknown output format %q; use full or json", name)
+	return nil, fmt.Errorf("unknown output format %q; use full, json or html", name)
 }
 
 func renderRunJSON(r *Report, findings []Observed, run Run, out *bytes.Buffer) error {
@@ -109,13 +115,22 @@ func renderRunJSON(r *Report, findings []Observed, run Run, out *bytes.Buffer) e
 	return writeJSON(out, struct {
 		Version  int               `json:"version"`
 		Findings []observedFinding `json:"findings"`
+		Holders  []jsonHolder      `json:"holders"`
 		Run
 	}{jsonVersion, each(findings, func(o Observed) observedFinding {
 		return observedFinding{r.jsonFinding(o.Finding), observation{o.state(), o.Held}}
-	}), run})
+	}), each(run.Holders, r.jsonHolder), run})
 }
 
 func renderRunFull(r *Report, findings []Observed, run Run, out *bytes.Buffer) error {
+	r.holders(run, out)
+	r.observations(findings, run, out)
+	r.section(out, "This report is partial", run.Gaps())
+	return nil
+}
+
+// observations writes what was seen of the findings, the cycles and the tensors.
+func (r *Report) observations(findings []Observed, run Run, out *bytes.Buffer) {
 	var unobserved, cycles, growth []string
 	for _, o := range findings {
 		if o.Objects == 0 {
@@ -140,8 +155,6 @@ func renderRunFull(r *Report, findings []Observed, run Run, out *bytes.Buffer) e
 	if run.Tensors != nil {
 		r.section(out, "Live tensors at exit", run.Tensors.lines())
 	}
-	r.section(out, "This report is partial", run.Program.Gaps())
-	return nil
 }
 
 // section writes lines that are already printable under a title, if there are any.
@@ -157,7 +170,11 @@ func (r *Report) section(out *bytes.Buffer, title string, lines []string) {
 }
 
 // Gaps says, in printable lines, why the run may have shown less than there is.
-func (p Program) Gaps() []string {
+func (r Run) Gaps() []string {
+	if r.Running {
+		return []string{"the program is still running, and a process reports its findings when it ends"}
+	}
+	p := r.Program
 	var gaps []string
 	if p.Failure != "" {
 		gaps = append(gaps, Printable("the program "+p.Failure))
@@ -182,7 +199,11 @@ func RunSummary(findings []Observed, run Run) string {
 			confirmed++
 		}
 	}
-	return fmt.Sprintf("Confirmed %d of %s; %s.", confirmed, count(len(findings), "finding"), count(len(run.Unexplained), "unexplained cycle"))
+	summary := fmt.Sprintf("Confirmed %d of %s; %s.", confirmed, count(len(findings), "finding"), count(len(run.Unexplained), "unexplained cycle"))
+	if len(run.Holders) > 0 {
+		summary += fmt.Sprintf(" %s grew.", count(len(run.Holders), "holder"))
+	}
+	return summary
 }
 
 func (h Held) amount() string { return count(int(h.Objects), "object") + ", " + size(h.Bytes) }

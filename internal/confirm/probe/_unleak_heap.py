@@ -14,10 +14,14 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
+from itertools import compress, islice
+from operator import not_
 from types import FrameType
 from typing import Any
 
-from _unleak_heap_graph import Graph, walk
+import _unleak_lines
+from _unleak_heap_graph import MOST_OBJECTS, Graph, walk
+from _unleak_heap_listing import EVERY, FREE_THREADED, Generations, garbage, having, ids, listed
 from _unleak_heap_marks import Marker, Project, Signature
 from _unleak_heap_objects import class_name, is_a, namespace, size
 from _unleak_heap_roots import Survivors, holders, may_survive, variables
@@ -25,9 +29,14 @@ from _unleak_heap_shapes import shape
 
 OLDEST = 2
 # Collections go unwatched while those of their kind have cost more than an allowance
-# in seconds and a share of the run. The counts are then too low, never too high.
+# in seconds and a share of the run's work. The counts are then too low, never too high.
 # Importing a library sets off hundreds, which must not use up the program's own time.
 BUDGETS = {"importing": (0.03, 0.01), "young": (0.1, 0.04), "full": (0.1, 0.04)}
+# A look at more than MANY_OBJECTS of the project's goes only as far as the budget does, at SECONDS_EACH.
+MANY_OBJECTS, SECONDS_EACH = 10_000, 1e-5
+# The first releases of Python 3.14 have two generations. Their "generation 1" is a step that frees
+# the young garbage and some of the old, or that only marks and frees nothing.
+INCREMENTAL = sys.version_info >= (3, 14) and gc.get_threshold()[2] == 0
 
 
 def _importing() -> bool:
@@ -35,6 +44,13 @@ def _importing() -> bool:
     while frame is not None and frame.f_code.co_filename != "<frozen importlib._bootstrap>":
         frame = frame.f_back
     return frame is not None
+
+
+def _by_name(classes: list[tuple[type, int]]) -> Counter[str]:
+    found: Counter[str] = Counter()
+    for kind, count in classes:
+        found[class_name(kind)] += count
+    return found
 
 
 class _Interrupt:
@@ -72,10 +88,18 @@ class Watcher:
     """Counts what each finding of a plan holds."""
 
     def __init__(self, plan: dict[str, Any]) -> None:
-        self._project = Project(plan["root"])
+        self.project = Project(plan["root"])
+        # How many of the process's threads are the probe's.
+        self.own_threads = 0
+        # Whether it holds objects of the program's just now.
+        self.busy = False
         self._signatures = [Signature(i, plain) for i, plain in enumerate(plan["findings"]) if plain["kind"]]
+        self._lines = _unleak_lines.watch(self.project, self._signatures)
         self._phases = _Phases(self._collecting)
         self._callback = functools.partial(setattr, self._phases)
+        # The ids of garbage that is counted and may still be there, and how much had been collected by then.
+        self._counted: set[int] = set()
+        self._collected = 0
         self._clear()
 
     def _clear(self) -> None:
@@ -91,7 +115,8 @@ class Watcher:
     def reset(self) -> None:
         """Forget, in a forked child, what the parent has seen."""
         self._clear()
-        self._before = self._instances(self._project.own(gc.get_objects()), set())
+        self.busy = False
+        self._before = self._instances(listed())
 
     def report(self) -> dict[str, Any]:
         """Stop watching, look at what is left, and return all that was seen."""
@@ -112,38 +137,72 @@ class Watcher:
         }
 
     def _collecting(self, generation: int) -> None:
-        kind = "importing" if _importing() else "young" if generation < OLDEST else "full"
-        allowance, share = BUDGETS[kind]
-        if self._spent[kind] < allowance + share * (time.perf_counter() - self._started):
-            began = time.thread_time()
-            self._before_collection(generation)
-            self._spent[kind] += time.thread_time() - began
+        young = range(generation + 1)
+        looks: list[tuple[str, Generations]] = [("young", young)]
+        if _importing():
+            looks = [("importing", young if generation < OLDEST else EVERY)]
+        elif generation == OLDEST:
+            looks = [("full", EVERY)]
+        elif INCREMENTAL and generation:
+            looks.insert(0, ("full", EVERY))
+        # A service that idles must not save up for pauses, nor many threads earn them faster than the clock runs.
+        worked = min(time.perf_counter() - self._started, time.process_time())
+        for kind, generations in looks:
+            allowance, share = BUDGETS[kind]
+            left = allowance + share * worked - self._spent[kind]
+            if left > 0:
+                began, self.busy = time.thread_time(), True
+                try:
+                    self._before_collection(generations, int(min(max(left / SECONDS_EACH, MANY_OBJECTS), MOST_OBJECTS)))
+                finally:
+                    self.busy = False
+                self._spent[kind] += time.thread_time() - began
+                return
 
-    def _before_collection(self, generation: int) -> None:
-        objects = gc.get_objects(0) if generation < OLDEST else gc.get_objects()
-        if generation == 1:
-            objects += gc.get_objects(1)
-        nodes = self._project.own(objects)
-        if not nodes:
+    def _before_collection(self, generations: Generations, most: int) -> None:
+        if _thread._count() <= self.own_threads:
+            nodes = self.project.own(listed(generations), most)
+            among = ids(generations) if nodes and generations is not EVERY else None
+        elif FREE_THREADED or (generations is EVERY and sys.getallocatedblocks() > 10 * MOST_OBJECTS):
             return
-        young = set(map(id, objects)) if generation < OLDEST else None
-        del objects
-        walk(nodes, lambda v: (young is None or id(v) in young) and self._enters(v), hidden=False)
-        self._count_garbage(Graph(nodes, hidden=False), Marker(self._project, nodes))
+        else:
+            among = garbage(generations)
+            nodes = self.project.own(having(generations, among), most) if among else {}
+        if nodes:
+            walk(nodes, lambda v: (among is None or id(v) in among) and self._enters(v), hidden=False)
+            self._count_garbage(Graph(nodes, hidden=False), Marker(self.project, nodes))
+
+    def _uncounted(self, found: set[int]) -> set[int]:
+        """Return the garbage that no earlier look has met."""
+        if not INCREMENTAL or not found:
+            return found
+        collected = sum(generation["collected"] for generation in gc.get_stats())
+        if collected != self._collected:  # Nothing that was counted is still young, so these ids are in new use.
+            self._collected = collected
+            self._counted -= ids([0])
+        if len(self._counted) > MOST_OBJECTS:
+            self._counted &= ids(EVERY)
+        fresh = found - self._counted
+        self._counted |= fresh
+        return fresh
 
     def _enters(self, value: Any) -> bool:
-        return not is_a(value, type) or bool(self._project.class_file(value)) or "_forward_cls" in namespace(value)
+        return not is_a(value, type) or bool(self.project.class_file(value)) or "_forward_cls" in namespace(value)
 
     def _count_garbage(self, graph: Graph, marker: Marker) -> None:
         explained: dict[Any, set[int]] = {}
-        for part in graph.cycles(graph.garbage):
+        for part in graph.cycles(self._uncounted(graph.garbage)):
             marks = marker.within(part)
             counts: dict[Any, int] = {}
             for signature in self._signatures:
                 if signature.kind in ("cycle", "hidden") and signature.marks and signature.marks <= marks:
-                    counts[signature.index] = len(marker.subjects(signature, part)) or 1
+                    count = len(marker.subjects(signature, part)) or 1
                 elif signature.holder[0] == "context" and signature.holder in marks:
-                    counts[signature.index] = len(holders(signature, marker, part) & graph.garbage)
+                    count = len(holders(signature, marker, part) & graph.garbage)
+                else:
+                    continue
+                if self._lines.ran(signature):
+                    counts[signature.index] = count
             if not any(counts.values()):
                 # Every class is in a cycle with itself, which only its instances make worth telling.
                 plain = {key for key in part if not is_a(graph.nodes[key], type)}
@@ -158,14 +217,15 @@ class Watcher:
             self._bytes[key] += size(graph.held(graph.closure(members, graph.garbage)))
 
     def _at_exit(self) -> Counter[str]:
-        nodes = self._project.own(gc.get_objects())
+        watched = [signature for signature in self._signatures if self._lines.ran(signature)]
+        nodes, alive = self._own_at_exit(watched)
         own = set(nodes)
         starts = self._add_variables(nodes)
         walk(nodes, self._enters, hidden=True)
-        graph, marker = Graph(nodes, hidden=True), Marker(self._project, nodes)
+        graph, marker = Graph(nodes, hidden=True), Marker(self.project, nodes)
         self._count_garbage(graph, marker)
         live = own - graph.garbage
-        if lasting := may_survive(self._signatures, marker, nodes.keys() - graph.garbage):
+        if lasting := may_survive(watched, marker, nodes.keys() - graph.garbage):
             # What a ctx holds may well be the program's too, so there the walk stops at the ctx.
             cut = {key for key in live if marker.has(key, "context")}
             for signature in lasting:
@@ -176,10 +236,10 @@ class Watcher:
             survivors = Survivors(graph, marker, own, cut)
             for signature in lasting:
                 self._count_survivors(signature, survivors.parts(signature, starts.get(signature.index)), graph, marker)
-        return self._instances({key: nodes[key] for key in own}, graph.garbage)
+        return alive - self._instances([nodes[key] for key in own & graph.garbage])
 
     def _add_variables(self, nodes: dict[int, Any]) -> dict[int, set[int]]:
-        found = variables(self._project, self._signatures)
+        found = variables(self.project, self._signatures)
         nodes.update((id(value), value) for values in found.values() for value in values)
         return {index: set(map(id, values)) for index, values in found.items()}
 
@@ -199,6 +259,23 @@ class Watcher:
             self._objects[signature.index] += len(subjects)
             self._bytes[signature.index] += size(graph.held(members))
 
-    def _instances(self, own: dict[int, Any], garbage: set[int]) -> Counter[str]:
-        kinds = (type(value) for key, value in own.items() if key not in garbage and not is_a(value, type))
-        return Counter(class_name(kind) for kind in kinds if self._project.class_file(kind))
+    def _classes(self, objects: list[Any]) -> tuple[list[int], list[tuple[type, int]]]:
+        """Return the id of each object's class, and each of the project's classes with the number of its instances."""
+        keys = list(map(id, map(type, objects)))
+        kinds = dict(zip(keys, map(type, objects)))
+        counts = [(kinds[key], count) for key, count in Counter(keys).items()]
+        return keys, [(k, n) for k, n in counts if self.project.class_file(k) and not type.__subclasscheck__(type, k)]
+
+    def _instances(self, objects: list[Any]) -> Counter[str]:
+        return _by_name(self._classes(objects)[1])
+
+    def _own_at_exit(self, watched: list[Signature]) -> tuple[dict[int, Any], Counter[str]]:
+        """Return the project's objects and count its instances. Of a crowd that no finding is about, some do."""
+        objects = listed()
+        keys, classes = self._classes(objects)
+        named = {mark for signature in watched for mark in (signature.holder, signature.subject, *signature.chain)}
+        crowds = {id(k) for k, n in classes if n > MANY_OBJECTS and named.isdisjoint(self.project.class_marks(k))}
+        if crowds:
+            crowded = list(map(crowds.__contains__, keys))
+            objects = [*compress(objects, map(not_, crowded)), *islice(compress(objects, crowded), MANY_OBJECTS // 4)]
+        return self.project.own(objects, MOST_OBJECTS), _by_name(classes)

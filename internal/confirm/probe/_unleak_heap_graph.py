@@ -7,7 +7,8 @@ import sys
 import types
 from collections import Counter
 from collections.abc import Callable, Container, Iterable, Iterator
-from itertools import chain
+from itertools import chain, compress, repeat
+from operator import eq, sub
 from typing import Any
 
 from _unleak_heap_objects import hidden_referents, is_a
@@ -25,6 +26,12 @@ _OWN_REFERENCES = next(_counts({0: []}))
 _BUILTINS = vars(sys.modules["builtins"])
 
 
+def _compound(values: list[Any]) -> list[Any]:
+    kinds = list(map(id, map(type, values)))
+    wanted = set(kinds) - ATOMS
+    return list(compress(values, map(wanted.__contains__, kinds))) if wanted else []
+
+
 def walk(nodes: dict[int, Any], enters: Callable[[Any], bool], hidden: bool) -> None:
     """Add to nodes what they lead to, short of modules and their globals."""
     pending = list(nodes.values())
@@ -35,7 +42,8 @@ def walk(nodes: dict[int, Any], enters: Callable[[Any], bool], hidden: bool) -> 
             namespaces.add(id(value.__globals__))
         elif type(value) is types.FrameType:
             namespaces.add(id(value.f_globals))
-        for child in gc.get_referents(value) + (hidden_referents(value) if hidden else []):
+        children = gc.get_referents(value) + (hidden_referents(value) if hidden else [])
+        for child in _compound(children) if len(children) > 64 else children:
             key = id(child)
             if key in nodes or id(type(child)) in ATOMS or key in namespaces or child is _BUILTINS:
                 continue
@@ -77,7 +85,7 @@ class Graph:
         # One call that stays in C, so that no other thread runs between the counts and the references.
         taken: list[Any] = list(chain(_counts(nodes), map(gc.get_referents, nodes.values())))
         self.edges = {
-            key: [child for child in chain(map(id, taken[i]), unseen.get(key, ())) if child in nodes]
+            key: list(filter(nodes.__contains__, chain(map(id, taken[i]), unseen.get(key, ()))))
             for i, key in enumerate(nodes, len(nodes))
         }
         inside = Counter(chain.from_iterable(self.edges.values()))
@@ -131,15 +139,18 @@ class Graph:
         while done < len(found):
             met = self._meet(found[done:], outside, references)
             done = len(found)
-            for key in met:
-                if sys.getrefcount(outside[key]) - _OWN_REFERENCES == references[key]:
-                    found.append(outside[key])
+            counts = map(sub, map(sys.getrefcount, map(outside.__getitem__, met)), repeat(_OWN_REFERENCES))
+            found += map(outside.__getitem__, list(compress(met, map(eq, counts, map(references.__getitem__, met)))))
         return found
 
-    def _meet(self, holders: list[Any], outside: dict[int, Any], references: Counter[int]) -> set[int]:
-        children = gc.get_referents(*holders)
-        children += chain.from_iterable(hidden_referents(h) for h in holders if id(type(h)) not in ATOMS)
-        met = {id(child): child for child in children if id(child) not in self.nodes}
-        references.update(map(id, children))
+    def _meet(self, holders: list[Any], outside: dict[int, Any], references: Counter[int]) -> list[int]:
+        compound = _compound(holders)
+        children = gc.get_referents(*compound)
+        children += chain.from_iterable(map(hidden_referents, compound))
+        keys = list(map(id, children))
+        met = dict(zip(keys, children))
+        for key in met.keys() & self.nodes.keys():
+            del met[key]
+        references.update(keys)
         outside.update(met)
-        return set(met)
+        return list(met)

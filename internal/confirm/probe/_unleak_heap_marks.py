@@ -51,6 +51,8 @@ class Signature:
         self.chain = [_mark(mark) for mark in plain.get("marks", [])]
         self.marks = set(self.chain)
         self.subject = _mark(plain["subject"])
+        self.file = _real(plain["file"])
+        self.lines = range(plain["first"], plain["last"] + 1)
 
 
 class Project:
@@ -67,6 +69,8 @@ class Project:
         if name not in self._files:
             path = "" if name.startswith("<") else _real(name)
             inside = path.startswith(self._root) and "site-packages" not in path[len(self._root) :]
+            # A module that a library loads from memory may have a made-up relative name.
+            inside = inside and (os.path.isabs(name) or os.path.exists(path))
             self._files[name] = path if inside and not os.path.basename(path).startswith("_unleak_") else ""
         return self._files[name]
 
@@ -93,8 +97,8 @@ class Project:
             marks |= {("context", self.class_file(base), class_name(base), 0) for base in ancestors(function)}
         return {mark for mark in marks if mark[1]}
 
-    def own(self, objects: list[Any]) -> dict[int, Any]:
-        """Return the project's instances, classes, functions, methods and frames among objects."""
+    def own(self, objects: list[Any], most: int) -> dict[int, Any]:
+        """Return the project's instances, classes, functions, methods and frames among objects, up to a number."""
         kinds = list(map(type, objects))
         keys = list(map(id, kinds))
         distinct = dict(zip(keys, kinds))
@@ -118,6 +122,8 @@ class Project:
                 path = "own"
             if path:
                 found[id(value)] = value
+                if len(found) == most:
+                    break
         return found
 
 

@@ -7,19 +7,23 @@ are compared by identity: `isinstance`, `getattr` and `==` can all call the prog
 from __future__ import annotations
 
 import gc
+import operator
 import sys
 import types
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Mapping
 from contextlib import suppress
+from itertools import compress
 from typing import Any
 
 _namespace = type.__dict__["__dict__"].__get__
 class_name = type.__dict__["__name__"].__get__
 module_namespace = _namespace(types.ModuleType)["__dict__"].__get__
 _mro = type.__dict__["__mro__"].__get__
-_flags = type.__dict__["__flags__"].__get__
-_dict_offset = type.__dict__["__dictoffset__"].__get__
+flags = type.__dict__["__flags__"].__get__
+dict_offset = type.__dict__["__dictoffset__"].__get__
 _HEAP_TYPE = 1 << 9
+# Calls a method that is written in C, without a line of Python.
+call: Callable[..., int] = getattr(operator, "call", types.MethodDescriptorType.__call__)
 
 
 def namespace(kind: type) -> Mapping[str, Any]:
@@ -39,7 +43,7 @@ def is_a(value: object, base: type) -> bool:
 
 def is_heap_type(kind: type) -> bool:
     """Tell whether a class was made at run time, as every one written in Python is."""
-    return bool(_flags(kind) & _HEAP_TYPE)
+    return bool(flags(kind) & _HEAP_TYPE)
 
 
 def loaded(module: str, name: str) -> Any:
@@ -69,7 +73,7 @@ def has_graph(value: object) -> bool:
 
 def own_dict(value: object) -> dict[Any, Any] | None:
     """Return the dict that has the attributes of an instance."""
-    if _dict_offset(type(value)) and not is_a(value, type):
+    if dict_offset(type(value)) and not is_a(value, type):
         for base in ancestors(type(value)):
             slot = namespace(base).get("__dict__")
             if type(slot) is types.GetSetDescriptorType or type(slot) is types.MemberDescriptorType:
@@ -128,19 +132,17 @@ def _storage(tensor: object) -> tuple[int, int]:
     return 0, 0
 
 
-def size(values: Iterable[Any]) -> int:
+def sizer(kind: type) -> Callable[[Any], int]:
+    """Return the first `__sizeof__` of a class that is written in C."""
+    sizers = (namespace(base).get("__sizeof__") for base in ancestors(kind))
+    return next((found for found in sizers if type(found) is types.MethodDescriptorType), object.__sizeof__)
+
+
+def size(values: list[Any]) -> int:
     """Return the bytes of distinct objects, with each tensor storage once."""
-    total = 0
-    storages: dict[int, int] = {}
-    measures: dict[int, tuple[Any, bool]] = {}
-    for value in values:
-        kind = type(value)
-        if id(kind) not in measures:
-            native = (namespace(base) for base in ancestors(kind) if not is_heap_type(base))
-            sizers = (members["__sizeof__"] for members in native if "__sizeof__" in members)
-            measures[id(kind)] = next(sizers, None), is_tensor(value)
-        measure, tensor = measures[id(kind)]
-        total += measure(value) if measure else 0
-        if tensor:
-            storages.update([_storage(value)])
-    return total + sum(storages.values())
+    keys = list(map(id, map(type, values)))
+    samples = dict(zip(keys, values))
+    sizers = {key: sizer(type(sample)) for key, sample in samples.items()}
+    tensors = {key for key, sample in samples.items() if is_tensor(sample)}
+    storages = dict(map(_storage, compress(values, map(tensors.__contains__, keys))))
+    return sum(map(call, map(sizers.__getitem__, keys), values)) + sum(storages.values())

@@ -3,14 +3,15 @@
 from __future__ import annotations
 
 import contextlib
-import gc
 import sys
 from typing import Any, NoReturn
+
+from _unleak_heap_listing import instances
 
 # The methods that give a sparse tensor's dense parts, by layout.
 _BY_ROWS = ("crow_indices", "col_indices", "values")
 _BY_COLUMNS = ("ccol_indices", "row_indices", "values")
-_PARTS = {
+PARTS = {
     "torch.sparse_coo": ("_indices", "_values"),
     "torch.sparse_csr": _BY_ROWS,
     "torch.sparse_bsr": _BY_ROWS,
@@ -45,7 +46,7 @@ def _refuse(*_event: object) -> NoReturn:
     raise RuntimeError("the census runs none of the program's code")
 
 
-def _unpack(node: object, name: str) -> object:
+def unpack(node: object, name: str) -> object:
     """Read a saved value, unless that would run an unpack hook, which may copy or recompute it."""
     tracer = sys.gettrace()
     sys.settrace(_refuse)
@@ -70,10 +71,10 @@ class _Census:
         self.saved_names: dict[type, list[str]] = {}
 
     def take(self) -> dict[str, dict[str, int]]:
-        for candidate in gc.get_objects():
+        for candidate in instances(self.tensor, self.context):
             if issubclass(type(candidate), self.tensor):
                 self.add_tensor(candidate)
-            elif issubclass(type(candidate), self.context):
+            else:
                 self.add_node(candidate)
         while self.pending:
             # A custom function's ctx can outlive its node, and then raises.
@@ -93,7 +94,7 @@ class _Census:
     def add_tensor(self, tensor: object, saved: bool = False) -> None:
         # Tensors without storage of their own, such as wrapper subclasses, raise errors of several types.
         with contextlib.suppress(Exception):
-            parts = _PARTS.get(str(self.read(tensor, "layout")))
+            parts = PARTS.get(str(self.read(tensor, "layout")))
             for dense in [self.read(tensor, part)() for part in parts] if parts else [tensor]:
                 self.add_storage(dense, saved)
         with contextlib.suppress(Exception):
@@ -128,7 +129,7 @@ class _Census:
             built_in = [name[len("_raw") :] for name in dir(kind) if name.startswith("_raw_saved_")]
             self.saved_names[kind] = ["saved_tensors"] if custom else built_in
         for name in self.saved_names[kind]:
-            value = _unpack(node, name)
+            value = unpack(node, name)
             for item in value if isinstance(value, tuple) else (value,):
                 if issubclass(type(item), self.tensor):
                     self.add_tensor(item, saved=True)
