@@ -91,6 +91,35 @@ func TestSummariesIgnoreOrderAndGoroutines(t *testing.T) {
 }
 
 // keep stores a check of m.py that has used the summaries of the functions.
+// One walk is in a when another publishes a and b. It goes on to their specialisations, which are a component of their own.
+func TestAnOvertakenWalkMakesTheSameSpecialisations(t *testing.T) {
+	s := newSample(t, `-- m.py --
+def pause(): pass
+def a(sink, x, keep):
+    pause()
+    if keep: sink.a = x
+    b(sink, x, True)
+def b(sink, x, keep):
+    if keep: sink.b = x
+    a(sink, x, True)
+def top(sink, x): b(sink, x, True)
+`)
+	want := dump(s.Engine, s.Summary(s.find("top")))
+	s = s.again()
+	overtaken := false
+	s.Notable = func(*Engine, *graph.Graph) bool {
+		if !overtaken {
+			overtaken = true
+			s.Fork(t.Context()).Summary(s.find("a"))
+		}
+		return true
+	}
+	s.Summary(s.find("a"))
+	if got := dump(s.Engine, s.Summary(s.find("top"))); got != want || !overtaken {
+		t.Errorf("got\n%s\nwant\n%s", got, want)
+	}
+}
+
 func (s *sample) keep(funcs ...*ir.Func) {
 	e := s.Fork(s.Context())
 	for _, f := range funcs {

@@ -24,6 +24,8 @@ type solver struct {
 	// stack has the nodes whose component is not complete, and open finds them.
 	stack []*node
 	open  map[key]*node
+	// iterated is the place at which the component starts that is being walked again.
+	iterated int
 	// places is empty between its uses.
 	places map[place]*graph.Edge
 }
@@ -56,7 +58,8 @@ func (s *solver) summaryFor(e *Engine, caller *node, k key) *Summary {
 		switch {
 		case caller.walks > 0 && !known:
 			return nil
-		case caller.walks > 0 && s.open[k] != nil:
+		// An open node below the component is one that another goroutine has overtaken, and has published.
+		case caller.walks > 0 && s.open[k] != nil && s.open[k].place >= s.iterated:
 			return s.open[k].summary
 		case !known:
 			caller.callees = append(caller.callees, k)
@@ -128,6 +131,7 @@ func (s *solver) walk(n *node) {
 
 // iterate walks the members of a component again, in a fixed order, while their callees have more to tell.
 func (s *solver) iterate(component []*node) {
+	s.iterated = component[0].place
 	names := make(map[*node]string, len(component))
 	for _, n := range component {
 		names[n] = n.name()
