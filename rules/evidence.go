@@ -22,10 +22,11 @@ func (r *Rule) evidenceOf(c *retention.Chain, repeat *growth.Repeat) (e evidence
 	anyArgument := c.Kind == retention.Rooted && c.KeepsArgument()
 	e.permanent = c.Permanent() && !anyClass && !anyArgument
 	e.commonplace = r.commonplace && !c.Permanent()
+	isBackReference := r.commonplace && c.Edge(graph.Traceback, graph.Local) == nil
 	switch {
 	case e.once != "":
-	// A loop that ends leaves the collector as many back-references as it makes, and no more.
-	case repeat != nil && r.commonplace && c.Edge(graph.Traceback, graph.Local) == nil && repeat.IsLoop() && repeat.Pace() != growth.Endless:
+	case repeat != nil && isBackReference && repeat.IsLoop() && repeat.Pace() != growth.Endless:
+		// A loop that ends leaves the collector as many back-references as it makes, and no more.
 	case repeat != nil && (c.Subject.Base().Origin == graph.Made || c.Graph.Func.Name == "__init__"):
 		repeats = finding.Repetition{Reason: repeat.Reason(), Location: retention.Locate(repeat.Op)}
 		e.repeats = "it is made for each " + repeat.Each()

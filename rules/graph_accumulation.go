@@ -47,7 +47,7 @@ func keepsGraphs(g *Growth) bool {
 	if keyed, variety := g.Key(p); keyed && variety == "" {
 		return false
 	}
-	if bounded, entries := g.Limit(); bounded && 0 < entries && entries < fewGraphs {
+	if _, entries := g.Limit(); 0 < entries && entries < fewGraphs {
 		return false
 	}
 	// What a pass over a data set has summed, or what has had its own backward pass, is of no use to another.
@@ -57,7 +57,8 @@ func keepsGraphs(g *Growth) bool {
 	if p.Entry != nil {
 		late = p.Entry.Rarely
 	}
-	if mayBeUsed && p.IsLoop() || p.IsLoop() && p.Pace() == growth.Unknown && !g.IsInScript() || !g.stays(late...) {
+	mayBeShort := p.Pace() == growth.Unknown && !g.IsInScript()
+	if p.IsLoop() && (mayBeUsed || mayBeShort) || !g.stays(late...) {
 		return false
 	}
 	switch {

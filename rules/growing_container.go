@@ -41,7 +41,7 @@ func gainsEntries(g *Growth) bool {
 	if g.IsOpenToOthers() && !g.IsInScript() {
 		g.suspect(openToOthers)
 	}
-	if g.adds = "`" + g.Stored() + "`"; keyed && !g.IsSet() || g.IsCache() {
+	if g.adds = "`" + g.Stored() + "`"; keyed && !g.IsSet() {
 		g.adds = "an entry under a new key, from " + variety
 	}
 	return true
@@ -53,13 +53,17 @@ func isLeftOver(g *Growth) bool {
 	keyed, _ := g.Key(p)
 	switch {
 	case p.Pace() == growth.Endless:
+		// try: while True: chunks.append(...); except OSError: return chunks
 		return !p.IsLoop() || (g.Lifetime() != growth.Call || !g.IsUsedAfter(p)) && !g.IsSeries(p)
 	case p.Pace() == growth.Unknown:
 		// Most such functions fill a registry at import. One that makes up a new key for each entry is worth a look.
 		g.suspect(mayRunOnce)
-		return !p.IsLoop() && (g.Lifetime() == growth.Process || g.IsInSingleton()) && keyed && !g.IsSet() && sort != growth.Definition
-	case sort == growth.Definition, sort == growth.Little && !keyed, 0 < p.Count() && p.Count() < manyEntries, p.IsLoop() && p.IsInNetwork(), g.IsRenewed(p, growth.Long):
-		return false
+		lasts, mapping := g.Lifetime() == growth.Process || g.IsInSingleton(), keyed && !g.IsSet()
+		return !p.IsLoop() && lasts && mapping && sort != growth.Definition
+	case sort == growth.Definition, sort == growth.Little && !keyed:
+		return false // Each entry costs a pointer or little more.
+	case 0 < p.Count() && p.Count() < manyEntries, p.IsLoop() && p.IsInNetwork(), g.IsRenewed(p, growth.Long):
+		return false // There are few: those of a short loop, of one forward pass, or of one episode.
 	case g.IsCache(), g.PosesAsOwn() && p.IsLoop():
 		return true
 	case !p.IsLoop() && (!p.Entry.Collects || g.PosesAsOwn()):
@@ -72,5 +76,6 @@ func isLeftOver(g *Growth) bool {
 		// Other files can read what this one only fills.
 		return !p.IsLoop() && g.IsPrivate() && sort != growth.Other
 	}
+	// What a script's loop lists under the reader's eyes is meant, unless it is costly and never looked at.
 	return !g.IsDirect(p) || g.Costly() != "" && !g.IsConsulted() && g.IsInMain()
 }

@@ -85,7 +85,7 @@ func (g *Growth) word(r *Rule) finding.Finding {
 // location is the stored value where that starts on the line of the store, or else the store.
 func (g *Growth) location() finding.Location {
 	store := retention.Locate(g.Site.Op)
-	if value := g.Site.Value; value.Present() && value.Within(g.Site.Statement) {
+	if value := g.Site.Value; value.Within(g.Site.Statement) {
 		if at := retention.Locate(value); at.Start.Line == store.Start.Line {
 			return at
 		}

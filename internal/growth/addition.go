@@ -1,6 +1,7 @@
 package growth
 
 import (
+	"cmp"
 	"slices"
 
 	"unleak/internal/ir"
@@ -50,13 +51,11 @@ type Addition struct {
 
 // record keeps an addition if its holder outlasts one of the repeats in progress.
 func (r *run) record(a *Addition, at store) {
-	if r.recalling > 0 || r.frame == nil {
-		return
+	if r.frame == nil {
+		return // It has run before the run did.
 	}
 	for p := r.repeat; p != nil; p = p.outer {
-		outlasts := a.Kind != Carry && p.outlasts(a.holder) ||
-			a.Kind == Carry && a.cell.born < p.start && (a.cell.owner == nil || p.outlasts(a.cell.owner))
-		if outlasts && p.pace != Fixed {
+		if p.pace != Fixed && a.outlasts(p) {
 			a.Repeats = append(a.Repeats, p)
 		}
 	}
@@ -64,10 +63,20 @@ func (r *run) record(a *Addition, at store) {
 		return
 	}
 	a.run, a.start, a.frame, a.guard, a.clock, a.at, a.statement = r, r.start, r.frame, r.guard, r.tick(), at, r.frame.statement
-	if a.stored = a.value; a.Kind == Carry && a.statement.Is(ir.Augment) && len(a.value.from) == 2 {
+	if a.stored = cmp.Or(at.whole, a.value); a.Kind == Carry && a.statement.Is(ir.Augment) && len(a.value.from) == 2 {
 		a.stored = a.value.from[1]
 	}
 	r.additions = append(r.additions, a)
+}
+
+func (a *Addition) outlasts(p *Repeat) bool {
+	switch {
+	case a.Kind != Carry:
+		return p.outlasts(a.holder)
+	case a.cell.owner != nil:
+		return p.outlasts(a.cell.owner)
+	}
+	return a.cell.born < p.start
 }
 
 // IsGuarded reports whether a condition keeps the addition from being made again and again while p goes on.
@@ -114,12 +123,13 @@ func (a *Addition) Limit() (bounded bool, entries int) {
 	return a.holder.limit != 0 || a.holder.measured, max(a.holder.limit, 0)
 }
 
-// IsKnownContainer reports whether the run has seen what the holder is: a container that holds strongly, or a text or an array that is joined to.
+// IsKnownContainer reports whether the run has seen what the holder of an Entry is: a container that holds strongly, or a text or an array that is joined to.
 func (a *Addition) IsKnownContainer() bool {
 	h := a.holder
-	if h == nil || h.is(isGuess) || h.static.Is(model.WeakKeys|model.WeakValues) {
+	if h.is(isGuess) || h.static.Is(model.WeakKeys|model.WeakValues) {
 		return false
 	}
+	joined := a.at.holder == a.at.place
 	// A subclass may bound it in a way that the run does not see.
-	return h.class() == nil && (h.static.Is(model.Container) && h.is(isMade) || a.at.holder == a.at.place && !h.is(isGuess))
+	return h.class() == nil && (h.static.Is(model.Container) && h.is(isMade) || joined)
 }

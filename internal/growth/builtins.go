@@ -5,7 +5,6 @@ import (
 
 	"unleak/internal/ir"
 	"unleak/internal/model"
-	"unleak/internal/resolve"
 )
 
 // callBuiltin returns nil unless the function is one of the language's own that says something about sizes or keys.
@@ -27,7 +26,7 @@ func (r *run) callBuiltin(name string, c call) *value {
 	switch strings.TrimPrefix(name, "builtins.") {
 	case "len":
 		size := r.plain(c.op, isNumber|isSize)
-		if size.subject = first; first.contents != nil && r.repeat != nil && first.born < r.repeat.start && first.static.Is(model.Mapping) {
+		if size.subject = first; first.static.Is(model.Mapping) && r.repeat != nil && first.born < r.repeat.start {
 			size.variety = r.novelty("the table's size")
 		}
 		if r.method(first, "__len__") != nil {
@@ -36,9 +35,7 @@ func (r *run) callBuiltin(name string, c call) *value {
 		return size
 	case "id":
 		id := r.plain(c.op, isNumber)
-		if !first.is(isRecalled) && !first.static.Fixed() {
-			id.variety = &variety{what: "`id()`", born: first.born}
-		}
+		id.variety = &variety{what: "`id()`", born: first.born}
 		return id
 	case "hasattr":
 		if name := c.find(1, "").value; name.is(isText) {
@@ -76,7 +73,7 @@ func (r *run) deque(c call) *value {
 }
 
 func (r *run) next(iterator *value, c call) *value {
-	if iterator.is(isNumber) && iterator.static.Kind != resolve.Plain {
+	if iterator.is(isNumber) {
 		count := r.plain(c.op, isNumber) // of itertools.count()
 		count.variety = r.novelty("a counter")
 		return count
@@ -98,7 +95,7 @@ func (r *run) namedTuple(class *value, c call) *value {
 	for i, arg := range c.args {
 		if tuple.parts = append(tuple.parts, arg); arg.name != "" {
 			r.put(r.field(tuple, arg.name), arg.value)
-		} else if i < len(fields) && !arg.spread {
+		} else if i < len(fields) {
 			r.put(r.field(tuple, fields[i]), arg.value)
 		}
 	}

@@ -14,7 +14,7 @@ func (r *run) construct(class *resolve.Class, c call) *value {
 	o := r.make(class.Instance, c.op).with(isMade)
 	guard := r.guard
 	if r.isSingleton(class) {
-		o.born, r.guard = 0, r.onceFor(nil, guard)
+		o.born, o.facts, r.guard = 0, o.facts|isImmortal, r.onceFor(nil, guard)
 	}
 	switch init := r.Member(class, "__init__").Func; {
 	case class.Record && (init == nil || init.Class != class.Def):

@@ -78,7 +78,7 @@ func (r *run) subscript(n ir.Op) *value {
 		return holder // a generic class with its arguments
 	case r.method(holder, "__getitem__") != nil:
 		return r.callMethod(holder, "__getitem__", call{op: n, args: []argument{{value: key, op: n.Arg(1)}}})
-	case holder.contents != nil && len(holder.added) > 0 && key.is(hasCount) && key.count == -1:
+	case holder.contents != nil && len(holder.added) > 0 && key.count == -1:
 		r.consult(r.noted(n), holder, key)
 		return holder.added[len(holder.added)-1]
 	case holder.static.Is(model.Sequence) && n.Arg(1).Is(ir.Slice):
@@ -142,7 +142,9 @@ func (r *run) pick(o *value, label string, n ir.Op) *value {
 	}
 	if c.value == nil {
 		item := r.someItem(o, n)
-		if name, _ := strconv.Unquote(label); o.is(isOpaque) && label != "0" && label != anyKey && !r.conventions.Losses.Match(name) && !r.conventions.Losses.Match(n.Name()) {
+		name, _ := strconv.Unquote(label)
+		isLoss := r.conventions.Losses.Match(name) || r.conventions.Losses.Match(n.Name())
+		if o.is(isOpaque) && label != "0" && label != anyKey && !isLoss {
 			item.facts |= isExtra
 		}
 		if c.value = item; item.home == nil {

@@ -80,8 +80,8 @@ func (r *run) decorate(function *value, n ir.Op) *value {
 // cache returns the table of a caching decorator.
 func (r *run) cache(row *model.Call, decorator ir.Op) *value {
 	table := r.make(r.Literal(ir.Dict), decorator).with(isMade | isImmortal)
-	unbounded := len(row.Params) == 0 || decorator.Is(ir.Call) && decorator.Any(func(arg ir.Op) bool {
-		if arg.Is(ir.Keyword) && arg.Name() == row.Params[0] {
+	unbounded := len(row.Params) == 0 || decorator.Any(func(arg ir.Op) bool {
+		if arg.Name() == row.Params[0] {
 			arg = arg.Arg(0)
 		}
 		return arg.Is(ir.None) || arg.Display() == ir.Dict && decorator.Len() == 2 // no size, or a plain dict and no key function

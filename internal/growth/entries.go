@@ -70,10 +70,8 @@ func (r *run) hostOf(f *ir.Func) *ir.Class {
 
 // namesAnObject tells `@mock.patch("shop.pay")` from `@app.patch("/pay")`.
 func namesAnObject(decorator ir.Op) bool {
-	if !decorator.Is(ir.Call) || !decorator.Arg(1).Is(ir.Text) {
-		return false
-	}
-	return strings.Contains(decorator.Arg(1).Name(), ".") && !strings.Contains(decorator.Arg(1).Name(), "/")
+	first := decorator.Arg(1).Name()
+	return strings.Contains(first, ".") && !strings.Contains(first, "/")
 }
 
 // hasSignature reports whether f takes what a protocol passes, as `__call__(self, environ, start_response)` does.

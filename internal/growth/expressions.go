@@ -153,25 +153,31 @@ func (r *run) operate(n ir.Op, operands ...*value) *value {
 func (r *run) compare(n ir.Op) *value {
 	operands := r.operands(n)
 	result := r.plain(n, isNumber)
-	switch name := n.Name(); {
-	case len(operands) != 2:
-	case name == "in" || name == "not in":
+	if name := n.Name(); name == "in" || name == "not in" {
 		if r.method(operands[1], "__contains__") != nil {
 			r.callMethod(operands[1], "__contains__", call{op: n, args: []argument{{value: operands[0]}}})
 		}
 		r.consult(result, operands[1], operands[0])
-	default:
-		// len(rows) > limit, but not len(rows) > 0
-		for i, size := range operands {
-			if other := operands[1-i]; size.is(isSize) && size.subject.contents != nil && (!other.is(hasCount) || other.count > 1) {
-				size.subject.measured = true
-				if size.subject.limit == 0 && other.is(hasCount) {
-					size.subject.limit = other.count
-				}
-			}
-		}
+		return result
+	}
+	for i := 1; i < len(operands); i++ {
+		measure(operands[i-1], operands[i])
+		measure(operands[i], operands[i-1])
 	}
 	return result
+}
+
+// measure takes what a container's size is compared with for its limit.
+//
+//	len(rows) > limit, but not len(rows) > 0
+func measure(size, limit *value) {
+	if !size.is(isSize) || size.subject.contents == nil || limit.is(hasCount) && limit.count <= 1 {
+		return
+	}
+	size.subject.measured = true
+	if size.subject.limit == 0 {
+		size.subject.limit = limit.count
+	}
 }
 
 func (r *run) display(n ir.Op) *value {

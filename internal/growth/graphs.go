@@ -34,11 +34,11 @@ func (a *Addition) Graph(p *Repeat) *Graph {
 	source := path[len(path)-1]
 	g := &Graph{Source: source.op, Proven: slices.ContainsFunc(path, func(v *value) bool { return v.is(isDifferentiated) })}
 	if !g.Proven {
-		g.Assumed = source.is(isGuess) && source.network == nil && source.home != nil && source.home.isLocal()
+		g.Assumed = source.is(isGuess)
 		g.MayBeOff, g.MayBeFrozen = source.is(mayBeSource), source.network != nil && a.run.mayBeFrozen(source.network)
 	}
 	if extra := slices.IndexFunc(path, func(v *value) bool { return v.is(isExtra) }); extra >= 0 {
-		g.MayBeOff = g.MayBeOff || !slices.ContainsFunc(path[:extra+1], func(v *value) bool { return v.is(isDifferentiated) })
+		g.MayBeOff = !slices.ContainsFunc(path[:extra+1], func(v *value) bool { return v.is(isDifferentiated) })
 	}
 	g.Recurrent = a.Kind == Carry && a.cell.variable != nil && a.run.isFedBack(a.value, a.old, p)
 	for _, b := range a.run.backwards {
@@ -49,7 +49,7 @@ func (a *Addition) Graph(p *Repeat) *Graph {
 			g.Spent = true
 		}
 	}
-	if g.HandedOut = a.value.is(isHandedOut) && a.Kind == Carry || a.old.is(isHandedOut); a.holder != nil {
+	if g.HandedOut = a.old.is(isHandedOut); a.holder != nil {
 		g.HandedOut = a.holder.is(isHandedOut)
 	}
 	return g
@@ -76,7 +76,7 @@ func (r *run) isFedBack(v, old *value, p *Repeat) (fed bool) {
 // reaches reports whether the backward pass goes through what an earlier turn has left.
 func (a *Addition) reaches(b backward, path []*value) bool {
 	if a.Kind == Carry {
-		return b.reached[a.old] || b.reached[a.value] && b.clock > a.clock
+		return b.reached[a.old]
 	}
 	// An item that is taken out again is the very value that went in.
 	takenOut := a.holder.contents != nil && anyBetween(slices.Concat(a.holder.reads, a.holder.lookUps), a.clock, b.clock)
@@ -116,7 +116,7 @@ func (r *run) graphPath(v *value, p *Repeat, met map[*value]bool) []*value {
 }
 
 func isFrozenNetwork(network *value) bool {
-	return network != nil && slices.ContainsFunc(network.lineage(), func(v *value) bool { return v.is(isFrozen) })
+	return slices.ContainsFunc(network.lineage(), func(v *value) bool { return v.is(isFrozen) })
 }
 
 // mayBeFrozen reports whether code that the run has not been through could have frozen the network.
@@ -135,13 +135,10 @@ func (r *run) mayBeFrozen(network *value) bool {
 // Carriers returns the expressions in the checked file that give the addition its graph, if each is known to be one tensor.
 func (a *Addition) Carriers(p *Repeat) []ir.Op {
 	// A backward pass that retains the history needs it, for all that is known here.
-	if !a.at.value.Present() || slices.ContainsFunc(a.run.backwards, func(b backward) bool { return a.Kind == Carry && b.reached[a.value] }) {
+	if slices.ContainsFunc(a.run.backwards, func(b backward) bool { return a.Kind == Carry && b.reached[a.value] }) {
 		return nil
 	}
-	carriers, ok := a.carriers(argument{value: a.stored, op: a.at.value}, a.frame, p)
-	if !ok {
-		return nil
-	}
+	carriers, _ := a.carriers(argument{value: a.stored, op: a.at.value}, a.frame, p)
 	return carriers
 }
 

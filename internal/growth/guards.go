@@ -5,7 +5,6 @@ import (
 
 	"unleak/internal/ir"
 	"unleak/internal/model"
-	"unleak/internal/resolve"
 )
 
 // guard is a condition that the code in progress runs under.
@@ -41,15 +40,16 @@ func (r *run) test(n ir.Op) [2]*guard {
 		yes.absent = true
 	}
 	// step == 0, step in (1, 10), or step < 3
-	n.Walk(func(n ir.Op) bool {
-		if n.Is(ir.Compare) && n.Len() == 2 && n.Arg(0).Is(ir.Load) && r.frame != nil && r.isCounter(r.variable(n.Arg(0).Var()).value) {
-			limit, known := countOf(n.Arg(1))
+	n.Walk(func(part ir.Op) bool {
+		if counter := part.Arg(0).Var(); part.Is(ir.Compare) && counter != nil && r.isCounter(r.variable(counter).value) {
+			limit, known := countOf(part.Arg(1))
 			few := known && limit < many
-			listed := n.Name() == "in" && (n.Arg(1).Is(ir.List) || n.Arg(1).Is(ir.Tuple) || n.Arg(1).Is(ir.Set))
-			yes.once = yes.once || n.Name() == "==" || listed || few && n.Name()[0] == '<'
-			no.once = no.once || n.Name() == "!=" || few && n.Name()[0] == '>'
+			listed := part.Name() == "in" && (part.Arg(1).Is(ir.List) || part.Arg(1).Is(ir.Tuple) || part.Arg(1).Is(ir.Set))
+			yes.once = yes.once || part.Name() == "==" || listed || few && part.Name()[0] == '<'
+			// `step > 0 and verbose` can fail in any turn.
+			no.once = part == n && (part.Name() == "!=" || few && part.Name()[0] == '>')
 		}
-		return n.Is(ir.And)
+		return part.Is(ir.And)
 	})
 	if negated {
 		return [2]*guard{no, yes}
@@ -113,7 +113,8 @@ func (r *run) stops(g *guard, p *Repeat, a *Addition) bool {
 			return v.subject.born < p.start && !isNew(v.key) && r.isAddedTo(v.subject, g.clock)
 		case v.is(isGuess) && holder != nil && v.owner() == holder:
 			return true // if not logger.handlers:
-		case holder != nil && (v == holder || v.is(isSize) && v.subject == holder):
+		case holder != nil && (v == holder || v.subject == holder):
+			// if not rows:, or if not len(rows):
 			return g.absent && holder.contents != nil && !slices.ContainsFunc(g.values, func(other *value) bool { return other.key != nil })
 		}
 		return latches(v.home)
@@ -132,7 +133,7 @@ func (g *guard) excludes(other *guard) bool {
 
 // outlives reports whether the cell brings a value from one turn into the next.
 func (c *cell) outlives(p *Repeat) bool {
-	return !c.isLocal() && c.variable == nil || !slices.ContainsFunc(c.resets[:max(0, len(c.resets)-1)], func(reset release) bool { return p.during(reset.clock) })
+	return c.variable == nil || !slices.ContainsFunc(c.resets[:max(0, len(c.resets)-1)], func(reset release) bool { return p.during(reset.clock) })
 }
 
 func (r *run) isAddedTo(container *value, since int32) bool {
@@ -172,11 +173,12 @@ func (r *run) constant(n ir.Op) *value {
 	if n.IsConstant() {
 		return r.literal(n)
 	}
-	if !n.Is(ir.Load) || len(n.Var().Bindings) != 1 || n.Var().Scope.Func == nil {
+	if !n.Is(ir.Load) || len(n.Var().Bindings) != 1 {
 		return nil
 	}
+	// Its home is the first variable to have had it, which may be a caller's.
 	v := r.variable(n.Var()).value
-	if !v.is(isConstant) || v.home.variable == nil || len(v.home.variable.Bindings) != 1 || !v.home.isLocal() {
+	if !v.is(isConstant) || !v.home.isLocal() || len(v.home.variable.Bindings) != 1 {
 		return nil
 	}
 	return v
@@ -191,11 +193,10 @@ func (r *run) testsTensor(n ir.Op) (truth, known bool) {
 		return false, false
 	}
 	switch callee := r.Expr(n.Arg(0)); {
-	case callee.Kind != resolve.External:
 	case r.lists.TensorTests.Match(callee.Name):
 		return true, true
 	case callee.Name == "builtins.isinstance":
-		return n.Arg(2).Contains(func(class ir.Op) bool { return !class.Is(ir.Tuple) && r.Expr(class).Names(model.Tensor) }), true
+		return n.Arg(2).Contains(func(class ir.Op) bool { return r.Expr(class).Names(model.Tensor) }), true
 	}
 	return false, false
 }

@@ -67,11 +67,11 @@ func own(f *ir.Func, visit func(ir.Op)) {
 func (r *run) emptiedBy(n ir.Op) (places []ir.Op) {
 	switch n.Code() {
 	case ir.Attr:
-		if r.conventions.Removers.Match(n.Name()) || n.Name() == "difference_update" || n.Name() == "get_nowait" || n.Name() == "detach_" {
+		if r.conventions.Removers.Match(n.Name()) || n.Name() == "difference_update" || n.Name() == "detach_" {
 			return []ir.Op{n.Arg(0)}
 		}
 	case ir.Call:
-		if n.Len() > 1 && slices.ContainsFunc(r.lists.Drainers, func(name string) bool { return model.LastName(name) == n.Arg(0).Name() }) {
+		if slices.ContainsFunc(r.lists.Drainers, func(name string) bool { return model.LastName(name) == n.Arg(0).Name() }) {
 			return []ir.Op{n.Arg(1)}
 		}
 	case ir.Augment:
@@ -84,8 +84,10 @@ func (r *run) emptiedBy(n ir.Op) (places []ir.Op) {
 				break
 			}
 			place.Walk(func(part ir.Op) bool {
-				keyed := part.Is(ir.Item) && !n.Is(ir.Delete) && !part.Arg(1).Is(ir.Slice)
-				if part.Is(ir.Attr) || part.Is(ir.Item) && (!keyed || isEmpty(n.Last())) || part.Is(ir.Load) && part.Var().Scope.Func == nil {
+				// del table[key], rows[:] = kept, or table[key] = []
+				shrinks := part.Is(ir.Item) && (n.Is(ir.Delete) || part.Arg(1).Is(ir.Slice) || isEmpty(n.Last()))
+				isGlobal := part.Is(ir.Load) && part.Var().Scope.Func == nil
+				if part.Is(ir.Attr) || shrinks || isGlobal {
 					places = append(places, part)
 				}
 				return part.Is(ir.Tuple) || part.Is(ir.List)

@@ -25,7 +25,7 @@ func (r *run) rowsFor(o *value, name string) []*model.Call {
 	if member := r.libraryMember(o, name); member != nil {
 		return member.Calls
 	}
-	if rows := r.Models.Calls(o.path + "." + name); o.path != "" && rows != nil {
+	if rows := r.Models.Calls(o.path + "." + name); rows != nil {
 		return rows
 	}
 	if o.static.Kind == resolve.Plain || o.static.Is(model.Container) {

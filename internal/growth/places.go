@@ -95,7 +95,7 @@ func (r *run) recall(c *cell, v *ir.Var, static *resolve.Value, n ir.Op) {
 	r.position, r.testing = position{recalling: r.recalling + 1, born: c.born}, nil
 	guess := r.make(static, n).with(isGuess)
 	var found *value
-	if c.value = guess; r.recalling <= maxRecalling && v != nil {
+	if c.value = guess; r.recalling <= maxRecalling {
 		r.ReadsVar(v)
 		for _, b := range v.Bindings {
 			if b.Kind == ir.Assigned && (found == nil || found.is(isNone) || isSetUp(b.Scope.Func)) {
@@ -162,7 +162,7 @@ func (r *run) write(c *cell, v *value, at store) {
 		r.put(c, v)
 		return
 	}
-	if old != nil && v.is(isJoin) && v.from[0] == old && r.repeat != nil && !r.isNewInEveryRepeat(c) {
+	if v.is(isJoin) && v.from[0] == old && r.repeat != nil && !r.isNewInEveryRepeat(c) {
 		// rows = rows + [row]
 		if old.contents == nil {
 			old.contents = &contents{}
@@ -173,8 +173,8 @@ func (r *run) write(c *cell, v *value, at store) {
 	}
 	counts := old.is(isNumber) && v.is(isNumber) && slices.Contains(v.after, old)
 	switch {
-	case counts && v.variety == nil && r.repeat != nil && c.born < r.repeat.start:
-		v.variety = r.novelty("a counter")
+	case counts && v.variety == nil && r.repeat != nil:
+		v.variety = r.counter(c)
 	case counts:
 	case old != nil && r.repeat != nil && v.hasSources() && r.keepsGraphOf(v, old):
 		r.record(&Addition{Kind: Carry, cell: c, value: v, old: old}, at)

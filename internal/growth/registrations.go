@@ -28,7 +28,7 @@ const cancel = "cancel"
 
 // IsCallback reports whether what is added is code to run: a callback in a table of the process, a task or a thread.
 func (a *Addition) IsCallback() bool {
-	return a.Table == tasks || a.Table == threads || a.Table.Holder == "" && (a.value.callable != nil || a.run.tables[a.Table.Via] == a.holder)
+	return a.Table.Holder == "" && (a.value.callable != nil || a.run.tables[a.Table.Via] == a.holder)
 }
 
 // holderOf returns the object that a row's operand names, which may be one of the process's tables.
@@ -59,7 +59,7 @@ func (r *run) applyHook(m modelled, hold model.Hold, callback *value, at store) 
 	a := &Addition{Kind: Registration, Library: m.row.Source, Table: &Table{What: "a callback", Via: hold.Via}, holder: holder, value: callback, key: callback}
 	if callback.callable == nil {
 		a.Table.What = "an object"
-		if callback.is(isMade) && !callback.is(isRecalled) {
+		if callback.is(isMade) {
 			callback.variety = &variety{what: "a new object", born: callback.born}
 		}
 	}

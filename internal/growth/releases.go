@@ -2,6 +2,7 @@ package growth
 
 import (
 	"slices"
+	"strings"
 
 	"unleak/internal/ir"
 	"unleak/internal/model"
@@ -80,13 +81,15 @@ func (a *Addition) Released(p *Repeat) bool {
 		if asked := released.item.source(); released.evicts || asked != nil && a.value.source() != nil && asked != a.value.source() {
 			return false
 		}
-		return released.anyTime || p.during(released.clock) || (!p.IsLoop() || p.pace == Endless) && released.clock > a.start.born
+		return released.anyTime || p.during(released.clock) || p.pace == Endless && released.clock > a.start.born
 	}
 	if a.Kind == Registration {
 		return slices.ContainsFunc(r.releases[a.Table.Via], counts) || a.isUndone() ||
 			slices.ContainsFunc(r.releases[tablesName], func(released release) bool { return released.holder == a.holder && counts(released) })
 	}
-	if a.Kind == Carry && slices.ContainsFunc(a.cell.resets, counts) {
+	// The `total = 0` before a loop is where the total starts.
+	restarts := func(reset release) bool { return counts(reset) && (reset.anyTime || reset.clock > p.start) }
+	if a.Kind == Carry && slices.ContainsFunc(a.cell.resets, restarts) {
 		return true
 	}
 	lineage := a.lineage()
@@ -106,7 +109,7 @@ func (a *Addition) Released(p *Repeat) bool {
 
 // isSameKey also takes two readings of `request.path` for one.
 func isSameKey(a, b *value) bool {
-	return a != nil && b != nil && (a == b || a.path != "" && a.path == b.path && a.static.Kind == resolve.External)
+	return a != nil && b != nil && (a == b || a.path == b.path && a.static.Kind == resolve.External)
 }
 
 // isUndone reports whether the result of a registration is, or may well be, used to undo it.
@@ -194,7 +197,9 @@ func (a *Addition) Releaser(late model.Patterns) (f *ir.Func, called bool) {
 	r, modules := a.run, a.modules()
 	for _, m := range modules {
 		for _, candidate := range a.releasersIn(r.index(m)) {
-			if r.isSeen(candidate) && (r.visits[candidate]&inEarnest != 0 || a.start.visits[candidate] > 0) || isSetUp(candidate) || candidate.IsBody() || candidate.Name == "__del__" || late.Match(candidate.Name) {
+			hasRun := r.isSeen(candidate) && (r.visits[candidate]&inEarnest != 0 || a.start.visits[candidate] > 0)
+			tooEarly, tooLate := isSetUp(candidate) || candidate.IsBody(), candidate.Name == "__del__" || late.Match(candidate.Name)
+			if hasRun || tooEarly || tooLate {
 				continue
 			}
 			if r.mayBeCalled(candidate, modules) {
@@ -232,7 +237,7 @@ func (a *Addition) releasersIn(x *index) (found []*ir.Func) {
 }
 
 func (r *run) mayBeCalled(f *ir.Func, modules []*ir.Module) bool {
-	if f.Kind != ir.Def || r.visits[f]&skipped != 0 || len(f.Name) > 4 && f.Name[:2] == "__" {
+	if f.Kind != ir.Def || r.visits[f]&skipped != 0 || strings.HasPrefix(f.Name, "__") {
 		return true
 	}
 	if slices.ContainsFunc(f.Layers(), func(n ir.Op) bool { return !r.Descriptor(n, f) }) {

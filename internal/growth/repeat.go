@@ -101,7 +101,8 @@ func (p *Repeat) Reason() string {
 	return "this loop may have many turns"
 }
 
-func (p *Repeat) during(clock int32) bool { return p.start < clock && (p.end == 0 || clock < p.end) }
+// during is for once the turn has ended.
+func (p *Repeat) during(clock int32) bool { return p.start < clock && clock < p.end }
 
 // outlasts reports whether the same holder is there in every turn.
 func (p *Repeat) outlasts(holder *value) bool {
@@ -113,7 +114,7 @@ func (r *run) within(p *Repeat, turn func()) {
 	guard := r.guard
 	p.outer, p.frame, p.start, p.inNetwork, r.repeat = r.repeat, r.frame, r.tick(), r.inNetwork, p
 	turn()
-	if p.pace == Endless && p.IsLoop() {
+	if p.pace == Endless {
 		r.start.endless++
 	}
 	p.end, r.repeat, r.guard, r.gone = r.tick(), p.outer, guard, ir.Absent
@@ -155,7 +156,7 @@ func (r *run) forLoop(loop, place, source ir.Op, body func()) {
 		if iterable.contents != nil && loop.Is(ir.For) && loop.Arg(2).Contains(func(n ir.Op) bool { return n.Is(ir.Attr) && n.Name() == cancel }) {
 			iterable.reads = reads
 		}
-		r.enrol(element, iterable.static.Name == "builtins.range" || iterable.is(isNumber))
+		r.enrol(element, iterable.is(isNumber))
 		r.assign(place, element, ir.Op{})
 		body()
 	})
@@ -184,7 +185,7 @@ func stopsEarly(loop ir.Op) bool {
 func (r *run) enrol(v *value, counts bool) {
 	p := r.repeat
 	p.members = append(p.members, v)
-	if v.contents != nil && v.static.Is(model.Sequence) && !v.is(isMade) {
+	if v.static.Is(model.Sequence) && !v.is(isMade) {
 		for _, part := range v.parts {
 			r.enrol(part.value, part.value.is(isNumber) && part.value.is(isGuess))
 		}
@@ -266,7 +267,7 @@ func (r *run) counted(c call) *value {
 	case last.is(isSize):
 		v.turns = last.subject.turns
 	case last.is(hasCount) && len(c.args) < 3:
-		if len(c.args) == 2 && first.is(hasCount) {
+		if len(c.args) == 2 {
 			count -= first.count
 		}
 		if v.turns = (&turns{pace: Long, count: count}); count < many {

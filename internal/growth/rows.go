@@ -1,6 +1,7 @@
 package growth
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
@@ -42,7 +43,7 @@ func (r *run) callRows(rows []*model.Call, static *resolve.Value, self *value, c
 		m.result.facts |= isNumber // loss.item()
 	case static.Kind == resolve.Instance && self == nil && len(rows) > 0:
 		m.result.facts |= isMade
-	case static.Kind == resolve.Instance && static.Type != nil && r.lists.Futures.Match(static.Type.Names[0]):
+	case static.Type != nil && r.lists.Futures.Match(static.Type.Names[0]):
 		m.result.facts |= isMade
 	}
 	for _, m.row = range rows {
@@ -173,6 +174,9 @@ func (r *run) applyHold(m modelled, hold model.Hold) {
 		return
 	}
 	at := store{place: m.op, value: held.op, holder: holder.op}
+	if container, items := strings.CutSuffix(hold.Value, "[]"); items {
+		at.whole = r.operand(m, container).value
+	}
 	switch {
 	case hold.As == model.AsHook:
 		r.applyHook(m, hold, held.value, at)
@@ -188,9 +192,7 @@ func (r *run) applyHold(m modelled, hold model.Hold) {
 		r.startThread(m, held.value)
 	case holder.value.op == m.op && holder.value.contents != nil:
 		holder.value.added = append(holder.value.added, held.value)
-		if source := r.operand(m, strings.TrimSuffix(hold.Value, "[]")).value; source != nil {
-			holder.value.turns = source.turns
-		}
+		holder.value.turns = cmp.Or(at.whole, held.value).turns
 	case hold.As == model.AsItem:
 		r.add(holder.value, nil, held.value, at)
 	case hold.As == model.AsKey:

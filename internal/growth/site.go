@@ -64,14 +64,14 @@ func (a *Addition) IsCache() bool { return a.memoizer.Present() }
 
 // Made returns the operation that has made the holder, if that has been seen.
 func (a *Addition) Made() ir.Op {
-	if a.holder == nil || !a.holder.is(isMade) {
+	if !a.holder.is(isMade) {
 		return ir.Op{}
 	}
 	return a.holder.op
 }
 
-// IsSet reports whether the holder is a set.
-func (a *Addition) IsSet() bool { return a.Kind == Entry && a.key == a.value }
+// IsSet reports whether the holder of an Entry is a set.
+func (a *Addition) IsSet() bool { return a.key == a.value }
 
 // Root returns the module's or class's variable at which the holder's owners start, or else the class of the
 // instance at which they do. The attributes lead from there to the holder.

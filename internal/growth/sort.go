@@ -32,7 +32,7 @@ func (a *Addition) Sort(p *Repeat) Sort {
 		return Callback
 	case v.callable != nil || v.static.Fixed() || v.static.Kind == resolve.SomeClass:
 		return Definition
-	case v.static.Kind == resolve.Instance && v.static.Type != nil && a.run.lists.Futures.Match(v.static.Type.Names[0]):
+	case v.static.Type != nil && a.run.lists.Futures.Match(v.static.Type.Names[0]):
 		return Future
 	case v.contents != nil && len(v.parts) > 0 && !slices.ContainsFunc(v.held(), func(part *value) bool { return !part.is(isConstant | isNumber | isScalar) }):
 		return Little

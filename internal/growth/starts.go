@@ -107,7 +107,7 @@ func (r *run) isScript() bool {
 }
 
 func isMainGuard(n ir.Op) bool {
-	return n.Is(ir.If) && n.Arg(0).Is(ir.Compare) && n.Arg(0).Any(func(side ir.Op) bool { return side.Is(ir.Text) && side.Name() == "__main__" })
+	return n.Is(ir.If) && n.Arg(0).Any(func(side ir.Op) bool { return side.Name() == "__main__" })
 }
 
 // works reports whether a statement at module level has a long loop, or is the call of one of the module's functions.

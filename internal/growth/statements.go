@@ -9,7 +9,11 @@ import (
 )
 
 // store has the operations of a store: the place or call that makes it, what it stores, and what it stores that in.
-type store struct{ place, value, holder ir.Op }
+type store struct {
+	place, value, holder ir.Op
+	// whole is what value gives, if it is only the elements of that which are stored: `rows += [loss]`.
+	whole *value
+}
 
 func (r *run) block(n ir.Op) {
 	if !n.Present() {
@@ -170,9 +174,7 @@ func (r *run) try(n ir.Op) {
 	for _, handler := range n.Arg(1).Args(0) {
 		r.guard = r.afterFailure(n.Arg(0), handler, outer)
 		left := r.choose(func() {
-			if name := handler.Arg(1); name.Present() {
-				r.assign(name, r.unknown(name).with(isMade), ir.Op{})
-			}
+			r.assign(handler.Arg(1), r.unknown(handler.Arg(1)).with(isMade), ir.Op{})
 			r.block(handler.Arg(2))
 		}, func() {})
 		if left[0] == ir.Absent && gone != ir.Absent {
@@ -249,6 +251,7 @@ func (r *run) augment(n ir.Op) {
 	switch adds := n.Name() == "+" || n.Name() == "|"; {
 	case old.static.Is(model.Mapping) && adds && r.setEntries(old, added, at):
 	case old.static.Is(model.Container) && adds:
+		at.whole = added
 		r.add(old, nil, r.element(added, operand), at)
 	case old.static.Is(model.Container):
 		r.release(old, nil)

@@ -164,7 +164,9 @@ func (r *run) apply(network *value, c call) *value {
 	} else {
 		result = r.applyOpaque(network, c)
 	}
-	if r.inNetwork = inside; !result.isObject() && !result.hasSources() && result.static.Kind == resolve.Unknown && len(result.after) > 0 && r.mode() != gradIsOff {
+	r.inNetwork = inside
+	unexplained := result.static.Kind == resolve.Unknown && !result.isObject() && !result.hasSources()
+	if unexplained && len(result.after) > 0 {
 		// Code that is not understood has made it, from what has a graph.
 		if opaque := r.computed(c.op, result); !slices.ContainsFunc(result.after, func(v *value) bool { return v.static.Is(model.Tensor) && !v.hasSources() }) {
 			r.startGraph(opaque, network)
@@ -220,7 +222,9 @@ func (r *run) actOnTensors(m modelled, c call) *value {
 		if reduces || first.is(isScalar) || r.conventions.LossFunctions.Match(m.op.Callee().Name()) {
 			v.facts |= isScalar
 		}
-		if m.row.Does == model.Select && (len(c.args) > 1 && (c.args[1].value.is(isNumber) || c.args[1].name != "") || m.op.Callee().Name() != "max" && m.op.Callee().Name() != "min") {
+		// `x.max(0)` gives values and indices, as `x.sort()` does. `x.max()` and `max(x, y)` give one tensor.
+		alongAnAxis := len(c.args) > 1 && (c.args[1].value.is(isNumber) || c.args[1].name != "")
+		if name := m.op.Callee().Name(); m.row.Does == model.Select && (alongAnAxis || name != "max" && name != "min") {
 			v.facts = v.facts&^isTensor | isPair
 		}
 		return v

@@ -53,7 +53,7 @@ func (a *Addition) IsOpenToOthers() bool {
 
 // MayBeReset reports whether the place is an attribute of an object of unknown class, which that object's own methods have set.
 func (a *Addition) MayBeReset() bool {
-	return a.Kind == Carry && a.old.is(isGuess) && a.cell.owner != nil && !a.cell.isItem && a.cell.owner.class() == nil
+	return a.old.is(isGuess) && a.cell.owner != nil && !a.cell.isItem && a.cell.owner.class() == nil
 }
 
 // IsPrivate reports whether the container's names keep other files away from it.
@@ -63,7 +63,7 @@ func (a *Addition) IsPrivate() bool {
 }
 
 // IsDirect reports whether the store stands in the function that has the loop.
-func (a *Addition) IsDirect(p *Repeat) bool { return p.IsLoop() && p.frame == a.frame }
+func (a *Addition) IsDirect(p *Repeat) bool { return p.frame == a.frame }
 
 // IsInScript reports whether the run has come from a script's statements, so that it has seen all that the program does with its own objects.
 func (a *Addition) IsInScript() bool { return a.start.function.IsBody() && !a.start.shallow }

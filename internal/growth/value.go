@@ -66,7 +66,7 @@ const (
 	// viaInstance marks a class variable that was reached through an instance, and isDefault a parameter's default.
 	viaInstance
 	isDefault
-	// isImmortal is kept by a library for as long as the process runs.
+	// isImmortal is a singleton, or is kept by a library for as long as the process runs.
 	isImmortal
 	// neverEnds marks a coroutine or a task that only a cancellation ends.
 	neverEnds

@@ -1,9 +1,6 @@
 package growth
 
-import (
-	"unleak/internal/model"
-	"unleak/internal/resolve"
-)
+import "unleak/internal/resolve"
 
 // variety says that a value is a new one again and again.
 type variety struct {
@@ -11,12 +8,14 @@ type variety struct {
 	// repeat is the one loop with whose turns it varies. If that is nil, it is new in each turn of what has started before born.
 	repeat *Repeat
 	born   int32
+	// since is when a counter has started. What was in progress then gets the same numbers in each turn.
+	since int32
 	// inParts is set for a record, of whose parts only an identifier is known to vary.
 	inParts bool
 }
 
 func (v *variety) isNewIn(p *Repeat) bool {
-	return v != nil && (v.repeat == p || v.repeat == nil && v.born > p.start)
+	return v != nil && (v.repeat == p || v.since <= p.start && p.start < v.born)
 }
 
 func (r *run) novelty(what string) *variety {
@@ -24,6 +23,15 @@ func (r *run) novelty(what string) *variety {
 		return nil
 	}
 	return &variety{what: what, born: r.tick()}
+}
+
+// counter returns the variety of a number that is counted up in c.
+func (r *run) counter(c *cell) *variety {
+	v := &variety{what: "a counter", born: r.tick(), since: c.born}
+	if len(c.resets) > 0 {
+		v.since = c.resets[len(c.resets)-1].clock
+	}
+	return v
 }
 
 // varietyOf returns how varied v is as a key.
@@ -35,10 +43,10 @@ func (r *run) varietyOf(v *value) *variety {
 		v = v.self
 	}
 	hashedByIdentity := v.callable != nil || v.is(isMade) && v.contents == nil && v.static.Kind == resolve.Instance
-	if class := v.class(); class != nil && (class.Record || r.Member(class, "__eq__").Func != nil || class.Is(model.Immortal)) {
+	if class := v.class(); class != nil && (class.Record || r.Member(class, "__eq__").Func != nil) {
 		hashedByIdentity = false
 	}
-	if hashedByIdentity && !v.is(isRecalled) {
+	if hashedByIdentity {
 		return &variety{what: "a new object", born: v.born}
 	}
 	return nil

@@ -154,7 +154,7 @@ func (q question) costly(v *Value, depth int) string {
 	switch {
 	case v.Kind != Instance || v.Var != nil:
 		return ""
-	case v.Class == nil && v.Type.Costly == "" && v.Item != nil:
+	case v.Class == nil && v.Type.Costly == "" && v.Item != nil && !v.Is(model.WeakValues):
 		return q.costly(v.Item, depth)
 	case v.Class == nil:
 		return v.Type.Costly

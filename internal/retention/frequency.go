@@ -136,6 +136,9 @@ func (f *Finder) startUpOf(m *ir.Module) *startUpCode {
 func (s *startUpCode) collect(f *ir.Func) {
 	var call, statement, annotation ir.Op
 	f.Code().Walk(func(n ir.Op) bool {
+		if n == annotation {
+			return false
+		}
 		switch n.Code() {
 		case ir.Assign:
 			statement = n
@@ -153,7 +156,7 @@ func (s *startUpCode) collect(f *ir.Func) {
 			}
 			s.uses[n.Name()] = append(s.uses[n.Name()], use)
 		}
-		return !n.Is(ir.Closure) && n != annotation
+		return !n.Is(ir.Closure)
 	})
 }
 
@@ -199,6 +202,6 @@ func (s *startUpCode) makesOnce(class *ir.Class) bool {
 // isWatched reports whether f hands the variable on, as a test does that takes a weak reference to it.
 func (s *startUpCode) isWatched(f *ir.Func, v *ir.Var) bool {
 	return f.Code().Contains(func(n ir.Op) bool {
-		return n.Is(ir.Call) && n.Len() > 1 && n.Arg(1).Var() == v && s.Expr(n.Arg(0)).Names(model.WeakReference|model.WeakProxy)
+		return n.Is(ir.Call) && n.Arg(1).Var() == v && s.Expr(n.Arg(0)).Names(model.WeakReference|model.WeakProxy)
 	})
 }

@@ -71,7 +71,7 @@ func (f *Finder) costOfAnnotation(n ir.Op) (cost string) {
 			return f.costOfAnnotation(n.Arg(1))
 		}
 		return f.costOfAnnotation(n.Arg(0))
-	case ir.Load, ir.Attr:
+	case ir.Load, ir.Global, ir.Attr:
 		if class := f.engine.Expr(n); class.Kind == resolve.External && class.Type != nil && !strings.HasPrefix(class.Name, "typing.") {
 			return class.Type.Costly
 		} else if class.Kind == resolve.Definition {
@@ -154,7 +154,7 @@ func (c *Chain) sizeable() string {
 	has := func(name string) bool { return c.Engine.Member(class, name).Func != nil }
 	fills := func(def *ir.Class) bool {
 		return slices.ContainsFunc(def.Methods, func(f *ir.Func) bool {
-			return len(f.Params) > 1 && !strings.HasPrefix(f.Name, "_") && c.Engine.Models.Conventions.Placers.Match(f.Name)
+			return len(f.Params) > 1 && c.Engine.Models.Conventions.Placers.Match(f.Name)
 		})
 	}
 	hasTraceback := func(def *ir.Class) bool {
