@@ -43,6 +43,9 @@ func (g *Growth) evidence() evidence {
 	if g.Repeat.Pace() > growth.Unknown || g.Repeat.IsLoop() {
 		e.grows = "it grows with each " + g.Repeat.Each()
 	}
+	if entry := g.Repeat.Entry; g.Table != nil && g.Table.Small && entry != nil && entry.Collects {
+		e.harmless = "it adds little, and only as often as a user acts"
+	}
 	return e
 }
 

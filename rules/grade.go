@@ -36,10 +36,10 @@ func (e evidence) impact() (finding.Impact, []string) {
 	switch {
 	case e.inTest:
 		return finding.Low, because("it is test code")
-	case e.grows != "":
-		return finding.High, because(e.grows, holds)
 	case e.harmless != "":
 		return finding.Low, because(e.harmless)
+	case e.grows != "":
+		return finding.High, because(e.grows, holds)
 	case e.costly != "" && e.once == "" && e.little == "":
 		return finding.High, because(holds, e.repeats)
 	case e.costly != "":

@@ -39,6 +39,9 @@ func (g *Growth) stays(late ...string) bool {
 	if g.IsGuarded(g.Repeat) || g.Released(g.Repeat) {
 		return false
 	}
+	if g.MayHappenOnce(g.Repeat) {
+		g.suspect(mayRunOnce)
+	}
 	// A loop that is run in one go has no call between its turns that the run has not seen.
 	if g.IsDirect(g.Repeat) && g.Lifetime() == growth.Call {
 		return true

@@ -5,6 +5,7 @@ import (
 
 	"unleak/internal/finding"
 	"unleak/internal/growth"
+	"unleak/internal/retention"
 )
 
 // A library keeps what is registered with it until it is told otherwise.
@@ -22,6 +23,8 @@ func init() {
 	})
 }
 
+var fewKeys = retention.Doubt{ID: "few-keys", Sentence: "the key may have few values"}
+
 func registersAgain(g *Growth) bool {
 	p := g.Repeat
 	if g.Kind != growth.Registration {
@@ -38,6 +41,10 @@ func registersAgain(g *Growth) bool {
 		if g.suspect(mayRunOnce); g.Lifetime() != growth.Process || g.IsHandedOut() || g.IsCallback() {
 			return false
 		}
+	}
+	// Whoever labels a metric by a field of a request mostly knows its values.
+	if g.Table.Key != "" && g.HasVagueKey() {
+		g.suspect(fewKeys)
 	}
 	if g.adds = g.Table.What; g.Table.Key != "" && keyed {
 		g.adds += ", under a new key from " + variety

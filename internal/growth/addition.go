@@ -101,6 +101,21 @@ func (a *Addition) IsRenewed(p *Repeat, least Pace) bool {
 	return false
 }
 
+// MayHappenOnce reports whether p is the calls of a slot, and its signal is not known to be one that comes again.
+func (a *Addition) MayHappenOnce(p *Repeat) bool {
+	if p.Entry == nil || len(p.Entry.Recurring) == 0 {
+		return false
+	}
+	// button.clicked.connect(self.save), or def on_button_clicked
+	callee := p.Op.Callee()
+	return !p.Entry.Recurring.Match(p.Func.Name) && (!callee.Is(ir.Attr) || !p.Entry.Recurring.Match(callee.Arg(0).Name()))
+}
+
+// HasVagueKey reports whether the key is a part of a request that may well have few values.
+func (a *Addition) HasVagueKey() bool {
+	return a.key != nil && a.run.varietyOf(a.key) != nil && a.run.varietyOf(a.key).vague
+}
+
 // Key says whether the addition has a key, and what makes that a new one in each turn of p. The second is "" if nothing does.
 func (a *Addition) Key(p *Repeat) (keyed bool, variety string) {
 	if a.key == nil {

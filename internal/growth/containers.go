@@ -134,7 +134,12 @@ func (r *run) pick(o *value, label string, n ir.Op) *value {
 	case o.is(isPair) && label != "0":
 		return r.plain(n, isTensor)
 	case o.is(isEither) && !o.from[0].is(isConstant):
-		return r.either(r.pick(o.from[0], label, n), r.pick(o.from[1], label, n))
+		// Branches share their earlier values, so that without a memory this would take exponential time.
+		c := r.itemCell(o, label)
+		if c.value == nil {
+			c.value = r.either(r.pick(o.from[0], label, n), r.pick(o.from[1], label, n))
+		}
+		return c.value
 	}
 	c := r.itemCell(o, label)
 	if other := o.cells["["+anyKey+"]"]; c.value == nil && other != nil && other.value != nil {

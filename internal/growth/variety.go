@@ -12,6 +12,8 @@ type variety struct {
 	since int32
 	// inParts is set for a record, of whose parts only an identifier is known to vary.
 	inParts bool
+	// vague is set for a part whose name does not show it to be an identifier.
+	vague bool
 }
 
 func (v *variety) isNewIn(p *Repeat) bool {
@@ -74,7 +76,10 @@ func (r *run) varyPart(part, o *value, name string) {
 		part.variety = r.novelty("the request")
 	case o.variety == nil:
 	case !o.variety.inParts && (r.frame == nil || r.frame.abroad == 0):
-		part.variety = o.variety
+		whole := *o.variety
+		if part.variety = o.variety; whole.vague == r.conventions.Identifiers.Match(name) {
+			whole.vague, part.variety = !whole.vague, &whole
+		}
 	case r.conventions.Identifiers.Match(name):
 		// Far from the request, most of what is taken from it are options.
 		identifier := *o.variety

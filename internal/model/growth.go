@@ -34,6 +34,8 @@ type Entry struct {
 	// Ends is set when the calls come to an end, and Collects when a program may then want what they have stored.
 	Ends     bool `toml:"ends"`
 	Collects bool `toml:"collects"`
+	// Recurring, if it is set, names the signals that come again and again. Any other may come once.
+	Recurring Patterns `toml:"recurring"`
 	// Rarely are the methods that the framework calls only once in many calls of this one.
 	Rarely Patterns `toml:"rarely"`
 	// NoGrad is set when the framework turns autograd off for the call.
@@ -90,6 +92,8 @@ type Adds struct {
 	UndoneBy []string `toml:"undone-by"`
 	// Advice says what to do instead.
 	Advice string `toml:"advice"`
+	// Small is set for what takes little memory.
+	Small bool `toml:"small"`
 }
 
 // Growth lists the library code that tells how often something runs and how varied a value is. An entry
