@@ -27,7 +27,8 @@ func (r *Rule) evidenceOf(c *retention.Chain, repeat *growth.Repeat) (e evidence
 	case e.once != "":
 	case repeat != nil && isBackReference && repeat.IsLoop() && repeat.Pace() != growth.Endless:
 		// A loop that ends leaves the collector as many back-references as it makes, and no more.
-	case repeat != nil && (c.Subject.Base().Origin == graph.Made || c.Graph.Func.Name == "__init__"):
+	case repeat != nil && c.Edge(graph.Traceback) == nil && (c.Subject.Base().Origin == graph.Made || c.Graph.Func.Name == "__init__"):
+		// That a function runs often does not show that it fails often.
 		repeats = finding.Repetition{Reason: repeat.Reason(), Location: retention.Locate(repeat.Op)}
 		e.repeats = "it is made for each " + repeat.Each()
 	case shown.Retry.Present():

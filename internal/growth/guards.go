@@ -113,12 +113,25 @@ func (r *run) stops(g *guard, p *Repeat, a *Addition) bool {
 			return v.subject.born < p.start && !isNew(v.key) && r.isAddedTo(v.subject, g.clock)
 		case v.is(isGuess) && holder != nil && v.owner() == holder:
 			return true // if not logger.handlers:
+		case a.Kind == Registration && a.Table.Holder != model.Process && r.isTakenFrom(v, holder, p):
+			return true // if not has_handler(logger):
 		case holder != nil && (v == holder || v.subject == holder):
 			// if not rows:, or if not len(rows):
 			return g.absent && holder.contents != nil && !slices.ContainsFunc(g.values, func(other *value) bool { return other.key != nil })
 		}
 		return latches(v.home)
 	})
+}
+
+// isTakenFrom reports whether v is the object, or has been computed from it in this turn of p.
+func (r *run) isTakenFrom(v, object *value, p *Repeat) (taken bool) {
+	r.search(func(v *value) []*value {
+		if taken = taken || v == object || v.is(isGuess) && v.owner() == object; taken || v.born < p.start || v.hasSources() {
+			return nil
+		}
+		return slices.Concat(v.after, v.held())
+	}, v)
+	return taken
 }
 
 // excludes reports whether g is under the other branch of the test of another guard.

@@ -57,7 +57,7 @@ func (c *Chain) rare() string {
 	return ""
 }
 
-// retry returns the header of a loop that may well succeed after the failure whose exception the chain keeps. It
+// retry returns the header of a loop that takes failures for routine, and goes on with one whose exception the chain keeps. It
 // is around the store, or around a use of the nested function that has it.
 func (c *Chain) retry() ir.Op {
 	f := c.Graph.Func
@@ -65,8 +65,8 @@ func (c *Chain) retry() ir.Op {
 		return ir.Op{}
 	}
 	if loop := loopAround(f, c.Store.Site.Op); loop.Present() {
-		// Errors that are collected to the last are there to be raised.
-		if c.Edge(graph.Item) != nil && !loop.Contains(func(n ir.Op) bool { return n.Is(ir.Return) }) {
+		// Errors that are collected are there to be raised, and a loop that ends with its first success seldom fails.
+		if c.Edge(graph.Item) != nil || endsWithAttempt(loop, c.Store.Site.Op) {
 			return ir.Op{}
 		}
 		return headerOf(loop)
@@ -79,6 +79,12 @@ func (c *Chain) retry() ir.Op {
 		}
 	}
 	return ir.Op{}
+}
+
+// endsWithAttempt reports whether a try statement around the store has a way out of the loop.
+func endsWithAttempt(loop, store ir.Op) bool {
+	isExit := func(n ir.Op) bool { return n.Is(ir.Return) || n.Is(ir.Break) || n.Is(ir.Raise) }
+	return loop.Contains(func(n ir.Op) bool { return n.Is(ir.Try) && store.Within(n) && n.Contains(isExit) })
 }
 
 func headerOf(loop ir.Op) ir.Op {
