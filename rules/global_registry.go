@@ -38,7 +38,7 @@ func init() {
 			case c.KeepsLatest():
 				f.Message, f.Until = retention.Place(c.Store)+" keeps the last "+what+" alive", retention.Place(c.Store)+" gets another value"
 			case c.Store.Ending == graph.Skippable:
-				f.Message = "an exception leaves " + what + " in " + retention.Place(c.Store)
+				f.Message = "an early exit leaves " + what + " in " + retention.Place(c.Store)
 			}
 		},
 	})

@@ -264,7 +264,7 @@ type Ending uint8
 const (
 	// Evicted is a live entry of a container that drops others when it is full.
 	Evicted Ending = iota + 1
-	// Skippable is a Dead edge whose release an exception can skip.
+	// Skippable is a Dead edge whose release an exception or a return can skip.
 	Skippable
 	// Rescued is an edge that an except or finally clause releases.
 	Rescued

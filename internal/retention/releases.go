@@ -24,6 +24,7 @@ var (
 	containerShared   = Doubt{"container-shared", "`%s` shares the container with a `%s`, which may empty it"}
 	closerNotFollowed = Doubt{"closer-not-followed", "`%s` does more than could be followed"}
 	loopStopped       = Doubt{"loop-stopped", "the loop ends once `%s` says so"}
+	holderClosed      = Doubt{"holder-closed", "closing `%s` may let go of it"}
 	evicted           = Doubt{"evicted", "newer entries evict it"}
 	closerOptional    = Doubt{"closer-optional", "`%s` lets go of it, but `__del__` suggests that it is not always called"}
 	releasedBackward  = Doubt{"released-by-backward", "`backward` lets go of it"}
@@ -117,7 +118,12 @@ func (r *releasing) ends(holder *graph.Object, release summary.Release) bool {
 		if e.From != holder || Binds(e) {
 			return false
 		}
-		if whole {
+		switch {
+		case whole && holder != r.Subject && e == r.Store && isNamedAttribute(e) && e.To.IsCallback() && release.Kind == graph.Removes:
+			// connection.close() is not known to touch a callback that its user has set on it.
+			r.Suspect(holderClosed, Name(holder))
+			return false
+		case whole:
 			return holder != r.Subject // self.close() leaves the attributes of self
 		}
 		return release.Label == e.Step()
@@ -215,7 +221,7 @@ func (r *releasing) byClosers(o *graph.Object, closers *shape.Shape, closes func
 		case r.isLeftToDel(o):
 			r.Suspect(closerOptional, f.Name)
 		// remove(key) lets go of what it is told to, which is this entry only if it is the subject's.
-		case len(f.Params) == 1 || o == r.Subject || strings.HasPrefix(f.Name, "__"):
+		case len(f.Params) == 1 || o == r.Subject && !r.takesOutOne(f) || strings.HasPrefix(f.Name, "__"):
 			return true
 		default:
 			r.suspectCall(f)
@@ -243,6 +249,15 @@ func (r *releasing) byClosers(o *graph.Object, closers *shape.Shape, closes func
 		}
 	}
 	return false
+}
+
+// takesOutOne reports whether f has to be told what to remove, and the chain is a cycle through one of its object's items.
+func (r *releasing) takesOutOne(f *ir.Func) bool {
+	if r.Kind != Cycle || r.Store.Step() != graph.Items || len(f.Params) < 2 || !r.isRemover(f.Name) {
+		return false
+	}
+	r.Engine.ReadsFunc(f)
+	return !f.Params[1].Has(ir.VarArgs|ir.VarKeywords) && !f.Params[1].Bindings[0].Value().Present()
 }
 
 // awaitsDeath reports whether f is on the chain as the callback of a weak reference. It is called when an object dies, and not to close anything.

@@ -10,7 +10,7 @@ import (
 var (
 	lastingArguments = Doubt{"lasting-arguments", "callers may pass only objects that last anyway"}
 	borrowedLink     = Doubt{"borrowed-link", "it is reached only through what another object holds for now"}
-	skippedByError   = Doubt{"skipped-by-error", "it stays only if an exception skips its release"}
+	releaseSkipped   = Doubt{"release-skipped", "it stays only if an exception or a return skips its release"}
 	attributeIsOwn   = Doubt{"attribute-is-own", "the new class may have a container of its own, and not that of a base"}
 )
 
@@ -38,7 +38,7 @@ func (s *Search) findRooted() (chains []*Chain) {
 	}
 	for _, e := range s.skippable {
 		if c := s.FromRoot(e.SubjectPath()); c != nil && !c.Subject.Has(graph.IsClass) {
-			c.Suspect(skippedByError)
+			c.Suspect(releaseSkipped)
 			add(c)
 		}
 	}

@@ -20,7 +20,7 @@ type Search struct {
 	Additions []*graph.Edge
 	// Weak are the edges that do not keep their targets, or only for a while.
 	Weak []*graph.Edge
-	// skippable are the additions that the function undoes unless an exception gets in the way.
+	// skippable are the additions that the function undoes unless it ends early.
 	skippable []*graph.Edge
 
 	cycles, rooted, conditionals answer

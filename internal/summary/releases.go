@@ -26,12 +26,12 @@ type releaser struct {
 	overwrites []graph.Release
 	// partly are the edges that only some arms of the enclosing choices have replaced so far.
 	partly []overwritten
-	// catching counts the enclosing try blocks that have an except clause, and interruptions are the places outside those where an exception is to be expected.
+	// catching counts the enclosing try blocks that have an except clause, and interruptions are the places outside those where the function may end.
 	catching      int
 	interruptions []interruption
 }
 
-// interruption is a raise, or a yield or an await, at which the caller can throw one in.
+// interruption is a raise or a return, or a yield or an await, at which the caller can throw an exception in.
 type interruption struct {
 	branch *graph.Branch
 	// order is the number of edges made before it.
@@ -101,7 +101,7 @@ func (w *releaser) aliases(o *graph.Object) (others values) {
 	return others
 }
 
-// end undoes e if the code being walked can, and notes whether an exception gets past that.
+// end undoes e if the code being walked can, and notes whether an interruption gets past that.
 func (w *releaser) end(e *graph.Edge) {
 	undone := w.undoes(e)
 	switch {

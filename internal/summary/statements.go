@@ -39,6 +39,7 @@ func (w *walker) execute(n ir.Op) {
 		if value := n.Arg(0); value.Present() {
 			w.give(w.eval(value), value)
 		}
+		w.interrupt()
 		w.leave()
 	case ir.Raise:
 		w.raise(n)
