@@ -3,6 +3,7 @@ package rules
 import (
 	"unleak/internal/finding"
 	"unleak/internal/graph"
+	"unleak/internal/model"
 	"unleak/internal/retention"
 )
 
@@ -27,7 +28,7 @@ func until(c *retention.Chain) string {
 		return untilCollected
 	case !c.Permanent():
 		return name(c.Origin()) + " lets go of it"
-	case c.Store.From.Has(graph.Bounded):
+	case c.Store.From.Has(graph.Bounded), c.Store.From.Value.Is(model.Bounded):
 		return "newer entries evict it; `gc.collect()` does not free it"
 	}
 	return "the process ends; `gc.collect()` does not free it"

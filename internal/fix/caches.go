@@ -17,7 +17,7 @@ import (
 // cache of the chain, unless the file uses that cache's own methods.
 func (d *draft) cached() (*ir.Func, *parser.Node) {
 	f, decorators := d.Site.Func, d.decorators(d.Site.Func)
-	library := d.Store.Role == graph.CacheKey && d.Store.To == d.Subject && d.Site.Inner == nil
+	library := d.Store.Role == graph.CacheKey && d.Store.To == d.Subject && d.Site.Inner == nil && !d.Store.From.Has(graph.TakesFirst)
 	// A project's memoizer with arguments, such as a time to live, does more than a table can.
 	own := d.Origin().Has(graph.Decorates) && d.Store.Role == graph.Key && d.IsCache() && !d.node(d.Site.Op).Is(parser.Call)
 	if !library && !own || len(decorators) == 0 ||

@@ -105,7 +105,7 @@ const (
 	Overflow
 	// Bulk is plain data of which the source spells out that there is much.
 	Bulk
-	// TakesFirst is a partial that has frozen just one argument, by position.
+	// TakesFirst is a partial that has frozen just one argument, by position, or a compiler that is keyed by its first.
 	TakesFirst
 	// IsItem is Object.Item in a summary.
 	IsItem

@@ -90,7 +90,7 @@ func (o *Object) AccessPath() AccessPath {
 // Step returns the step of an access path that e is.
 func (e *Edge) Step() string {
 	switch {
-	case e.Role == Item || e.Role == Key || e.Role == Variable:
+	case e.Role == Item || e.Role == Key || e.Role == CacheKey || e.Role == Variable:
 		return Items
 	case e.Role == Attribute && e.Label == "":
 		return Computed

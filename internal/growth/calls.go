@@ -89,7 +89,8 @@ const maxDepth, maxAbroad, maxVisits = 12, 4, 12
 // smallFunction is the number of operations in a function of about ten lines.
 const smallFunction = 100
 
-func (r *run) call(n ir.Op) *value {
+// call runs a Call, with any more arguments after its own.
+func (r *run) call(n ir.Op, more ...argument) *value {
 	callee, c := r.eval(n.Arg(0)), call{op: n, args: r.argumentSlab.Take(n.Len() - 1)[:0]}
 	for _, operand := range n.Args(1) {
 		switch operand.Code() {
@@ -109,6 +110,7 @@ func (r *run) call(n ir.Op) *value {
 		}
 	}
 	r.registerRoute(n.Arg(0), c)
+	c.args = append(c.args, more...)
 	return r.invoke(callee, c)
 }
 

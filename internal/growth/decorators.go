@@ -55,6 +55,9 @@ func (r *run) decorate(function *value, n ir.Op) *value {
 		wrapper.noGrad = true
 	case static.Kind == resolve.External && len(static.Calls) > 0 && static.Calls[0].Does == model.Memoize:
 		wrapper.cache = r.cache(static.Calls[0], n)
+	case n.Is(ir.Call) && r.Models.MayDecorate(name) && r.frame != nil && r.recalling == 0:
+		r.call(n, argument{name: model.Decorated, value: function, op: n}) // @listens_for(engine, "commit")
+		return function
 	case static.Kind == resolve.Function && static.Func.Module() == r.module && r.recalling == 0:
 		decorator := r.eval(n)
 		if made := r.invoke(decorator, call{n, []argument{{value: function}}}); made.callable != nil {

@@ -121,12 +121,6 @@ func (r *run) callExternal(callee *value, c call) *value {
 		result = r.join(rows, static, c)
 	case rows != nil || callee.static.Type != nil:
 		result = r.callRows(rows, static, nil, c)
-	case r.lists.Drainers.Match(name) && len(c.args) > 0:
-		r.release(c.args[0].value, nil)
-		return r.someItem(c.args[0].value, c.op)
-	case r.lists.Adders.Match(name) && len(c.args) > 1:
-		r.add(c.args[0].value, nil, c.args[1].value, store{place: c.op, value: c.args[1].op, holder: c.args[0].op})
-		return r.plain(c.op, isNone)
 	case r.lists.Iterators.Match(name) && len(c.args) > 0 && !c.args[0].spread:
 		return c.args[0].value
 	default:
@@ -164,7 +158,7 @@ func (r *run) describe(result, callee *value, c call) {
 		result.turns = &turns{pace: Long}
 	case r.lists.Endless.Match(name):
 		result.turns, result.facts = &turns{pace: Endless}, result.facts|isNumber
-	case r.lists.Bounded.Match(name) && result.contents != nil:
+	case result.static.Is(model.Bounded) && result.contents != nil:
 		result.limit = unknownLimit
 	case r.lists.Networks.Match(name):
 		result.facts |= isNetwork

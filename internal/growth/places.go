@@ -122,6 +122,8 @@ func (r *run) static(static *resolve.Value, n ir.Op) *value {
 		return r.load(static.Var, n)
 	case static.Kind == resolve.Function:
 		return r.function(static.Func)
+	case static.Kind == resolve.Instance && static.Type != nil && static.Type.Instances != nil:
+		return r.kept(static, call{op: n})
 	}
 	v := r.make(static, n)
 	if static.Fixed() {

@@ -21,15 +21,17 @@ type modelled struct {
 // callRows applies the rows for a call whose result is an instance of static unless one says otherwise.
 func (r *run) callRows(rows []*model.Call, static *resolve.Value, self *value, c call) *value {
 	for _, row := range rows {
-		if row.Returns != "" {
+		if resolve.Returns(row, c.op) {
 			static = r.Named(row.Returns)
 		}
 	}
 	m := modelled{call: c, self: self, result: r.make(static, c.op)}
 	m.result.after = c.values()
 	if self == nil {
-		for _, arg := range c.args {
-			r.readAll(arg.value)
+		for i, arg := range c.args {
+			if i > 0 || !slices.ContainsFunc(rows, fillsFirst) {
+				r.readAll(arg.value)
+			}
 		}
 	}
 	switch {
@@ -50,6 +52,11 @@ func (r *run) callRows(rows []*model.Call, static *resolve.Value, self *value, c
 		m.result = r.applyRow(m)
 	}
 	return m.result
+}
+
+// fillsFirst reports whether a function puts something into its first argument, as heappush does.
+func fillsFirst(row *model.Call) bool {
+	return len(row.Params) > 0 && len(row.Holds) > 0 && row.Holds[0].Holder == row.Params[0]
 }
 
 // kept returns what a library keeps under a name, such as a logger.
@@ -232,6 +239,8 @@ func (r *run) act(m modelled) *value {
 		return r.pairs(first, m.op)
 	case does == model.SetDefault && second != nil && third.value != nil:
 		return r.setDefault(first, second, third.value, store{place: m.op, value: third.op, holder: m.receiver()})
+	case does == model.CallsLater && len(m.args) > 0:
+		r.inBackground(m.args[0].value, call{m.op, m.args[1:]})
 	default:
 		return r.actOnTensors(m, c)
 	}

@@ -45,6 +45,8 @@ func (r *run) gradUnder(manager *value, n ir.Op) gradMode {
 	switch {
 	case r.lists.GradSwitches.Match(manager.path):
 		return r.gradSetBy(manager.after)
+	case manager.static.Is(model.NoGrad) && len(manager.after) > 0 && manager.after[0].is(isFalse):
+		return gradIsOn // inference_mode(False)
 	case manager.static.Is(model.NoGrad), r.conventions.NoGrads.Match(n.Callee().Name()):
 		return gradIsOff
 	case manager.op.Is(ir.Call) && manager.path != "" || manager.static.Kind == resolve.Instance:
@@ -212,6 +214,9 @@ func (r *run) actOnTensors(m modelled, c call) *value {
 	first := c.find(0, "").value
 	switch m.row.Does {
 	case model.Derive, model.Select:
+		if slices.ContainsFunc(c.args, func(arg argument) bool { return r.lists.Discrete.Match(arg.value.path) }) {
+			return m.result.with(isTensor) // scores.to(torch.long)
+		}
 		for _, arg := range c.args {
 			if r.readAll(arg.value); arg.value.contents == nil && !arg.value.is(isConstant|isNumber) {
 				arg.value.facts |= isTensor

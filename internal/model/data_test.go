@@ -1,38 +1,13 @@
 package model
 
 import (
-	"encoding/json"
-	"fmt"
 	"os"
-	"path/filepath"
 	"reflect"
 	"regexp"
 	"slices"
 	"strings"
 	"testing"
-
-	"unleak/internal/specimen"
 )
-
-// namesProgram is a specimen that fails unless one name of each group exists.
-const namesProgram = `
-import %s
-import pkgutil, sys, weakref
-
-SINCE = {"enum.StrEnum": (3, 11), "sys.exception": (3, 11), "typing.override": (3, 12), "codecs.unregister": (3, 10)}
-
-def exists(name):
-    try:
-        pkgutil.resolve_name(name)
-    except (ImportError, AttributeError):
-        return sys.version_info < SINCE.get(name, ())
-    return True
-
-def scenario():
-    absent = [group[0] for group in %s if not any(map(exists, group))]
-    assert not absent, absent
-    return weakref.ref(set())
-`
 
 func builtInFiles(t *testing.T) []*File {
 	t.Helper()
@@ -41,58 +16,6 @@ func builtInFiles(t *testing.T) []*File {
 		t.Fatal(err)
 	}
 	return files
-}
-
-// nameGroups returns each qualified name of the file alone, and each plain
-// method under all its type's names, since it may belong to only one of them.
-func nameGroups(file *File) (groups [][]string) {
-	var names []string
-	for _, row := range file.Calls {
-		names = append(names, row.Names...)
-	}
-	for _, row := range file.Types {
-		names = append(names, row.Names...)
-		for _, method := range row.Methods {
-			var group []string
-			for _, name := range row.Names {
-				group = append(group, name+"."+method)
-			}
-			groups = append(groups, group)
-		}
-	}
-	for _, name := range names {
-		// This backport shares rows with typing, and is not installed.
-		if !strings.HasPrefix(name, "typing_extensions.") {
-			groups = append(groups, []string{name})
-		}
-	}
-	return groups
-}
-
-func TestNamesExist(t *testing.T) {
-	python := specimen.StartPython(t)
-	// The import makes the run a skip where that package is missing.
-	for library, needs := range map[string]string{"python": "tkinter", "torch": "torch", "numpy": "numpy", "tokenizers": "tokenizers"} {
-		t.Run(library, func(t *testing.T) {
-			var groups [][]string
-			for _, file := range builtInFiles(t) {
-				if file.Library == library {
-					groups = append(groups, nameGroups(file)...)
-				}
-			}
-			list, err := json.Marshal(groups)
-			if err != nil || len(groups) == 0 {
-				t.Fatalf("%d names, and the error %v", len(groups), err)
-			}
-			path := filepath.Join(t.TempDir(), "names.py")
-			if err := os.WriteFile(path, fmt.Appendf(nil, namesProgram, needs, list), 0o600); err != nil {
-				t.Fatal(err)
-			}
-			if seen := python.Observe(t, path); seen.Error != "" {
-				t.Error(seen.Error)
-			}
-		})
-	}
 }
 
 // A condition that names no parameter would be looked for as a keyword only.

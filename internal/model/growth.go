@@ -107,8 +107,7 @@ type Growth struct {
 	Iterators       Patterns `toml:"iterators"`
 	Joiners         Patterns `toml:"joiners"`
 	Drainers        Patterns `toml:"drainers"`
-	Adders          Patterns `toml:"adders"`
-	Bounded         Patterns `toml:"bounded"`
+	Discrete        Patterns `toml:"discrete"`
 	Futures         Patterns `toml:"futures"`
 	Waiters         Patterns `toml:"waiters"`
 	Networks        Patterns `toml:"networks"`
@@ -144,6 +143,9 @@ func (s *Set) indexGrowth(name string, call *Call) {
 	if call.Adds != nil || slices.ContainsFunc(call.Holds, func(h Hold) bool { return h.As == AsHook }) {
 		s.adders[LastName(name)] = true
 	}
+	if call.Decorates() {
+		s.decorating[LastName(name)] = true
+	}
 	for _, release := range call.Releases {
 		s.undoers[release.Via] = append(s.undoers[release.Via], name)
 	}
@@ -157,6 +159,9 @@ func (s *Set) Decorators(name string) []*Entry { return s.decorators[name] }
 
 // MayAdd reports whether a call with that last name can add to a library's table.
 func (s *Set) MayAdd(name string) bool { return s.adders[name] }
+
+// MayDecorate reports whether a call with that last name can make a decorator that registers its function.
+func (s *Set) MayDecorate(name string) bool { return s.decorating[name] }
 
 // Undoers returns the functions and methods that take something out of the tables of that name.
 func (s *Set) Undoers(via string) []string { return s.undoers[via] }

@@ -38,6 +38,10 @@ type Type struct {
 	Items string `toml:"items"`
 	// Closers are the methods that the library calls when it is done with an instance.
 	Closers []string `toml:"closers"`
+	// Instances are the library's own variables that hold one, which lasts as long as the process.
+	Instances []string `toml:"instances"`
+	// PerInstance is the type of what each instance of a class gets for one of these in its body.
+	PerInstance string `toml:"per-instance"`
 
 	// Source names the library, with the row's versions if it has any.
 	Source  string `toml:"-"`
@@ -52,6 +56,12 @@ type Call struct {
 	Versions string   `toml:"versions"`
 	// Params names the positional parameters, without the receiver.
 	Params []string `toml:"params"`
+	// PositionalOnly counts the first of the Params that a keyword of their name does not reach.
+	PositionalOnly int `toml:"positional-only"`
+	// Given names a parameter. The row's Returns counts only if the call passes that, and not as None.
+	Given string `toml:"given"`
+	// KeyedBy names the parameters of a Memoize that list the only arguments which are keys.
+	KeyedBy []string `toml:"keyed-by"`
 	// Distinctive says when the method's name alone shows the receiver's type:
 	// "always", or "imported" for files that import the library.
 	Distinctive string `toml:"distinctive"`
@@ -67,6 +77,11 @@ type Call struct {
 
 	// Source names the library, with the row's versions if it has any.
 	Source string `toml:"-"`
+}
+
+// Decorates reports whether the call makes a decorator, and the row says what becomes of the function under that.
+func (c *Call) Decorates() bool {
+	return slices.ContainsFunc(c.Holds, func(hold Hold) bool { return hold.Value == Decorated })
 }
 
 // Hold is one reference that a call leaves behind. An operand is a parameter's
@@ -97,6 +112,10 @@ type Hold struct {
 	PerTask bool `toml:"per-task"`
 	// PassesHolder is set when a hook is called with its holder as the first argument.
 	PassesHolder bool `toml:"passes-holder"`
+	// Attributes are where the holder has the place, so that emptying one of them is a release.
+	Attributes []string `toml:"attributes"`
+	// Until are the methods, or the constants passed to one, by which the library destroys the holder or an owner of it.
+	Until []string `toml:"until"`
 }
 
 // Release ends what Holder keeps under Via, or all it keeps if Via is empty.
@@ -105,6 +124,8 @@ type Release struct {
 	Via    string `toml:"via"`
 	// All is set when the call empties the place, and does not pick from it.
 	All bool `toml:"all"`
+	// WhenNone names a parameter that must be passed as None.
+	WhenNone string `toml:"when-none"`
 }
 
 // Operands with a fixed meaning.
@@ -113,6 +134,8 @@ const (
 	Result  = "result"
 	Process = "process"
 	Rest    = "*"
+	// Decorated is the function that the result is applied to.
+	Decorated = "decorated"
 )
 
 // Role says how a holder keeps a value.
@@ -169,6 +192,8 @@ const (
 	Execute           Action = "execute"
 	Start             Action = "start"
 	Defer             Action = "defer"
+	CallsLater        Action = "calls-later"
+	Packs             Action = "packs"
 	Derive            Action = "derive"
 	Detach            Action = "detach"
 	DetachInPlace     Action = "detach-in-place"
@@ -183,7 +208,7 @@ const (
 var actions = []Action{
 	"", GetAttribute, SetAttribute, DeleteAttribute, Attributes, TypeOf, TestsClass, TestsInstance, MakesClass,
 	Allocate, Super, Bind, Zip, Enumerate, Pairs, SetDefault, Update, Locals, Frame, Stack, Exception, Task, Memoize,
-	Execute, Start, Defer, Derive, Detach, DetachInPlace, Select, Backward, Apply, SavesTensors, MarksDirty, NonDifferentiable,
+	Execute, Start, Defer, CallsLater, Packs, Derive, Detach, DetachInPlace, Select, Backward, Apply, SavesTensors, MarksDirty, NonDifferentiable,
 }
 
 // Trait is a set of properties of a type. Subclasses inherit them.
@@ -221,6 +246,7 @@ const (
 	ClassVariable
 	Finalized
 	Stateless
+	Bounded
 )
 
 var traitNames = map[string]Trait{
@@ -232,7 +258,7 @@ var traitNames = map[string]Trait{
 	"class-method": ClassMethod, "tensor": Tensor, "graph-node": GraphNode,
 	"differentiable": Differentiable, "trainable": Trainable, "autograd-function": AutogradFunction,
 	"autograd-context": AutogradContext, "no-grad": NoGrad, "union": Optional, "class-variable": ClassVariable,
-	"finalized": Finalized, "stateless": Stateless,
+	"finalized": Finalized, "stateless": Stateless, "bounded": Bounded,
 }
 
 // Container is any of the traits that make a type hold items.

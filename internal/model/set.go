@@ -2,6 +2,7 @@ package model
 
 import (
 	"bytes"
+	"cmp"
 	"embed"
 	"fmt"
 	"iter"
@@ -27,16 +28,18 @@ type Set struct {
 	Entries     []*Entry
 	Growth      Growth
 
-	types       map[string]*Type
-	calls       map[string][]*Call
-	namespaces  map[string]bool
-	distinctive map[string][]Guess
-	principal   map[Trait]*Type
-	methods     map[string]bool
-	releasers   map[string][]string
+	types           map[string]*Type
+	calls           map[string][]*Call
+	namespaces      map[string]bool
+	distinctive     map[string][]Guess
+	principal       map[Trait]*Type
+	methods         map[string]bool
+	releasers       map[string][]string
+	instances       map[string]*Type
+	places, endings map[string][]string
 
 	registrars, decorators map[string][]*Entry
-	adders                 map[string]bool
+	adders, decorating     map[string]bool
 	undoers                map[string][]string
 }
 
@@ -89,7 +92,9 @@ func Load(requires map[string]string, extra ...*File) (*Set, error) {
 		types: map[string]*Type{}, calls: map[string][]*Call{},
 		namespaces: map[string]bool{}, distinctive: map[string][]Guess{}, principal: map[Trait]*Type{},
 		methods: map[string]bool{}, releasers: map[string][]string{},
-		registrars: map[string][]*Entry{}, decorators: map[string][]*Entry{}, adders: map[string]bool{}, undoers: map[string][]string{},
+		instances: map[string]*Type{}, places: map[string][]string{}, endings: map[string][]string{},
+		registrars: map[string][]*Entry{}, decorators: map[string][]*Entry{}, adders: map[string]bool{}, decorating: map[string]bool{},
+		undoers: map[string][]string{},
 	}
 	applies := func(file *File, versions string) bool {
 		if versions == "" {
@@ -140,6 +145,12 @@ func (s *Set) addType(file *File, row *Type) {
 	t.Source = source(file, row.Versions)
 	t.Bases = append(t.Bases, row.Bases...)
 	t.Closers = append(t.Closers, row.Closers...)
+	t.Instances = append(t.Instances, row.Instances...)
+	t.PerInstance = cmp.Or(row.PerInstance, t.PerInstance)
+	for _, name := range row.Instances {
+		s.instances[name] = t
+		s.addNamespaces(name)
+	}
 	maps.Copy(t.Attributes, row.Attributes)
 	if row.Costly != "" {
 		t.Costly = row.Costly
@@ -166,6 +177,14 @@ func (s *Set) addType(file *File, row *Type) {
 func (s *Set) addCall(file *File, row *Call) {
 	call := *row
 	call.Source = source(file, row.Versions)
+	for _, hold := range call.Holds {
+		for _, attribute := range hold.Attributes {
+			s.places[attribute] = append(s.places[attribute], hold.Via)
+		}
+		if hold.Until != nil {
+			s.endings[hold.Via] = append(s.endings[hold.Via], hold.Until...)
+		}
+	}
 	for _, name := range call.Names {
 		s.indexGrowth(name, &call)
 		dot := max(strings.LastIndexByte(name, '.'), 0)
@@ -234,7 +253,7 @@ func (s *Set) linkType(t *Type, state map[*Type]int) error {
 		return nil
 	}
 	state[t] = linking
-	for _, name := range slices.Concat(t.Bases, slices.Sorted(maps.Values(t.Attributes)), []string{t.Items}) {
+	for _, name := range slices.Concat(t.Bases, slices.Sorted(maps.Values(t.Attributes)), []string{t.Items, t.PerInstance}) {
 		if name != "" && s.types[name] == nil {
 			return fmt.Errorf("%s names the type %q, which no model describes", t.Names[0], name)
 		}
@@ -268,6 +287,15 @@ func (s *Set) linkType(t *Type, state map[*Type]int) error {
 
 // Type returns the type of that qualified name, or nil.
 func (s *Set) Type(name string) *Type { return s.types[name] }
+
+// Instance returns the type of the library's variable of that qualified name, or nil.
+func (s *Set) Instance(name string) *Type { return s.instances[name] }
+
+// Places returns the places, by their Via, that some library keeps in an attribute of that name.
+func (s *Set) Places(attribute string) []string { return s.places[attribute] }
+
+// Endings returns the Until of the holds with that Via.
+func (s *Set) Endings(via string) []string { return s.endings[via] }
 
 // Calls returns the rows for the function or constructor of that qualified name.
 func (s *Set) Calls(name string) []*Call { return s.calls[name] }

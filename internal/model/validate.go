@@ -76,7 +76,15 @@ func (c *Call) validate() error {
 		}
 	}
 	for _, release := range c.Releases {
-		operands = append(operands, release.Holder)
+		if operands = append(operands, release.Holder); release.WhenNone != "" {
+			operands = append(operands, release.WhenNone)
+		}
+	}
+	if c.Given != "" {
+		operands = append(operands, c.Given)
+	}
+	if c.PositionalOnly < 0 || c.PositionalOnly > len(c.Params) {
+		return fmt.Errorf("`positional-only` is %d, and there are %d params", c.PositionalOnly, len(c.Params))
 	}
 	if adds := c.Adds; adds != nil {
 		if adds.What == "" || adds.Via == "" {
@@ -88,7 +96,7 @@ func (c *Call) validate() error {
 	}
 	for _, operand := range operands {
 		name := strings.TrimSuffix(operand, "[]")
-		if !slices.Contains(c.Params, name) && !slices.Contains([]string{Self, Result, Process, Rest}, name) {
+		if !slices.Contains(c.Params, name) && !slices.Contains([]string{Self, Result, Process, Rest, Decorated}, name) {
 			return fmt.Errorf("%q is not one of the params", operand)
 		}
 	}

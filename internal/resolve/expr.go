@@ -1,6 +1,7 @@
 package resolve
 
 import (
+	"slices"
 	"strings"
 
 	"unleak/internal/ir"
@@ -170,7 +171,7 @@ func (q question) modelled(rows []*model.Call, result, receiver *Value, n ir.Op)
 		switch {
 		case row.Does == model.TypeOf:
 			return AnyClass
-		case row.Returns != "":
+		case Returns(row, n):
 			result = q.Named(row.Returns)
 		case len(row.Gives) == 0:
 		case row.Gives[0] == model.Self:
@@ -189,6 +190,21 @@ func (q question) modelled(rows []*model.Call, result, receiver *Value, n ir.Op)
 		return result.withItem(q.instantiated(q.expr(n.Arg(1))))
 	}
 	return result
+}
+
+// Returns reports whether the row gives the type of the call's result.
+func Returns(row *model.Call, call ir.Op) bool {
+	if row.Given == "" {
+		return row.Returns != ""
+	}
+	for i, arg := range call.Args(1) {
+		if arg.Is(ir.Keyword) && arg.Name() == row.Given {
+			return !arg.Arg(0).Is(ir.None)
+		} else if !arg.Is(ir.Keyword) && i == slices.Index(row.Params, row.Given) {
+			return !arg.Is(ir.None)
+		}
+	}
+	return false
 }
 
 // instantiated returns an instance of class.

@@ -94,6 +94,9 @@ func (q question) moduleMember(m *Value, name string) *Value {
 
 func (q question) findMember(m *Value, name string) *Value {
 	qualified := m.Name + "." + name
+	if t := q.Models.Instance(qualified); t != nil {
+		return q.InstanceOf(t)
+	}
 	if q.Models.Describes(qualified) {
 		if t := q.Models.Type(qualified); t != nil && t.Adds() && q.Models.Calls(qualified) == nil {
 			if class := q.exported(m, name, nil); class != nil && class.Kind == Definition && slices.Contains(class.Class.Types, t) {

@@ -145,6 +145,8 @@ func (q question) classVariable(def *ir.Class, v *ir.Var) *Member {
 			}
 		}
 		return &member
+	case value.Kind == Instance && value.Type != nil && value.Type.PerInstance != "":
+		return &Member{Kind: Field, Value: q.Named(value.Type.PerInstance)}
 	case !definition(v).Present() && v.Bindings[0].Kind == ir.Defined, value.Is(model.Property | model.CachedProperty):
 		return &Member{Kind: Property, Value: Anything}
 	case value.Kind == Instance && value.Class != nil && q.member(value.Class, "__get__").Kind == Method:

@@ -38,7 +38,7 @@ func (c *Chain) Released() bool {
 		if e.Handle != nil {
 			r.handles = append(r.handles, e.Handle)
 		}
-		if e.Ending == graph.Evicted {
+		if e.Ending == graph.Evicted || e == c.Store && c.Kind != Cycle && e.From.Value.Is(model.Bounded) && !c.IsCache() {
 			r.Suspect(evicted)
 		}
 	}
@@ -53,6 +53,7 @@ func (c *Chain) Released() bool {
 		return true
 	}
 	r.byName()
+	r.byEnding()
 	return false
 }
 
@@ -324,6 +325,14 @@ func (r *releasing) releasers(o *graph.Object, methods *shape.Shape, closers boo
 				return
 			}
 		}
+		// A release by the process ends that place in any holder.
+		if r.Store.Library != "" && r.Origin().Name != r.Store.Label {
+			for _, release := range methods.OfRoot(nil, r.Store.Label) {
+				if !yield(release.By) {
+					return
+				}
+			}
+		}
 		// self.bus.remove(...), for a chain that was made through another name for that object.
 		if r.Store.Role == graph.Hook {
 			for _, release := range methods.OfTable(r.Store.Label) {
@@ -364,7 +373,7 @@ func (r *releasing) byStopping(o *graph.Object) {
 
 // emptiesCache recognises `self.lookup.cache_clear()`, where the chain starts at the decorator of that method.
 func (r *releasing) emptiesCache(closer *ir.Func) bool {
-	if !r.Origin().Has(graph.Decorates) {
+	if !r.Origin().Has(graph.Decorates) && r.Store.Role != graph.CacheKey {
 		return false
 	}
 	r.Engine.ReadsCode(closer.Module())

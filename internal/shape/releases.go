@@ -83,7 +83,7 @@ func (x *releases) add(r Release) {
 	if r.Origin == graph.Root && isTimely(r.By.Name) {
 		add(&x.byRoot, root{r.Var, r.Name}, r)
 	}
-	if r.Kind == graph.Removes && r.Path != "" && r.Label != "" {
+	if r.Kind == graph.Removes && (r.Path != "" || r.Origin == graph.Root && r.Name != r.Label) && r.Label != "" {
 		add(&x.byTable, r.Label, r)
 	}
 	if r.Receiver {

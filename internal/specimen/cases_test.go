@@ -10,6 +10,7 @@ import (
 
 	"github.com/rogpeppe/go-internal/txtar"
 
+	"unleak/internal/finding"
 	"unleak/internal/specimen"
 )
 
@@ -105,22 +106,36 @@ func (c shortCase) shows(outcomes ...specimen.Outcome) bool {
 	return len(c.uses) == 0 || slices.ContainsFunc(c.uses, func(u use) bool { return slices.Contains(outcomes, u.outcome) })
 }
 
+// expectLabels checks the case against its labels, and returns its findings.
+func (c shortCase) expectLabels(t *testing.T) []finding.Finding {
+	t.Helper()
+	s := c.save(t, t.TempDir(), "")
+	findings := check(t, s.Files...)
+	for _, fault := range judge(s, specimen.Missed, nil, findings) {
+		t.Error(fault)
+	}
+	for line, label := range s.Others {
+		if strings.HasPrefix(label, "error") && !c.shows(specimen.Forever) ||
+			strings.HasPrefix(label, "warning") && !c.shows(specimen.Forever, specimen.UntilGC) {
+			t.Errorf("line %d: no use bears out the %s", line.Number, label)
+		}
+	}
+	return findings
+}
+
+// saveUse writes the case with one of its uses as the scenario.
+func (c shortCase) saveUse(t *testing.T, u use) specimen.Specimen {
+	t.Helper()
+	last := len(u.statements) - 1
+	body := slices.Concat(u.statements[:last], []string{"return __import__('weakref').ref(" + u.statements[last] + ")"})
+	s := c.save(t, t.TempDir(), "def scenario(): "+strings.Join(body, "; ")+"\n")
+	s.Outcome = u.outcome
+	return s
+}
+
 func TestCaseFindings(t *testing.T) {
 	for _, c := range shortCases(t) {
-		t.Run(c.name, func(t *testing.T) {
-			s := c.save(t, t.TempDir(), "")
-			findings := check(t, s.Files...)
-			for _, fault := range judge(s, specimen.Missed, nil, findings) {
-				t.Error(fault)
-			}
-			for line, label := range s.Others {
-				if strings.HasPrefix(label, "error") && !c.shows(specimen.Forever) ||
-					strings.HasPrefix(label, "warning") && !c.shows(specimen.Forever, specimen.UntilGC) {
-					t.Errorf("line %d: no use bears out the %s", line.Number, label)
-				}
-			}
-			expectWording(t, c.name, findings)
-		})
+		t.Run(c.name, func(t *testing.T) { expectWording(t, c.name, c.expectLabels(t)) })
 	}
 }
 
@@ -128,13 +143,7 @@ func TestCaseOutcomes(t *testing.T) {
 	python := specimen.StartPython(t)
 	for _, c := range shortCases(t) {
 		for _, u := range c.uses {
-			t.Run(c.name, func(t *testing.T) {
-				last := len(u.statements) - 1
-				body := slices.Concat(u.statements[:last], []string{"return __import__('weakref').ref(" + u.statements[last] + ")"})
-				s := c.save(t, t.TempDir(), "def scenario(): "+strings.Join(body, "; ")+"\n")
-				s.Outcome = u.outcome
-				python.Verify(t, s)
-			})
+			t.Run(c.name, func(t *testing.T) { python.Verify(t, c.saveUse(t, u)) })
 		}
 	}
 }

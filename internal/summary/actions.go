@@ -18,7 +18,12 @@ func (w library) act(m modelled) values {
 	if m.receiver != nil {
 		args = w.prepend(args, argument{values: w.one(m.receiver)})
 	}
-	at := func(i int) argument { return w.argumentFor(args, i, "") }
+	at := func(i int) argument {
+		if own := i - (len(args.args) - len(m.args)); 0 <= own && own < len(m.row.Params) {
+			return w.argumentFor(args, i, m.row.Params[own])
+		}
+		return w.argumentFor(args, i, "")
+	}
 	switch m.row.Does {
 	case model.GetAttribute, model.SetAttribute, model.DeleteAttribute:
 		return w.byName(m, at(0).values, at(1).node, at(2))
@@ -68,6 +73,8 @@ func (w library) act(m modelled) values {
 		w.start(m.receiver, m.node)
 	case model.Defer:
 		w.run(at(len(args.args)-len(m.args)).values, m.node)
+	case model.CallsLater:
+		w.undoLater(m)
 	default:
 		return w.autograd().actOnTensors(m, args)
 	}

@@ -158,7 +158,12 @@ func (w autograd) applyModule(c call) values {
 func (w autograd) noteGradientFlag(result values, c call) {
 	for _, arg := range c.args {
 		if arg.node.Is(ir.True) && w.conventions.GradientFlags.Match(arg.name) {
-			mark(result, graph.HasGraph)
+			// It is a leaf, whose hooks the collector can see.
+			for _, o := range result {
+				if o.Facts |= graph.HasGraph; o.Origin == graph.Made {
+					o.Value = w.InstanceOf(w.Models.Principal(model.Trainable))
+				}
+			}
 		}
 	}
 }
@@ -172,6 +177,8 @@ func (w autograd) actOnTensors(m modelled, args call) values {
 		o := w.tensor(m.node)
 		o.Facts |= graph.Detached
 		return w.one(o)
+	case model.Packs:
+		w.pack(m)
 	case model.Apply:
 		return w.applyFunction(m)
 	case model.SavesTensors, model.MarksDirty, model.NonDifferentiable:
@@ -203,4 +210,21 @@ func (w autograd) applyFunction(m modelled) values {
 	e := w.link(result[0], ctx, graph.GradFn, "", w.site(m.node))
 	e.Initial, e.Library = true, m.row.Source
 	return result
+}
+
+// pack gives a hook an output that its own graph saves. The graph keeps what the hook returns until a backward pass.
+//
+//	with saved_tensors_hooks(lambda t: t, lambda t: t): y = x.exp()
+func (w autograd) pack(m modelled) {
+	hook, saved := w.library().operand(m, m.row.Params[0]), w.tensor(m.node)
+	saved.Name = "saved output"
+	site := w.site(m.node)
+	site.Value = hook.node
+	for _, function := range hook.values {
+		// One with several results most likely tells the outputs from the rest.
+		if packed := w.callObject(function, w.implicit(m.node, argument{values: w.one(saved)})); len(packed) == 1 {
+			e := w.link(saved, packed[0], graph.Part, "packed value", site)
+			e.Strength, e.Hidden, e.Library = graph.Unknown, true, m.row.Source
+		}
+	}
 }

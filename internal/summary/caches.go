@@ -1,6 +1,7 @@
 package summary
 
 import (
+	"cmp"
 	"slices"
 
 	"unleak/internal/graph"
@@ -25,10 +26,16 @@ func (w library) memoize(m modelled) values {
 				cache.Facts |= graph.Bounded
 			}
 		}
-		if slices.Contains(m.row.Params, keyParam) && w.operand(m, keyParam).node.Present() {
+		if slices.Contains(m.row.Params, keyParam) && !w.keepsArguments(w.operand(m, keyParam)) {
 			cache.Facts |= graph.Empty // what the caller's key function keeps is not known
 		}
-		if len(function.values) == 0 || len(m.row.Params) > 0 && !w.isFunction(function) {
+		if slices.Contains(m.row.Params, tableParam) {
+			w.contain(cache, w.operand(m, tableParam).values, graph.Part, tableParam, m.node)
+		}
+		if w.keysByFirst(m) {
+			cache.Facts |= graph.TakesFirst | graph.Bounded
+		}
+		if len(function.values) == 0 || len(m.row.Params) > 0 && m.row.KeyedBy == nil && !w.isFunction(function) {
 			return m.result
 		}
 		m.receiver = cache
@@ -40,13 +47,40 @@ func (w library) memoize(m modelled) values {
 		return w.callCached(m)
 	}
 	wrapper := w.made(m.receiver.Value, m.node)
-	wrapper.Facts = m.receiver.Facts & (graph.Empty | graph.Bounded)
+	wrapper.Facts = m.receiver.Facts & (graph.Empty | graph.Bounded | graph.TakesFirst)
 	w.contain(wrapper, function.values, graph.Wrapped, "", function.node)
+	if table := sharedTable(m.receiver); table != nil {
+		w.contain(wrapper, w.one(table), graph.Part, tableParam, m.node)
+	}
 	return w.one(wrapper)
 }
 
-// The parameters of a memoize row that bound the cache, and that make its keys.
-const sizeParam, keyParam = "maxsize", "key"
+// The parameters of a memoize row that bound the cache, that make its keys, and that are its table.
+const sizeParam, keyParam, tableParam = "maxsize", "key", "cache"
+
+// keepsArguments reports whether there is no key function, or a library's whose result holds all that it is given.
+func (w library) keepsArguments(key argument) bool {
+	return !key.node.Present() || len(key.values) == 1 && slices.ContainsFunc(rowsOf(key.values[0]), func(row *model.Call) bool {
+		return len(row.Params) == 0 && holds(row) && row.Holds[0].Value == model.Rest
+	})
+}
+
+// keysByFirst reports whether the call lists a function's first argument among its keys, by position or as a receiver's name.
+func (w library) keysByFirst(m modelled) bool {
+	return slices.ContainsFunc(m.row.KeyedBy, func(name string) bool {
+		return w.operand(m, name).node.Contains(func(n ir.Op) bool {
+			return n.Is(ir.Number) && n.Name() == "0" || n.Is(ir.Text) && w.conventions.Receivers.Match(n.Name())
+		})
+	})
+}
+
+// sharedTable returns the module's or class's variable that a cache keeps its entries in, or nil.
+func sharedTable(cache *graph.Object) *graph.Object {
+	if table := cache.Target(graph.Part); table != nil && table.Origin == graph.Root && table.Var != nil {
+		return table
+	}
+	return nil
+}
 
 // isFunction tells `lru_cache(function)` from `lru_cache(size)`.
 func (w library) isFunction(arg argument) bool {
@@ -55,6 +89,13 @@ func (w library) isFunction(arg argument) bool {
 }
 
 func (w library) callCached(m modelled) values {
+	switch {
+	case m.row.KeyedBy == nil:
+	case m.receiver.Has(graph.TakesFirst):
+		m.args = m.args[:min(1, len(m.args))]
+	default:
+		m.args = nil
+	}
 	if !m.receiver.Has(graph.Empty) {
 		for _, arg := range m.args {
 			keys := arg.values
@@ -67,7 +108,7 @@ func (w library) callCached(m modelled) values {
 				site.Op = m.receiver.Site.Op
 			}
 			for _, key := range keys {
-				w.link(m.receiver, key, graph.CacheKey, "", site).Library = m.row.Source
+				w.link(cmp.Or(sharedTable(m.receiver), m.receiver), key, graph.CacheKey, "", site).Library = m.row.Source
 			}
 		}
 	}

@@ -59,6 +59,9 @@ func (w *walker) dispatch(callee *graph.Object, c call) values {
 	if callee.Origin != graph.Fixed && callee.Shape != graph.BoundMethod && len(c.args) == 0 && !callee.Has(graph.Receiver) && w.forEffect(c.node) {
 		w.release(callee, "", graph.Calls)
 	}
+	if result, resumed := w.library().resume(callee, c); resumed {
+		return result
+	}
 	switch {
 	case callee.Shape == graph.BoundMethod && callee.Func != nil:
 		return w.callSource(callee.Func, callee.Target(graph.Wrapped), callee.Target(graph.Self), c)

@@ -168,7 +168,7 @@ func (w *walker) with(n ir.Op) {
 			w.noGrad++
 		case o.Shape == graph.Generator:
 			entered = w.union(entered, w.unknown(manager))
-		case o.Value.Kind != resolve.Instance || o.Value.Class == nil:
+		case o.Value.Kind != resolve.Instance || o.Value.Class == nil && o.Value.Type.Member("__enter__") == nil:
 			entered = w.union(entered, w.one(o))
 		case place.Present():
 			entered = w.union(entered, w.callMethod(o, "__enter__", w.implicit(manager)))
@@ -188,6 +188,8 @@ func (w *walker) with(n ir.Op) {
 			if s := w.callee(key{f: exit.Func}); s != nil {
 				w.replay(s, nil, w.implicit(manager, argument{values: w.one(o)})).onlyReleases()
 			}
+		} else if exit := o.Value.Type.Member("__exit__"); exit != nil {
+			w.library().callRows(exit.Calls, resolve.Anything, o, w.implicit(manager))
 		}
 		if o.Origin == graph.Made {
 			w.release(o, "", graph.Clears)

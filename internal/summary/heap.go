@@ -80,6 +80,8 @@ func (w *heap) static(value *resolve.Value, n ir.Op) values {
 		return nil
 	case value.Var != nil:
 		return w.one(w.root(value.Var, value.Var.Name, value, n))
+	case value.Kind == resolve.Instance && value.Type != nil && value.Type.Instances != nil:
+		return w.one(w.root(nil, value.Type.Names[0], value, n))
 	}
 	o := w.made(value, n)
 	if value.Fixed() {

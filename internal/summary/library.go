@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"unleak/internal/graph"
+	"unleak/internal/ir"
 	"unleak/internal/model"
 	"unleak/internal/resolve"
 )
@@ -46,7 +47,7 @@ func (w library) libraryConstructor(class *resolve.Class) (rows []*model.Call) {
 func (w library) callRows(rows []*model.Call, value *resolve.Value, receiver *graph.Object, c call) values {
 	m := modelled{call: c, receiver: receiver}
 	for _, row := range rows {
-		if row.Returns != "" {
+		if resolve.Returns(row, c.node) {
 			value = w.Named(row.Returns)
 		}
 	}
@@ -77,6 +78,7 @@ func (w library) callRows(rows []*model.Call, value *resolve.Value, receiver *gr
 		for _, hold := range m.row.Holds {
 			w.applyHold(m, hold)
 		}
+		w.postpone(m)
 	}
 	if value.Is(model.Tensor) {
 		w.autograd().noteGradientFlag(m.result, c)
@@ -117,7 +119,11 @@ func (w library) operand(m modelled, name string) argument {
 	case model.Rest:
 		return w.rest(m)
 	}
-	return w.argumentFor(m.call, slices.Index(m.row.Params, name), name)
+	position := slices.Index(m.row.Params, name)
+	if 0 <= position && position < m.row.PositionalOnly {
+		name = ""
+	}
+	return w.argumentFor(m.call, position, name)
 }
 
 // rest returns the arguments that the row does not name.
@@ -127,7 +133,7 @@ func (w library) rest(m modelled) (rest argument) {
 		switch {
 		case arg.star || arg.keywords:
 			vs = w.allItems(vs, m.node)
-		case arg.name == "" && i < len(m.row.Params), slices.Contains(m.row.Params, arg.name):
+		case arg.name == "" && i < len(m.row.Params), slices.Contains(m.row.Params[m.row.PositionalOnly:], arg.name):
 			continue
 		}
 		if len(vs) > 0 && (!rest.node.Present() || vs[0].IsCallback() || vs[0].Has(graph.Receiver)) {
@@ -152,6 +158,9 @@ func (w library) holders(m modelled, name, via string) values {
 }
 
 func (w library) applyRelease(m modelled, release model.Release) {
+	if release.WhenNone != "" && !w.operand(m, release.WhenNone).node.Is(ir.None) {
+		return
+	}
 	for _, holder := range w.holders(m, release.Holder, release.Via) {
 		switch {
 		case holder.Shape == graph.Attributes || holder.Shape == graph.Locals:
@@ -201,7 +210,7 @@ func (w library) applyHold(m modelled, hold model.Hold) {
 				if role == graph.WeakMethod {
 					o.Facts |= graph.Unbound
 				}
-			case hold.Unproven, hold.PerTask && w.Func.Async:
+			case hold.Unproven, hold.PerTask && w.Func.Async, role == graph.Target && w.awaitsStart(holder, o):
 				e.Strength = graph.Unknown
 			}
 			if role == graph.Argument && len(m.args) == 2 && m.args[1].positional() && !m.args[1].star {

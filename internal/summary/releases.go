@@ -60,6 +60,9 @@ func (w *releaser) release(holder *graph.Object, label string, kind graph.Releas
 		w.undo(alias, label, kind)
 	}
 	w.record(holder, label, kind)
+	if kind != graph.Calls {
+		w.releasePlaces(holder, label)
+	}
 }
 
 func (w *releaser) undo(holder *graph.Object, label string, kind graph.ReleaseKind) {
@@ -114,6 +117,19 @@ func (w *releaser) end(e *graph.Edge) {
 		}
 	}
 	e.Dead = e.Dead || undone
+}
+
+// releasePlaces ends what a library keeps in an attribute that is emptied or replaced.
+//
+//	layer._forward_hooks.clear()
+func (w *releaser) releasePlaces(holder *graph.Object, label string) {
+	if (label == "" || label == graph.Items) && holder.Origin == graph.Loaded && !holder.Item {
+		holder, label = holder.Parent, holder.Name
+	}
+	for _, via := range w.Models.Places(label) {
+		w.drop(holder, via)
+		w.record(holder, via, graph.Removes)
+	}
 }
 
 // releaseAlong applies a callee's release. Where its path leaves the graph, there is nothing to undo, and it is only passed on.

@@ -241,6 +241,10 @@ func (w *walker) augment(n ir.Op) {
 			return
 		}
 		if extends || o.Value.Is(model.Container) {
+			if n.Name() == "-" || n.Name() == "&" {
+				w.release(o, graph.Items, graph.Removes)
+				return
+			}
 			w.extend(o, added, site)
 			return
 		}

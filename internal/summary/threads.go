@@ -125,3 +125,9 @@ func endless(loop ir.Op) (flag string, loops bool) {
 	}
 	return test.Key(), true
 }
+
+// awaitsStart reports whether a thread's own constructor makes its method the target, which leaves the start to its maker.
+// One with its own run() may never hand over to the one that drops the target.
+func (w library) awaitsStart(thread, target *graph.Object) bool {
+	return thread.Has(graph.Receiver) && target.Target(graph.Self) == thread && w.ownMethod(thread, "run") == nil
+}

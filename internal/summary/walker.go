@@ -27,6 +27,8 @@ type walker struct {
 	needs []need
 	// entered are the calls of generators that serve as context managers. What they let go of counts again when the block ends.
 	entered []replay
+	// deferred are the calls of libraries that their results complete.
+	deferred []deferred
 	// bare stands for the function inside its decorators.
 	bare *graph.Object
 	// nesting counts the calls that the walker is making on its own account.
