@@ -23,7 +23,10 @@ func init() {
 	})
 }
 
-var fewKeys = retention.Doubt{ID: "few-keys", Sentence: "the key may have few values"}
+var (
+	fewKeys  = retention.Doubt{ID: "few-keys", Sentence: "the key may have few values"}
+	passedOn = retention.Doubt{ID: "passed-on", Sentence: "other code gets it, and may undo that"}
+)
 
 func registersAgain(g *Growth) bool {
 	p := g.Repeat
@@ -41,6 +44,10 @@ func registersAgain(g *Growth) bool {
 		if g.suspect(mayRunOnce); g.Lifetime() != growth.Process || g.IsHandedOut() || g.IsCallback() {
 			return false
 		}
+	}
+	// writer.add_figure("loss", figure) closes it.
+	if g.Undoer() != "" && !g.IsCallback() && g.IsHandedOut() {
+		g.suspect(passedOn)
 	}
 	// Whoever labels a metric by a field of a request mostly knows its values.
 	if g.Table.Key != "" && g.HasVagueKey() {

@@ -171,7 +171,7 @@ func (r *run) setAttribute(o *value, name string, v *value, at store) {
 		}
 	}
 	c := r.attributeCell(o, name, at.place)
-	if c.value.is(isGuess) || c.value == nil && o.class() == nil {
+	if v.contents != nil && (c.value.is(isGuess) || c.value == nil && o.class() == nil) {
 		r.releaseTables(o) // logger.handlers = []
 	}
 	r.write(c, v, at)

@@ -67,7 +67,10 @@ func (c *Chain) isOwnHierarchy() bool {
 	if class.Is(model.Metaclass) {
 		return f.Name == "__call__" && c.Engine.KeepsInstances(class)
 	}
-	isUsedItself := len(c.finder.startUpOf(f.Module()).uses[f.Class.Name]) > 0 && f.Name != "__new__"
+	isDerived := slices.ContainsFunc(f.Module().Classes, func(other *ir.Class) bool {
+		return other.Bases().Any(func(base ir.Op) bool { return base.Name() == f.Class.Name })
+	})
+	isUsedItself := !isDerived && len(c.finder.startUpOf(f.Module()).uses[f.Class.Name]) > 0 && f.Name != "__new__"
 	return c.Engine.Access(f).Kind == resolve.ClassMethod && isUsedItself && !slices.ContainsFunc(class.MRO, func(def *ir.Class) bool {
 		c.Engine.ReadsCode(def.Scope.Module)
 		hasMetaclass := def.Bases().Any(func(n ir.Op) bool { return n.Is(ir.Keyword) && c.Engine.Expr(n.Arg(0)).Kind == resolve.Definition })
