@@ -81,8 +81,6 @@ func (r *run) next(iterator *value, c call) *value {
 	return r.element(iterator, c.op)
 }
 
-const namedTuple = "collections.namedtuple"
-
 // namedTuple calls a class that namedtuple has made.
 func (r *run) namedTuple(class *value, c call) *value {
 	var fields []string

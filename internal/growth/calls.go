@@ -145,7 +145,7 @@ func (r *run) invoke(callee *value, c call) *value {
 		return r.apply(callee, c)
 	case r.method(callee, "__call__") != nil:
 		return r.callMethod(callee, "__call__", c)
-	case callee.path == namedTuple:
+	case callee.path == resolve.NamedTuple:
 		return r.namedTuple(callee, c)
 	case callee.is(isGuess) && callee.owner() != nil && !callee.home.isItem:
 		return r.callLibraryMethod(callee.owner(), callee.home.name, callee, c)

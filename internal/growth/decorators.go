@@ -53,7 +53,7 @@ func (r *run) decorate(function *value, n ir.Op) *value {
 	switch {
 	case static.Names(model.NoGrad), r.conventions.NoGrads.Match(name):
 		wrapper.noGrad = true
-	case static.Kind == resolve.External && len(static.Calls) > 0 && static.Calls[0].Does == model.Memoize:
+	case static.Memoizes():
 		wrapper.cache = r.cache(static.Calls[0], n)
 	case n.Is(ir.Call) && r.Models.MayDecorate(name) && r.frame != nil && r.recalling == 0:
 		r.call(n, argument{name: model.Decorated, value: function, op: n}) // @listens_for(engine, "commit")

@@ -77,7 +77,8 @@ func (r *run) callLibraryMethod(o *value, name string, callee *value, c call) *v
 	if r.conventions.Backwards.Match(name) && len(c.args) > 0 && !o.hasSources() && !o.is(isTensor) && c.args[0].name == "" {
 		return r.callOpaque(name, c)
 	}
-	if rows := r.rowsFor(o, name); rows != nil {
+	// A method of that name on what is not known is as often an autograd function's, or a data frame's.
+	if rows := r.rowsFor(o, name); rows != nil && rows[0].Does != model.Visit {
 		return r.callRows(rows, resolve.Anything, o, c)
 	}
 	r.missed[name] = r.missed[name] || o.static.Kind == resolve.Unknown && o.path == ""

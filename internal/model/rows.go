@@ -193,6 +193,7 @@ const (
 	Start             Action = "start"
 	Defer             Action = "defer"
 	CallsLater        Action = "calls-later"
+	Visit             Action = "visit"
 	Packs             Action = "packs"
 	Derive            Action = "derive"
 	Detach            Action = "detach"
@@ -208,7 +209,7 @@ const (
 var actions = []Action{
 	"", GetAttribute, SetAttribute, DeleteAttribute, Attributes, TypeOf, TestsClass, TestsInstance, MakesClass,
 	Allocate, Super, Bind, Zip, Enumerate, Pairs, SetDefault, Update, Locals, Frame, Stack, Exception, Task, Memoize,
-	Execute, Start, Defer, CallsLater, Packs, Derive, Detach, DetachInPlace, Select, Backward, Apply, SavesTensors, MarksDirty, NonDifferentiable,
+	Execute, Start, Defer, CallsLater, Visit, Packs, Derive, Detach, DetachInPlace, Select, Backward, Apply, SavesTensors, MarksDirty, NonDifferentiable,
 }
 
 // Trait is a set of properties of a type. Subclasses inherit them.
@@ -247,6 +248,7 @@ const (
 	Finalized
 	Stateless
 	Bounded
+	Counts
 )
 
 var traitNames = map[string]Trait{
@@ -258,7 +260,7 @@ var traitNames = map[string]Trait{
 	"class-method": ClassMethod, "tensor": Tensor, "graph-node": GraphNode,
 	"differentiable": Differentiable, "trainable": Trainable, "autograd-function": AutogradFunction,
 	"autograd-context": AutogradContext, "no-grad": NoGrad, "union": Optional, "class-variable": ClassVariable,
-	"finalized": Finalized, "stateless": Stateless, "bounded": Bounded,
+	"finalized": Finalized, "stateless": Stateless, "bounded": Bounded, "counts": Counts,
 }
 
 // Container is any of the traits that make a type hold items.

@@ -144,6 +144,9 @@ func qualifier(v *ir.Var) string {
 	return head.ImportedName()
 }
 
+// NamedTuple makes a class whose instances hold what it is called with.
+const NamedTuple = "collections.namedtuple"
+
 // BulkData is the cost of a value that the source spells out to be large.
 const BulkData = "a large value"
 

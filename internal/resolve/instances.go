@@ -33,6 +33,23 @@ func (r *Resolver) Singleton(c *Class) bool {
 	})
 }
 
+// GivesOne reports whether the source shows that each call of c gives the one instance, which its metaclass keeps.
+func (r *Resolver) GivesOne(c *Class) bool {
+	return !c.Def.Local() && slices.ContainsFunc(c.MRO, func(def *ir.Class) bool {
+		return def.Bases().Any(func(base ir.Op) bool {
+			if !base.Is(ir.Keyword) || base.Name() != "metaclass" {
+				return false
+			}
+			meta := r.Expr(base.Arg(0))
+			return meta.Kind == Definition && r.KeepsInstances(meta.Class) && !r.keepsWeakly(meta.Class)
+		})
+	})
+}
+
+func (r *Resolver) keepsWeakly(meta *Class) bool {
+	return slices.ContainsFunc(meta.Def.Scope.Vars, func(v *ir.Var) bool { return r.Var(v).Is(weak) })
+}
+
 // KeepsInstances reports whether a metaclass stores the first instance of each class, to give that again.
 //
 //	def __call__(cls): ...; cls.made[cls] = super().__call__()
@@ -43,11 +60,9 @@ func (r *Resolver) KeepsInstances(meta *Class) bool {
 	}
 	r.ReadsBody(call)
 	return call.Code().Contains(func(n ir.Op) bool {
-		if !n.Is(ir.Assign) || n.Last().Callee().Name() != "__call__" {
-			return false
-		}
-		place := n.Arg(0)
-		return place.Is(ir.Item) && place.Arg(1).Var() == call.First() || place.Is(ir.Attr) && place.Arg(0).Var() == call.First()
+		return (n.Is(ir.Assign) || n.Is(ir.Declare)) && n.Last().Source().Callee().Name() == "__call__" && n.Any(func(place ir.Op) bool {
+			return place.Is(ir.Item) && place.Arg(1).Var() == call.First() || place.Is(ir.Attr) && place.Arg(0).Var() == call.First()
+		})
 	})
 }
 
@@ -111,8 +126,7 @@ func (r *Resolver) keepsOneInstance(def *ir.Class) bool {
 			}
 			r.ReadsVar(def.Field(returned.Name()))
 			for _, b := range def.Field(returned.Name()).Bindings {
-				if b.Scope.Func == method && b.Value().Is(ir.Call) &&
-					(b.Value().Arg(0).Name() == "__new__" || b.Value().Arg(0).Name() == method.First().Name) {
+				if made := b.Value().Source(); b.Scope.Func == method && made.Is(ir.Call) && (made.Arg(0).Name() == "__new__" || made.Arg(0).Name() == method.First().Name) {
 					return true
 				}
 			}

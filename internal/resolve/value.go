@@ -104,6 +104,11 @@ func (v *Value) Is(traits model.Trait) bool {
 // Names reports whether v is a library class or decorator with any of the traits.
 func (v *Value) Names(traits model.Trait) bool { return v.Kind == External && v.Type.Is(traits) }
 
+// Memoizes reports whether v is a library's caching decorator.
+func (v *Value) Memoizes() bool {
+	return v.Kind == External && len(v.Calls) > 0 && v.Calls[0].Does == model.Memoize
+}
+
 // Fixed reports whether v is a module, function or class that is made once.
 func (v *Value) Fixed() bool {
 	switch v.Kind {
@@ -154,6 +159,8 @@ func join(values []*Value) *Value {
 			return v
 		case known == nil, known.Kind == External && v.Kind == External && known.Calls == nil && known.Type == nil:
 			known = v
+		case known.Memoizes() && v.Kind == Instance && v.Class == nil && v.Type.Member("__call__") != nil:
+			// if new: cache = functools.cache; else: cache = functools.lru_cache(None)
 		case known.Kind == Instance || v.Kind == Instance:
 			conflict = conflict || known.Kind != v.Kind || known.Type != v.Type || !known.Class.Same(v.Class)
 			shared = shared || known.Var != v.Var

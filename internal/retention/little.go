@@ -165,9 +165,9 @@ func (s *scalars) binding(v *ir.Var, b ir.Binding) bool {
 		return s.value(b.Value())
 	case ir.Parameter:
 		return b.Value().IsConstant() && !b.Value().Is(ir.None)
-	case ir.Opaque:
+	case ir.Opaque, ir.Augmented:
 		// count += 1
-		return len(v.Bindings) > 1 && v.Bindings[0].Kind != ir.Opaque
+		return len(v.Bindings) > 1 && v.Bindings[0].Kind != ir.Opaque && v.Bindings[0].Kind != ir.Augmented
 	}
 	return true
 }
@@ -235,7 +235,7 @@ func (s *scalars) onlyGainsScalars(v *ir.Var) bool {
 				n = n.Arg(0)
 			}
 		}
-		return n.Var() == v
+		return n.Var() == v || n.Is(ir.Load) && len(v.Bindings) == 1 && n.Source() == v.Bindings[0].Value().Source()
 	}
 	return !v.Scope.Func.Code().Contains(func(n ir.Op) bool {
 		switch n.Code() {
@@ -243,11 +243,13 @@ func (s *scalars) onlyGainsScalars(v *ir.Var) bool {
 			place := n.Arg(0)
 			return isPart(place) && (n.Is(ir.Augment) || place.Is(ir.Item)) && (!s.value(n.Last()) || place.Is(ir.Item) && !s.value(place.Arg(1)))
 		case ir.Call:
-			if callee := n.Arg(0); callee.Is(ir.Attr) && isPart(callee.Arg(0)) {
-				return n.Any(func(arg ir.Op) bool { return arg != callee && !s.value(arg) })
+			if callee := n.Arg(0).Source(); callee.Is(ir.Attr) && isPart(callee.Arg(0)) {
+				return n.Any(func(arg ir.Op) bool { return arg != n.Arg(0) && !s.value(arg) })
 			}
 			// A function of the project may fill it.
-			return s.Expr(n).Kind != resolve.Plain && s.Expr(n.Arg(0)).Kind == resolve.Function && s.Var(v).Is(model.Container) && n.Any(func(arg ir.Op) bool { return arg.Var() == v })
+			return s.Expr(n).Kind != resolve.Plain && s.Expr(n.Arg(0)).Kind == resolve.Function && s.Var(v).Is(model.Container) && n.Any(func(arg ir.Op) bool {
+				return arg.Var() == v || arg.Is(ir.Keyword) && arg.Arg(0).Var() == v
+			})
 		}
 		return false
 	})

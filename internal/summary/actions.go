@@ -73,6 +73,10 @@ func (w library) act(m modelled) values {
 		w.start(m.receiver, m.node)
 	case model.Defer:
 		w.run(at(len(args.args)-len(m.args)).values, m.node)
+	case model.Visit:
+		for _, function := range at(1).values {
+			w.callObject(function, w.implicit(m.node, at(0)))
+		}
 	case model.CallsLater:
 		w.undoLater(m)
 	default:
@@ -133,8 +137,10 @@ func (w library) listedNames(v *ir.Var) (names []string) {
 // computedAttribute does getattr with a name that is not constant. For
 // f"visit_{kind}" that is a method if the class has one whose name starts so.
 func (w library) computedAttribute(holders values, name, n ir.Op) values {
-	if name.Is(ir.Operate) {
+	if name = name.Source(); name.Is(ir.Operate) {
 		name = name.Arg(0)
+	} else if name.Is(ir.Call) && name.Arg(0).Is(ir.Attr) && name.Arg(0).Name() == "format" {
+		name = name.Arg(0).Arg(0)
 	}
 	if len(holders) != 1 || holders[0].Rooted() || holders[0].Has(graph.IsClass) {
 		return w.unknown(n)

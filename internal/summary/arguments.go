@@ -24,6 +24,8 @@ type call struct {
 	args []argument
 	// awaited runs a coroutine to its end, and entered the generator of a context manager.
 	awaited, entered bool
+	// iterated is set when a loop goes over the result.
+	iterated bool
 }
 
 // implicit returns a call that the code at n makes without spelling it out.
@@ -141,6 +143,17 @@ func (w *contents) packPositional(c call, skip int) argument {
 		}
 	}
 	return packed
+}
+
+// packAll makes the tuple of all the arguments. One that has a keyword is at a position that is not known.
+func (w *contents) packAll(c call) values {
+	tuple := w.packPositional(c, 0).values
+	for _, arg := range c.args {
+		if arg.name != "" {
+			w.contain(tuple[0], arg.values, graph.Item, "", arg.node)
+		}
+	}
+	return tuple
 }
 
 // packKeywords makes the dict of the keyword arguments that params do not name.

@@ -209,8 +209,9 @@ func (w *walker) loadItem(o *graph.Object, keys values, n ir.Op) values {
 	if fallback := w.ownMethod(o, "__missing__"); fallback != nil && len(keys) > 0 {
 		w.callSource(fallback.Func, nil, o, w.implicit(n, argument{values: keys, node: n.Arg(1)}))
 	}
-	// Reading a defaultdict stores the key.
-	if o.Value.Is(model.Mapping) && o.Value.Type.Member("__missing__") != nil {
+	// Reading a defaultdict stores the key, and so does counting it in a Counter.
+	counted := o.Value.Is(model.Counts) && w.statement.Is(ir.Augment) && w.statement.Arg(0) == n
+	if counted || o.Value.Is(model.Mapping) && o.Value.Type.Member("__missing__") != nil {
 		site := w.site(n)
 		site.Value = n.Arg(1)
 		for _, key := range keys {

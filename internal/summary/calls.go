@@ -14,10 +14,10 @@ import (
 // wrapper's call of what it wraps.
 const maxNesting = 6
 
-// call makes a call whose result an Await or a With takes, or else something of the code Absent.
+// call makes a call whose result an Await, a With or a For takes, or else something of the code Absent.
 func (w *walker) call(n ir.Op, taker ir.Code) values {
 	callees := w.eval(n.Arg(0))
-	c := call{node: n, args: w.argSlab.Take(n.Len() - 1), awaited: taker == ir.Await, entered: taker == ir.With}
+	c := call{node: n, args: w.argSlab.Take(n.Len() - 1), awaited: taker == ir.Await, entered: taker == ir.With, iterated: taker == ir.For}
 	for i, kid := range n.Args(1) {
 		arg := argument{node: kid, star: kid.Is(ir.Star), keywords: kid.Is(ir.Stars)}
 		if kid.Is(ir.Keyword) {
@@ -90,6 +90,9 @@ func (w *walker) dispatch(callee *graph.Object, c call) values {
 	if receivers, method := w.boundAtImport(callee, c.node); receivers != nil {
 		return w.callMethod(receivers[0], method, c)
 	}
+	if w.isNamedTuple(callee) {
+		return w.packAll(c)
+	}
 	callee.Facts |= graph.Callable
 	if passesInput(c) {
 		w.specialiser().require(callee, need{})
@@ -119,6 +122,15 @@ func (w *walker) boundAtImport(callee *graph.Object, n ir.Op) (receivers values,
 	return nil, ""
 }
 
+// isNamedTuple reports whether the callee is a module's variable such as `Entry = namedtuple("Entry", "rank slot")`.
+func (w *walker) isNamedTuple(callee *graph.Object) bool {
+	v := callee.Var
+	if callee.Origin != graph.Root || v == nil || len(v.Bindings) != 1 || !v.Bindings[0].Value().Is(ir.Call) {
+		return false
+	}
+	return w.Expr(v.Bindings[0].Value().Callee()).Name == resolve.NamedTuple
+}
+
 // forEffect reports whether nothing is computed from the result of the call, as with `self.undo()` but not `x.size()[0]`.
 func (w *walker) forEffect(call ir.Op) bool {
 	statement := w.statement
@@ -138,8 +150,11 @@ func (w *walker) callPartial(partial, function *graph.Object, c call) values {
 
 // construct calls a class that has source, or one that is known only at run time.
 func (w *walker) construct(class *graph.Object, c call) values {
-	o := w.allocate(class, c.node)
 	def := class.Value.Class
+	if class.Origin == graph.Fixed && def != nil && len(c.args) == 0 && w.GivesOne(def) {
+		return w.one(w.root(nil, def.Def.Name+"()", def.Instance, c.node))
+	}
+	o := w.allocate(class, c.node)
 	if def == nil || o.Has(graph.IsClass) {
 		return w.one(o)
 	}
@@ -192,6 +207,9 @@ func (w *walker) fillRecord(o *graph.Object, class *resolve.Class, c call) {
 func (w *walker) callSource(f *ir.Func, closure, receiver *graph.Object, c call) values {
 	if receiver != nil {
 		c = w.prepend(c, argument{values: w.one(receiver)})
+	}
+	if f.Generator && c.iterated && !f.Async && w.nesting <= maxNesting {
+		return w.yielded(f, closure, c)
 	}
 	if f.Generator && !c.entered || f.Async && !c.awaited && !f.Generator {
 		return w.suspend(f, closure, c)

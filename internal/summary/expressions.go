@@ -55,7 +55,7 @@ func (w *walker) eval(n ir.Op) values {
 			w.eval(operand)
 		}
 	case ir.Yield:
-		mark(w.eval(n.Arg(0)), graph.Escaped)
+		w.yield(n)
 		w.interrupt()
 		return w.unknown(n)
 	case ir.Unknown:
@@ -215,7 +215,7 @@ func (w *walker) addElement(o *graph.Object, element ir.Op, label string) {
 }
 
 func (w *walker) comprehension(n ir.Op) values {
-	w.clauses(n, w.eval(n.Arg(1).Arg(1)))
+	w.clauses(n, w.iterable(n.Arg(1).Arg(1)))
 	container := n.Arg(0)
 	o := w.made(w.Literal(container.Code()), n)
 	w.addElement(o, container.Arg(0), "")

@@ -82,7 +82,7 @@ func (w *contents) pick(o *graph.Object, label string, n ir.Op) values {
 		if e.Role != graph.Item && (e.Role != graph.Key || !o.Value.Is(model.Unordered)) || e.Loaded || e.To.Shape == graph.Variables || !w.visible(e) {
 			continue
 		}
-		listed := e.Initial && (e.Label != "" || e.To.Shape != graph.Other && attributeName(label) == "")
+		listed := e.Initial && (e.Label != "" || (e.To.Shape != graph.Other || e.To.Origin == graph.Loaded && e.To.Item && o.Value.Is(model.Sequence)) && attributeName(label) == "")
 		if e.Label == label || listed && (!constant(e.Label) || !constant(label)) {
 			picked = w.union(picked, w.one(e.To))
 		} else if item == nil && !constant(e.Label) && e.To.Value.Kind == resolve.Instance {

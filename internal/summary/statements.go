@@ -59,7 +59,7 @@ func (w *walker) execute(n ir.Op) {
 	case ir.If:
 		w.conditional(n)
 	case ir.For:
-		place, iterable := n.Arg(0), w.eval(n.Arg(1))
+		place, iterable := n.Arg(0), w.iterable(n.Arg(1))
 		w.loop(func() { w.assign(place, w.iterate(iterable, place), ir.Op{}) }, n.Arg(2), n.Arg(3))
 	case ir.While:
 		w.while(n)
@@ -115,10 +115,7 @@ func (w *walker) handOutHandles(container *graph.Object) {
 //	@cache
 //	def get_bus(): return Bus()
 func (w *walker) isMemoizedGetter() bool {
-	return len(w.Func.Params) == 0 && w.Func.Outer() == nil && slices.ContainsFunc(w.Func.Layers(), func(layer ir.Op) bool {
-		decorator := w.Expr(layer.Callee())
-		return decorator.Kind == resolve.External && len(decorator.Calls) > 0 && decorator.Calls[0].Does == model.Memoize
-	})
+	return len(w.Func.Params) == 0 && w.Func.Outer() == nil && slices.ContainsFunc(w.Func.Layers(), func(layer ir.Op) bool { return w.Expr(layer.Callee()).Memoizes() })
 }
 
 func (w *walker) importNames(n ir.Op) {
@@ -179,6 +176,14 @@ func (w *walker) assign(place ir.Op, vs values, value ir.Op) {
 		}
 	case ir.Attr:
 		holders := w.eval(place.Arg(0))
+		// self.slots = self.slots + [slot] adds to what lasts, if self does.
+		if old := value.Source().Extended(); old.Is(ir.Attr) && len(holders) == 1 && holders[0].Origin != graph.Made && old.String() == place.String() {
+			for _, container := range w.attribute(holders[0], place.Key(), old) {
+				if container.Origin == graph.Loaded && container.Value.Is(model.Container) {
+					w.extend(container, vs, site)
+				}
+			}
+		}
 		firstEdge := len(w.Edges)
 		w.storeInEach(holders, func(o *graph.Object) { w.storeAttribute(o, place.Key(), vs, site) })
 		// One condition may have chosen both, so that not every holder meets every value.
