@@ -36,6 +36,13 @@ type use struct {
 	outcome    specimen.Outcome
 }
 
+// scenario returns the definition that makes a specimen of the use.
+func (u use) scenario() string {
+	last := len(u.statements) - 1
+	body := slices.Concat(u.statements[:last], []string{"return __import__('weakref').ref(" + u.statements[last] + ")"})
+	return "def scenario(): " + strings.Join(body, "; ") + "\n"
+}
+
 var (
 	useLine  = regexp.MustCompile(`^(.+)  # (freed|until-gc|forever)\n$`)
 	fileLine = regexp.MustCompile(`(?m)^# file: (.+)\n`)
@@ -126,9 +133,7 @@ func (c shortCase) expectLabels(t *testing.T) []finding.Finding {
 // saveUse writes the case with one of its uses as the scenario.
 func (c shortCase) saveUse(t *testing.T, u use) specimen.Specimen {
 	t.Helper()
-	last := len(u.statements) - 1
-	body := slices.Concat(u.statements[:last], []string{"return __import__('weakref').ref(" + u.statements[last] + ")"})
-	s := c.save(t, t.TempDir(), "def scenario(): "+strings.Join(body, "; ")+"\n")
+	s := c.save(t, t.TempDir(), u.scenario())
 	s.Outcome = u.outcome
 	return s
 }
