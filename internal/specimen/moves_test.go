@@ -149,7 +149,8 @@ func moveMembers(d *draft, n *node, moves func(*node) bool) {
 	for _, member := range n.Kids[3].Kids {
 		// A statement in the body may name the members above it.
 		if !member.Is(parser.FunctionDef) && slices.ContainsFunc(below(member), func(use *node) bool {
-			return d.variable(use) != nil && d.definition(use) != nil && d.around(d.definition(use)) == n
+			v := d.variable(use)
+			return v != nil && v.Scope.Kind == ir.ClassScope && v.Bindings[0].Kind == ir.Defined
 		}) {
 			return
 		}
