@@ -34,13 +34,13 @@ func TestHeapCases(t *testing.T) {
 		findings int
 		check    func(*testing.T, heapReport)
 	}{
-		{"still_used", 5, func(t *testing.T, r heapReport) {
+		{"still_used", 6, func(t *testing.T, r heapReport) {
 			nothing(t, r)
 			if len(r.Growth) != 1 || r.Growth[0].Type != "Engine" || r.Growth[0].Count != rounds {
 				t.Errorf("growth: %+v", r.Growth)
 			}
 		}},
-		{"still_used_tensors", 3, nothing},
+		{"still_used_tensors", 2, nothing},
 		{"other_chain", 3, func(t *testing.T, r heapReport) {
 			nothing(t, r)
 			if u := r.Unexplained; len(u) != 1 || u[0].Type != "Node" || u[0].Objects != rounds || !slices.Equal(u[0].Chain, []string{"peers", "[...]", "__self__"}) {

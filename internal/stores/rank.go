@@ -228,7 +228,7 @@ func (s *search) weighCall(store store, offer func(place, int)) {
 				onPath(p, f, rest, below)
 			}
 			// heappush(queue, job), but not len(queue)
-			if store.kind == handover && i == 0 && below == 0 && len(store.values) > 1 && len(s.rows(store.op)) == 0 && rest[0].Type.Sort == "container" {
+			if store.kind == handover && i == 0 && below == 0 && len(store.values) > 1 && s.mayFillFirst(store.op) && rest[0].Type.Sort == "container" {
 				reaches(p, fitWorth*int(f)+onOwner)
 			}
 		})

@@ -55,6 +55,14 @@ func (x *Index) rows(call ir.Op) []*model.Call {
 	return nil
 }
 
+// mayFillFirst reports whether no row describes a call, or one says that its first argument gains something.
+func (x *Index) mayFillFirst(call ir.Op) bool {
+	rows := x.rows(call)
+	return len(rows) == 0 || slices.ContainsFunc(rows, func(row *model.Call) bool {
+		return len(row.Params) > 0 && slices.ContainsFunc(row.Holds, func(hold model.Hold) bool { return hold.Holder == row.Params[0] })
+	})
+}
+
 // iterates reports whether the result of a call gives the items of its first argument.
 func (x *Index) iterates(call ir.Op) bool {
 	return slices.ContainsFunc(x.rows(call), func(row *model.Call) bool { return row.Does == model.Enumerate || row.Does == model.Zip })

@@ -20,8 +20,8 @@ def watch(x):
 
 
 WEIGHT, BATCH = torch.ones(2, requires_grad=True), torch.ones(2)
-KEPT = {}
 
 
 def scenario():
-    KEPT[len(KEPT)] = Scale.apply(WEIGHT, BATCH), watch(WEIGHT)
+    # A table would be a finding of its own, which the graphs would confirm.
+    globals()[f"kept_{len(globals())}"] = Scale.apply(WEIGHT, BATCH), watch(WEIGHT)
