@@ -19,7 +19,8 @@ func (s *Search) Cycles() []*Chain { return s.cycles.get(s, (*Search).findCycles
 
 func (s *Search) findCycles() []*Chain {
 	component := s.Components(func(n int) []int32 {
-		s.scratch = append(s.scratch[:0], make([]int32, n)...)
+		s.scratch = slices.Grow(s.scratch[:0], n)[:n]
+		clear(s.scratch)
 		return s.scratch
 	})
 	var closing []*graph.Edge
