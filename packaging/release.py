@@ -5,6 +5,8 @@ import argparse
 import hashlib
 import json
 import os
+import shutil
+import zipfile
 from pathlib import Path
 
 import unleak_build
@@ -47,22 +49,36 @@ def hook(wheels: dict[str, Path], url: str) -> str:
     return text
 
 
+def extension_version(vsix: Path) -> str:
+    with zipfile.ZipFile(vsix) as archive:
+        return str(json.loads(archive.read("extension/package.json"))["version"])
+
+
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--output", type=Path, default=Path("dist"), metavar="DIR", help="default: dist")
     parser.add_argument("--url", help="where the files will be, for the pre-commit set-up; default: in DIR")
     parser.add_argument("--tag", help="stop unless this is the version with a v before it")
     parser.add_argument("--platform", action="append", choices=PLATFORMS, help="default: all; can be repeated")
+    parser.add_argument("--extension", type=Path, metavar="VSIX", help="add the VS Code extension that npm has built")
     args = parser.parse_args()
-    folder = args.output.resolve()
+    folder, extension = args.output.resolve(), args.extension and args.extension.resolve()
     os.chdir(Path(__file__).resolve().parent.parent)
-    if args.tag not in (None, f"v{unleak_build.version()}"):
-        parser.error(f"the tag is {args.tag}, but cmd/unleak/main.go has the version {unleak_build.version()}")
+    version = unleak_build.version()
+    if args.tag not in (None, f"v{version}"):
+        parser.error(f"the tag is {args.tag}, but cmd/unleak/main.go has the version {version}")
+    try:
+        if extension and (its := extension_version(extension)) != version:
+            parser.error(f"the extension has the version {its}, but cmd/unleak/main.go has {version}")
+    except (OSError, zipfile.BadZipFile, KeyError, ValueError) as error:
+        parser.error(f"{extension} is no VS Code extension: {error}")
     # All that is in the folder gets published, so nothing of an earlier build may be.
     if folder.exists() and (not folder.is_dir() or any(folder.iterdir())):
         parser.error(f"{folder} is not an empty folder")
 
     unleak_build.build_sdist(str(folder))
+    if extension:
+        shutil.copyfile(extension, folder / f"unleak-{version}.vsix")
     wheels = {}
     for name in args.platform or PLATFORMS:
         wheels[name] = unleak_build.write_wheel(folder, unleak_build.Target(*name.split("-")))

@@ -5,7 +5,27 @@ on:
 permissions:
   contents: read
 jobs:
+  # A job of its own, so that no npm package runs where the wheels are built.
+  extension:
+    runs-on: ubuntu-latest
+    defaults:
+      run:
+        working-directory: editors/vscode
+    steps:
+      - uses: actions/checkout@v5
+      - uses: actions/setup-node@v5
+        with:
+          node-version: "22"
+      - run: npm ci --ignore-scripts
+      - run: npm run package
+      - uses: actions/upload-artifact@v4
+        with:
+          name: extension
+          path: editors/vscode/unleak.vsix
+          if-no-files-found: error
+
   build:
+    needs: extension
     runs-on: ubuntu-latest
     steps:
       - uses: actions/checkout@v5
@@ -13,8 +33,12 @@ jobs:
         with:
           go-version: "1.26"
           cache: false
+      - uses: actions/download-artifact@v5
+        with:
+          name: extension
+          path: editors/vscode
       - run: |
-          python3 packaging/release.py --tag "$GITHUB_REF_NAME" \
+          python3 packaging/release.py --tag "$GITHUB_REF_NAME" --extension editors/vscode/unleak.vsix \
             --url "$GITHUB_SERVER_URL/$GITHUB_REPOSITORY/releases/download/$GITHUB_REF_NAME"
       - uses: actions/upload-artifact@v4
         with:

@@ -15,6 +15,7 @@ import (
 	"slices"
 	"strings"
 	"testing"
+	"testing/fstest"
 )
 
 func TestRelease(t *testing.T) {
@@ -25,12 +26,19 @@ func TestRelease(t *testing.T) {
 	pip := environment(s)
 	script := filepath.Join(checkout(t), "packaging/release.py")
 	contains(t, s.run(2, script, "--tag", "v0"), "the tag is v0, but")
-	s.run(0, script, "--platform", "linux-amd64", "--platform", "darwin-arm64", "--platform", "windows-amd64")
+	s.write("old.vsix", extension(t, `{"version": "0.0.1"}`))
+	contains(t, s.run(2, script, "--extension", "old.vsix"), "the extension has the version 0.0.1, but")
+	contains(t, s.run(2, script, "--extension", script), "is no VS Code extension")
+	s.write("unleak.vsix", extension(t, read(t, filepath.Join(checkout(t), "editors/vscode/package.json"))))
+	s.run(0, script, "--extension", "unleak.vsix", "--platform", "linux-amd64", "--platform", "darwin-arm64", "--platform", "windows-amd64")
 	contains(t, s.run(2, script), "is not an empty folder")
 	dist := s
 	dist.dir = s.path("dist")
-	if checked := dist.run(0, "sha256sum", "--check", "SHA256SUMS"); strings.Count(checked, ": OK") != 5 {
-		t.Errorf("want the sums of three wheels, the source and the hook:\n%s", checked)
+	if checked := dist.run(0, "sha256sum", "--check", "SHA256SUMS"); strings.Count(checked, ": OK") != 6 {
+		t.Errorf("want the sums of three wheels, the source, the extension and the hook:\n%s", checked)
+	}
+	if read(t, dist.only("unleak-*.vsix")) != read(t, s.path("unleak.vsix")) {
+		t.Error("the release has another extension")
 	}
 	linux := dist.only("unleak-*-py3-none-manylinux_2_17_x86_64.musllinux_1_1_x86_64.whl")
 
@@ -72,6 +80,16 @@ func TestRelease(t *testing.T) {
 		user.run(0, "git", "add", ".")
 		contains(t, user.run(1, preCommit, "run"), "ULK001")
 	})
+}
+
+// extension returns a .vsix that has only a manifest.
+func extension(t *testing.T, manifest string) string {
+	t.Helper()
+	var packed strings.Builder
+	archive := zip.NewWriter(&packed)
+	must(t, archive.AddFS(fstest.MapFS{"extension/package.json": {Data: []byte(manifest)}}))
+	must(t, archive.Close())
+	return packed.String()
 }
 
 // programIn returns a wheel's program. It checks the wheel's hashes, which pip does not, and its licences.
