@@ -111,7 +111,7 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("unleak", type=Path, help="the built command")
     parser.add_argument("python", type=Path, help="the path of a Python that has torch")
-    parser.add_argument("--pairs", type=int, default=5)
+    parser.add_argument("--pairs", type=int, default=11)
     options = parser.parse_args()
     if options.pairs < 1:
         parser.error("--pairs must be at least 1")

@@ -3,6 +3,7 @@ package confirm
 import (
 	"crypto/rand"
 	"net"
+	"time"
 
 	"golang.org/x/sys/unix"
 )
@@ -33,17 +34,23 @@ func listenForBells(rung chan<- bell) (addresses map[int]string, stop func()) {
 
 func hear(socket *net.UnixConn, signal int, rung chan<- bell) {
 	text, control := make([]byte, 1), make([]byte, unix.CmsgSpace(unix.SizeofUcred))
+	// One signal rings many times, and the rings of several processes mix.
+	heard, since := map[int32]bool{}, time.Now()
 	for {
 		_, length, _, _, err := socket.ReadMsgUnix(text, control)
 		if err != nil {
 			return
 		}
+		if time.Since(since) > nudgeAfter {
+			heard, since = map[int32]bool{}, time.Now()
+		}
 		messages, _ := unix.ParseSocketControlMessage(control[:length])
 		for _, message := range messages {
-			if sender, err := unix.ParseUnixCredentials(&message); err == nil {
+			if sender, err := unix.ParseUnixCredentials(&message); err == nil && !heard[sender.Pid] {
+				heard[sender.Pid] = true
 				select {
 				case rung <- bell{int(sender.Pid), signal}:
-				default: // One signal rings many times.
+				default: // The session has ended.
 				}
 			}
 		}

@@ -67,7 +67,7 @@ func linesOf(h report.Holder) (lines []line) {
 
 // Each program has exactly the holders that it marks, and the marked line is the first of each.
 func TestHolders(t *testing.T) {
-	for _, files := range [][]string{{"containers.py", "shelf.py"}, {"indirect.py"}, {"registrations.py"}, {"unfinished.py"}, {"tensors.py"}} {
+	for _, files := range [][]string{{"containers.py", "shelf.py"}, {"indirect.py"}, {"registrations.py"}, {"unfinished.py"}, {"threads.py"}, {"tensors.py"}} {
 		t.Run(files[0], func(t *testing.T) {
 			t.Parallel()
 			if files[0] == "tensors.py" && exec.Command(python, "-c", "import numpy, torch").Run() != nil && os.Getenv("CI") != "true" {
@@ -77,7 +77,7 @@ func TestHolders(t *testing.T) {
 			outcome := run(t, "holders/"+files[0])
 			for _, h := range outcome.Holders {
 				// Before Python 3.11 a function does not know its class.
-				name := strings.Replace(h.Name(), ":flush", ":Report.flush", 1)
+				name := strings.TrimPrefix(strings.Replace(h.Name(), ":flush", ":Report.flush", 1), "Watch.")
 				if mark, wanted := want[name]; !wanted {
 					t.Errorf("%s %s", name, h.Growth())
 				} else if h.GrowthBytes < 3<<20 || h.GrowthBytes > 10<<20 {

@@ -22,6 +22,8 @@ type plan struct {
 		PID       int            `json:"pid"`
 		Namespace string         `json:"namespace"`
 		Bells     map[int]string `json:"bells"`
+		// Rise is the least growth after a first snapshot that is worth one at exit.
+		Rise int64 `json:"rise"`
 	} `json:"supervisor"`
 }
 

@@ -18,6 +18,8 @@ const (
 	cudaPause, idleCUDAPause = 100 * time.Millisecond, 500 * time.Millisecond
 	// A process that has grown by torchBytes may have loaded torch.
 	torchBytes = 100 << 20
+	// Imports seldom add as much as a leap between two polls.
+	leap = 4 << 20
 	// A process that got a fatal signal and has not begun to end is in a call into C. After
 	// nudgeAfter the probe's thread ends it. After killAfter that call has the GIL.
 	nudgeAfter, killAfter = 100 * time.Millisecond, time.Second
@@ -40,7 +42,9 @@ type process struct {
 	copies bool
 	// ending is set once it has begun its report.
 	ending, ended bool
-	started       time.Duration
+	// importing is set from growth that came of imports until a snapshot, and leapt if the last poll found a leap.
+	importing, leapt bool
+	started          time.Duration
 	// cpu is what it had used at its first snapshot.
 	cpu time.Duration
 
@@ -95,7 +99,7 @@ func (p *process) poll(folder string, now time.Duration) (changed bool) {
 		if p.ended = !known; p.ended {
 			return false
 		}
-		changed, p.shared = own+shared > p.host.now, shared
+		changed, p.leapt, p.shared = own+shared > p.host.now, own+shared >= p.host.now+leap, shared
 		p.host.read(own + shared)
 		p.chart(now)
 	} else if p.ended = !alive(p.pid); p.ended {
@@ -105,6 +109,7 @@ func (p *process) poll(folder string, now time.Duration) (changed bool) {
 	if p.cuda.now > 0 {
 		pause = cudaPause
 	}
+	p.settle(now)
 	switch due := p.due(now); {
 	case p.fatal != 0:
 		p.hasten(folder, now)
@@ -112,7 +117,7 @@ func (p *process) poll(folder string, now time.Duration) (changed bool) {
 	case len(p.wishes) > 0:
 		p.ask(folder, onRequest, now)
 	case !p.copies:
-	case due != "" && available() < leastAvailable+p.host.now/4:
+	case due != "" && !p.fits(available()):
 		p.took(now)
 		p.skipped(now, shortOfRoom)
 	case due != "":
@@ -121,6 +126,14 @@ func (p *process) poll(folder string, now time.Duration) (changed bool) {
 		p.ask(folder, "gauge", now)
 	}
 	return changed || p.asked != "" && now-p.askedAt < time.Second
+}
+
+// fits reports whether so much free memory leaves room for a copy of the process.
+func (p *process) fits(room int64) bool { return room >= leastAvailable+p.host.now/4 }
+
+// pressing reports whether the process is doing anything but import or end.
+func (p *process) pressing() bool {
+	return !p.ending && (!p.importing || p.leapt || p.fatal != 0 || len(p.wishes) > 0)
 }
 
 // hasten ends a process that would be dead by now without the probe.

@@ -62,6 +62,9 @@ func Run(command []string, options Options) (Outcome, error) {
 	defer stop()
 	plan := newPlan(options.Root, options.Findings)
 	plan.Supervisor.PID, plan.Supervisor.Namespace, plan.Supervisor.Bells = os.Getpid(), pidNamespace(), addresses
+	if options.MaxGrowth == 0 {
+		plan.Supervisor.Rise = leastRise
+	}
 	if err := install(folder, plan); err != nil {
 		return Outcome{}, fmt.Errorf("cannot write the probe: %w", err)
 	}

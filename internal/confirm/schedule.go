@@ -44,6 +44,9 @@ type schedule struct {
 	// taken counts the snapshots, of which the last was at last.
 	taken int
 	last  time.Duration
+	// risen is the rise since then, as it was at roseAt. It has not grown much further.
+	risen  int64
+	roseAt time.Duration
 	// unsettled is set while it is not known that the holders have stopped growing.
 	unsettled bool
 	// restarted is set once a first snapshot has been dropped.
@@ -73,10 +76,23 @@ func (s *schedule) due(now time.Duration) string {
 	if s.taken == 1 && (now-s.last < mostWait || s.mayRestart()) {
 		enough = leastRise
 	}
-	if s.taken > 0 && now-s.last >= max(leastPause, now/5) && (s.unsettled || s.rise() >= enough) {
+	if s.taken > 0 && now-s.last >= pauseAt(now) && (s.unsettled || s.rise() >= enough) {
 		return onTime
 	}
 	return ""
+}
+
+func pauseAt(now time.Duration) time.Duration { return max(leastPause, now/5) }
+
+// settle forgets growth that came right after a first snapshot and then stopped. That is the rest of the load
+// which set the snapshot off.
+func (s *schedule) settle(now time.Duration) {
+	if s.rise() >= s.risen+slightRise {
+		s.risen, s.roseAt = s.rise(), now
+	}
+	if pause := pauseAt(now); s.mayRestart() && s.risen > 0 && now-s.last >= pause && s.roseAt-s.last <= pause/4 {
+		s.host.low, s.cuda.low, s.risen = s.host.now, s.cuda.now, 0
+	}
 }
 
 // mayRestart reports whether a first snapshot that little growth has followed is taken for that of one load, and dropped.
@@ -85,7 +101,7 @@ func (s *schedule) mayRestart() bool { return s.taken == 1 && !s.restarted && s.
 
 // took starts the next step from here.
 func (s *schedule) took(now time.Duration) {
-	s.taken, s.last = s.taken+1, now
+	s.taken, s.last, s.risen = s.taken+1, now, 0
 	for _, g := range []*gauge{&s.host, &s.cuda} {
 		g.base, g.level, g.low = min(g.base, g.now), g.now, g.now
 	}

@@ -68,3 +68,29 @@ func TestSnapshotsByTime(t *testing.T) {
 		}
 	}
 }
+
+func TestTheRestOfALoadIsNoGrowth(t *testing.T) {
+	for _, c := range []struct {
+		name  string
+		lasts time.Duration
+		gate  int64
+		due   bool
+	}{
+		{"over at once", 200 * time.Millisecond, 0, false},
+		{"gradual", 1500 * time.Millisecond, 0, true},
+		{"with a gate", 200 * time.Millisecond, 100 * mib, true},
+	} {
+		s := schedule{gate: c.gate}
+		s.host.read(0)
+		s.took(0)
+		due := false
+		for now := time.Duration(0); now < 5*time.Second; now += slowTick {
+			s.host.read(16 * mib * int64(min(now, c.lasts)) / int64(c.lasts))
+			s.settle(now)
+			due = due || s.due(now) != ""
+		}
+		if due != c.due {
+			t.Errorf("%s: due is %t", c.name, due)
+		}
+	}
+}

@@ -18,8 +18,10 @@ import (
 )
 
 const (
-	// The processes are polled every briskTick while one is growing, and every slowTick once none has for calmAfter.
-	briskTick, slowTick, calmAfter = 10 * time.Millisecond, 50 * time.Millisecond, time.Second
+	// The processes are polled every briskTick while one is growing, and otherwise after a tenth of the time since, up to slowTick.
+	briskTick, slowTick = 10 * time.Millisecond, 50 * time.Millisecond
+	// Imports grow a process for seconds, and no snapshot is taken of that.
+	importTick = 30 * time.Millisecond
 	// grace is how long a process may take to follow the command out, as the resource tracker of multiprocessing does.
 	grace = 3 * time.Second
 )
@@ -50,15 +52,15 @@ type session struct {
 	live, shown []*process
 	count       int
 	// early has the bells of processes that are not known yet.
-	early map[bell]time.Duration
-	// reporters are copies that write the report of a process which a signal has ended.
-	reporters []*walk
+	early   map[bell]time.Duration
+	errands errands
 	// walking is the snapshot in progress, whose end comes on walked.
 	walking *snapshot
 	walked  chan walked
-	// busyAt is when a process last grew, and roomAt when free memory was last looked at.
-	busyAt, roomAt time.Duration
-	publisher      *publisher
+	// busyAt is when a process last grew, and roomDue when the free memory, room, is to be looked at again.
+	busyAt, roomDue time.Duration
+	room            int64
+	publisher       *publisher
 }
 
 type walked struct {
@@ -70,6 +72,7 @@ type walked struct {
 
 func newSession(options Options, folder string) *session {
 	s := &session{Options: options, folder: folder, began: time.Now(), totals: newTotals(len(options.Findings)), walked: make(chan walked, 1)}
+	s.errands.folder = folder
 	s.early = map[bell]time.Duration{}
 	s.queue = queue{gated: options.MaxGrowth > 0, skip: s.skip}
 	s.publisher = newPublisher(options, folder)
@@ -109,14 +112,14 @@ func (s *session) step() time.Duration {
 	for _, p := range gone {
 		s.retire(p)
 	}
-	s.reporters = slices.DeleteFunc(s.reporters, (*walk).over)
 	s.guardRoom(now)
+	s.errands.step(!slices.ContainsFunc(s.live, func(p *process) bool { return !p.fits(s.room) }))
 	if s.walking == nil {
 		s.startWalk(s.queue.next(now))
 	}
-	tick := briskTick
-	if now-s.busyAt > calmAfter {
-		tick = slowTick
+	tick := min(max((now-s.busyAt)/10, briskTick), slowTick)
+	if s.walking == nil && len(s.live) > 0 && !slices.ContainsFunc(s.live, (*process).pressing) {
+		tick = max(tick, importTick)
 	}
 	return min(tick*time.Duration(1+len(s.live)/8), 5*slowTick)
 }
@@ -150,12 +153,16 @@ func (s *session) take(kind, name string, r record) {
 	case kind == "start":
 		s.start(p, r)
 	case kind == "report":
+		s.totals.reported++
+		s.totals.add(r)
+	case kind == "look":
 		s.totals.add(r)
 	case kind == "sample":
 		s.totals.sample(r)
 	case kind == "reporter":
-		copied, _ := os.FindProcess(r.Copy) // On Unix it does not fail.
-		s.reporters = append(s.reporters, &walk{snapshot: &snapshot{copy: copied}, deadline: time.Now().Add(overrun), awake: time.Now()})
+		s.errands.add(r.Copy, 0)
+	case kind == "looker":
+		s.errands.add(r.Copy, r.PID)
 	case kind == "wish" && p == nil:
 		s.refuse([]string{name}, fmt.Sprintf("process %d has ended", r.PID))
 	case p == nil:
@@ -222,11 +229,13 @@ func (s *session) answered(p *process, r record) {
 		p.cuda.read(*r.CUDA)
 	}
 	if r.Importing {
+		p.importing = true
 		p.imported(s.now())
 	}
 	if r.Reason == "" || r.Reason == "gauge" {
 		return
 	}
+	p.importing = false
 	taken := &snapshot{of: p, name: r.Snapshot, reason: r.Reason, at: s.now(), blocks: r.Blocks}
 	if r.Reason == onRequest {
 		taken.wishes, p.wishes = p.wishes, nil
@@ -253,7 +262,7 @@ func (s *session) answered(p *process, r record) {
 // rung notes that a process ought to be ending.
 func (s *session) rung(b bell) {
 	if p := s.find(b.pid); p == nil {
-		// Python forgets a signal that comes just after a fork, before the probe has said that it is there.
+		// The record of its start has not been read yet.
 		maps.DeleteFunc(s.early, func(_ bell, at time.Duration) bool { return s.now()-at > grace })
 		s.early[b] = s.now()
 	} else if p.copies && !p.ending && p.fatal == 0 {
@@ -272,10 +281,13 @@ func (s *session) skip(skipped *snapshot, reason string) {
 
 // guardRoom ends the copies if memory runs short: each page that the program writes is one more that they hold alone.
 func (s *session) guardRoom(now time.Duration) {
-	if len(s.queue.waiting) == 0 && s.walking == nil || now-s.roomAt < 100*time.Millisecond {
+	if now < s.roomDue {
 		return
 	}
-	if s.roomAt = now; available() < leastAvailable {
+	s.room = available()
+	// To look is dear, and a program cannot fill more than some gigabytes in a second.
+	s.roomDue = now + time.Duration(min(max(s.room/(400<<20), 1), 10))*100*time.Millisecond
+	if s.room < leastAvailable {
 		s.abandon(shortOfRoom)
 	}
 }
@@ -391,5 +403,5 @@ func (s *session) drained(since time.Duration) bool {
 	for _, p := range slices.Clone(s.live) {
 		s.retire(p)
 	}
-	return len(s.reporters) == 0 && len(s.queue.waiting) == 0 && s.walking == nil
+	return len(s.errands.running) == 0 && len(s.queue.waiting) == 0 && s.walking == nil
 }

@@ -55,8 +55,8 @@ func (t *totals) sample(r record) {
 	}
 }
 
+// add takes in a process's report, or what a copy of it saw before one collection.
 func (t *totals) add(r record) {
-	t.reported++
 	t.fail(r.Error)
 	for _, f := range r.Findings {
 		t.held[f.Index] = sum(t.held[f.Index], f.Held)

@@ -107,15 +107,6 @@ func (w *walk) trouble() error {
 	return nil
 }
 
-// over reports whether a copy that writes a report is done, or else has been ended.
-func (w *walk) over() bool {
-	if w.trouble() == nil {
-		return false
-	}
-	end(w.copy)
-	return true
-}
-
 // end kills a copy by its pid.
 func end(copied *os.Process) {
 	if copied != nil {

@@ -149,6 +149,20 @@ func TestAListIsFollowedThroughItsNames(t *testing.T) {
 	}
 }
 
+func TestAListThatGetsItsFirstNameIsFollowed(t *testing.T) {
+	_, got := watch(t, 2, func(s *sketch, number int) {
+		if built := s.list(16, 20+20*number); number == 0 {
+			s.outside[built] = 1
+		} else {
+			s.root("main", "rows", built)
+		}
+		s.outside[s.list(32, 1)] = 1
+	})
+	if want := "main.rows=<unnamed>.list 19 growing"; got != want {
+		t.Errorf("got %q", got)
+	}
+}
+
 func TestASharedGraphGoesToTheListAndKeepsItsDevice(t *testing.T) {
 	holders, got := watch(t, 3, func(s *sketch, number int) {
 		var outputs []uint64

@@ -105,6 +105,13 @@ func (h *History) Add(s *Snapshot, when Moment) {
 		}
 		return nil
 	}
+	// A list that a comprehension was building has a name by now, and others may have none.
+	match(func(p *place) *track {
+		if t := sameObject(p); t != nil && t.last.steps()[0].Name == Native {
+			return t
+		}
+		return nil
+	})
 	// An object that was in the last snapshot comes before an older track of its new path.
 	match(func(p *place) *track {
 		if t := byPath[p.key()]; t != nil && (t.seen() == number-1 || sameObject(p) == nil) {

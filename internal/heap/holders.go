@@ -35,6 +35,8 @@ type Holder struct {
 	Contents []Content
 	// Gains is set if it came to have more items, and not just larger ones.
 	Gains bool
+	// Calls is set if its root is a function that came to be running in more threads.
+	Calls bool
 }
 
 // Growth is the last size less the first.
@@ -165,7 +167,7 @@ func (h *History) choose(seriesOf func(*track) []Point) []Holder {
 			continue
 		}
 		series := seriesOf(t)
-		holder := Holder{Series: series, Trend: h.trend(series), Contents: t.contents, Gains: gains(series)}
+		holder := Holder{Series: series, Trend: h.trend(series), Contents: t.contents, Gains: gains(series), Calls: t.root().multiplied()}
 		paths := slices.Clone(t.paths)
 		unnamed := func(s sighting) int { return slices.Index([]string{Native}, s.steps[0].Name) }
 		slices.SortStableFunc(paths, func(a, b sighting) int {
@@ -178,6 +180,19 @@ func (h *History) choose(seriesOf func(*track) []Point) []Holder {
 	}
 	slices.SortStableFunc(holders, Compare)
 	return holders
+}
+
+func (t *track) root() *track {
+	for steps := 0; t.parent != nil && steps < mostDepth; steps++ {
+		t = t.parent
+	}
+	return t
+}
+
+func (t *track) multiplied() bool {
+	series := t.series()
+	first, last := series[0].calls, series[len(series)-1].calls
+	return last-first >= max(2, last/4)
 }
 
 // within reports whether t was last seen under one of the others, whose bytes then include its own.

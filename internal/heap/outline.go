@@ -61,8 +61,8 @@ type Size struct {
 	Bytes, Objects int64
 	// Devices has the part of Bytes that is not on the Host.
 	Devices map[string]int64
-	// entries counts the objects that it owns directly.
-	entries int64
+	// entries counts the objects that it owns directly, and calls those that a root stands for.
+	entries, calls int64
 }
 
 // OnHost is the part of the bytes that is in the process's own memory.
@@ -116,6 +116,7 @@ func (g *Graph) Outline(name Namer) (*Snapshot, error) {
 			names = names[1:]
 		} else if root := t.roots[n]; root != nil {
 			o.join(o.place(nil, Step{Name: root.Name, Root: root}), n)
+			o.of[n].calls++
 		}
 	}
 	for _, root := range g.legend.Roots {

@@ -1,4 +1,4 @@
-"""What unleak cannot see of a process from outside, and needs in order to time its snapshots."""
+"""What a process has to find out about itself for its snapshots to be timed."""
 
 from __future__ import annotations
 
@@ -31,6 +31,14 @@ class Imports:
             return True
         importing = list(loaded("_frozen_importlib", "_module_locks") or ())
         return self._idle <= MOST_IDLE_LOOKS and not all(self._project.file(loaded(n, "__file__")) for n in importing)
+
+
+def host_bytes() -> int:
+    """Return this process's memory on Linux as unleak counts it, or 0."""
+    with suppress(OSError), open("/proc/self/status", "rb") as status:
+        counted = (b"RssAnon:", b"RssShmem:", b"VmSwap:")
+        return sum(int(line.split()[1]) << 10 for line in status if line.startswith(counted))
+    return 0
 
 
 def uses_cuda() -> bool:

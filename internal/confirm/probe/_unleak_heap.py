@@ -14,14 +14,12 @@ import sys
 import time
 from collections import Counter
 from collections.abc import Callable, Iterable
-from itertools import compress, islice
-from operator import not_
 from types import FrameType
-from typing import Any
+from typing import Any, Protocol
 
 import _unleak_lines
 from _unleak_heap_graph import MOST_OBJECTS, Graph, walk
-from _unleak_heap_listing import EVERY, FREE_THREADED, Generations, garbage, having, ids, listed
+from _unleak_heap_listing import EVERY, FREE_THREADED, ByClass, Generations, garbage, having, ids, listed
 from _unleak_heap_marks import Marker, Project, Signature
 from _unleak_heap_objects import class_name, is_a, namespace, size
 from _unleak_heap_roots import Survivors, holders, may_survive, variables
@@ -31,19 +29,26 @@ OLDEST = 2
 # Collections go unwatched while those of their kind have cost more than an allowance
 # in seconds and a share of the run's work. The counts are then too low, never too high.
 # Importing a library sets off hundreds, which must not use up the program's own time.
-BUDGETS = {"importing": (0.03, 0.01), "young": (0.1, 0.04), "full": (0.1, 0.04)}
+BUDGETS = {"library": (0.01, 0.003), "importing": (0.03, 0.01), "young": (0.1, 0.04), "full": (0.1, 0.04)}
 # A look at more than MANY_OBJECTS of the project's goes only as far as the budget does, at SECONDS_EACH.
 MANY_OBJECTS, SECONDS_EACH = 10_000, 1e-5
+# In a heap of more blocks than this, a look at all of it is a pause that the program's users could notice.
+MANY_BLOCKS = 100_000
+# To search the heap for the referrers of more classes than this takes longer than to list it.
+MANY_CLASSES = 32
 # The first releases of Python 3.14 have two generations. Their "generation 1" is a step that frees
 # the young garbage and some of the old, or that only marks and frees nothing.
 INCREMENTAL = sys.version_info >= (3, 14) and gc.get_threshold()[2] == 0
 
 
-def _importing() -> bool:
-    frame: FrameType | None = sys._getframe()
-    while frame is not None and frame.f_code.co_filename != "<frozen importlib._bootstrap>":
-        frame = frame.f_back
-    return frame is not None
+class Aside(Protocol):
+    """Has a copy of the process take a look, while the process goes on."""
+
+    def look(self, work: Callable[[], dict[str, Any]]) -> bool:
+        """Start work, whose result is added to the process's report. Tell whether that has begun."""
+
+    def cost(self) -> float | None:
+        """Return, once, the CPU time of a look that has ended."""
 
 
 def _by_name(classes: list[tuple[type, int]]) -> Counter[str]:
@@ -91,8 +96,9 @@ class Watcher:
         self.project = Project(plan["root"])
         # How many of the process's threads are the probe's.
         self.own_threads = 0
-        # Whether it holds objects of the program's just now.
-        self.busy = False
+        # Whether it holds objects of the program's just now, and whether it is to start no look.
+        self.busy = self.paused = False
+        self.aside: Aside | None = None
         self._signatures = [Signature(i, plain) for i, plain in enumerate(plan["findings"]) if plain["kind"]]
         self._lines = _unleak_lines.watch(self.project, self._signatures)
         self._phases = _Phases(self._collecting)
@@ -106,6 +112,8 @@ class Watcher:
         self._objects: Counter[Any] = Counter()
         self._bytes: Counter[Any] = Counter()
         self._before: Counter[str] = Counter()
+        # The budget that is to pay for the look which a copy is taking.
+        self._owing = ""
         self._started, self._spent = time.perf_counter(), dict.fromkeys(BUDGETS, 0.0)
 
     def start(self) -> None:
@@ -115,32 +123,39 @@ class Watcher:
     def reset(self) -> None:
         """Forget, in a forked child, what the parent has seen."""
         self._clear()
-        self.busy = False
-        self._before = self._instances(listed())
+        self.busy = self.paused = False
+        # A listing writes to every object, which gives the child a copy of each page. A search only reads.
+        if classes := self.project.classes():
+            self._before = self._count(listed() if len(classes) > MANY_CLASSES else gc.get_referrers(*classes))
 
-    def report(self) -> dict[str, Any]:
-        """Stop watching, look at what is left, and return all that was seen."""
+    def report(self, also: Callable[[ByClass], None] | None = None) -> dict[str, Any]:
+        """Stop watching, look at what is left, and return all that was seen. `also` gets the same listing."""
         gc.callbacks[:] = [callback for callback in gc.callbacks if callback is not self._callback]
         enabled = gc.isenabled()
         gc.disable()
         try:
-            growth = self._at_exit() - self._before
+            growth = self._at_exit(also) - self._before
         finally:
             if enabled:
                 gc.enable()
+        return {**self._totals(), "growth": [{"type": name, "count": count} for name, count in growth.most_common()]}
+
+    def _totals(self) -> dict[str, Any]:
         totals = [(key, {"objects": n, "bytes": self._bytes[key]}) for key, n in self._objects.items()]
         return {
             **({"error": self._phases.error} if self._phases.error else {}),
             "findings": [{"index": key, **total} for key, total in totals if type(key) is int],
             "unexplained": [{"type": k[0], "chain": list(k[1]), **total} for k, total in totals if type(k) is tuple],
-            "growth": [{"type": name, "count": count} for name, count in growth.most_common()],
         }
 
     def _collecting(self, generation: int) -> None:
         young = range(generation + 1)
         looks: list[tuple[str, Generations]] = [("young", young)]
-        if _importing():
-            looks = [("importing", young if generation < OLDEST else EVERY)]
+        importing = self._importing()
+        if importing == "library":
+            looks = [(importing, young[:OLDEST])]
+        elif importing:
+            looks = [(importing, young if generation < OLDEST else EVERY)]
         elif generation == OLDEST:
             looks = [("full", EVERY)]
         elif INCREMENTAL and generation:
@@ -148,26 +163,62 @@ class Watcher:
         # A service that idles must not save up for pauses, nor many threads earn them faster than the clock runs.
         worked = min(time.perf_counter() - self._started, time.process_time())
         for kind, generations in looks:
+            if generations is EVERY and self.aside and not self._settled(self.aside):
+                return
             allowance, share = BUDGETS[kind]
             left = allowance + share * worked - self._spent[kind]
             if left > 0:
                 began, self.busy = time.thread_time(), True
                 try:
-                    self._before_collection(generations, int(min(max(left / SECONDS_EACH, MANY_OBJECTS), MOST_OBJECTS)))
+                    if not self.paused:  # Only once it is busy, since the other thread goes by that.
+                        self._look(kind, generations, int(min(max(left / SECONDS_EACH, MANY_OBJECTS), MOST_OBJECTS)))
                 finally:
                     self.busy = False
                 self._spent[kind] += time.thread_time() - began
                 return
 
-    def _before_collection(self, generations: Generations, most: int) -> None:
-        if _thread._count() <= self.own_threads:
-            nodes = self.project.own(listed(generations), most)
-            among = ids(generations) if nodes and generations is not EVERY else None
-        elif FREE_THREADED or (generations is EVERY and sys.getallocatedblocks() > 10 * MOST_OBJECTS):
-            return
-        else:
-            among = garbage(generations)
-            nodes = self.project.own(having(generations, among), most) if among else {}
+    def _importing(self) -> str:
+        """Return the budget of the import that this thread is in, or nothing."""
+        names = set()
+        frame: FrameType | None = sys._getframe()
+        while frame is not None and (name := frame.f_code.co_filename) != "<frozen importlib._bootstrap>":
+            names.add(name)
+            frame = frame.f_back
+        if frame is None:
+            return ""
+        return "importing" if any(map(self.project.file, names)) else "library"
+
+    def _settled(self, aside: Aside) -> bool:
+        """Charge the last look that was left to a copy, and tell whether that is over."""
+        if self._owing and (cost := aside.cost()) is not None:
+            self._spent[self._owing] += cost
+            self._owing = ""
+        return not self._owing
+
+    def _look(self, kind: str, generations: Generations, most: int) -> None:
+        alone = _thread._count() <= self.own_threads
+        # A copy could not say which garbage it has counted, and an increment may leave that for the next look.
+        long = generations is EVERY and not INCREMENTAL and (not alone or most > 2 * MANY_OBJECTS)
+        if not (long and self.aside and sys.getallocatedblocks() > MANY_BLOCKS):
+            self._before_collection(generations, most, alone)
+        elif self.aside.look(functools.partial(self._look_in_copy, most)):
+            self._owing = kind
+
+    def _look_in_copy(self, most: int) -> dict[str, Any]:
+        self._clear()
+        self._before_collection(EVERY, most, alone=True)
+        return self._totals()
+
+    def _before_collection(self, generations: Generations, most: int, alone: bool) -> None:
+        with ByClass() as objects:
+            if alone:
+                nodes = self.project.own(objects.add_listed(generations), most)
+                among = ids(generations) if nodes and generations is not EVERY else None
+            elif FREE_THREADED or (generations is EVERY and sys.getallocatedblocks() > 10 * MOST_OBJECTS):
+                return
+            else:
+                among = garbage(generations)
+                nodes = self.project.own(objects.add(having(generations, among)), most) if among else {}
         if nodes:
             walk(nodes, lambda v: (among is None or id(v) in among) and self._enters(v), hidden=False)
             self._count_garbage(Graph(nodes, hidden=False), Marker(self.project, nodes))
@@ -216,9 +267,9 @@ class Watcher:
         for key, members in explained.items():
             self._bytes[key] += size(graph.held(graph.closure(members, graph.garbage)))
 
-    def _at_exit(self) -> Counter[str]:
+    def _at_exit(self, also: Callable[[ByClass], None] | None) -> Counter[str]:
         watched = [signature for signature in self._signatures if self._lines.ran(signature)]
-        nodes, alive = self._own_at_exit(watched)
+        nodes, alive = self._own_at_exit(watched, also)
         own = set(nodes)
         starts = self._add_variables(nodes)
         walk(nodes, self._enters, hidden=True)
@@ -236,7 +287,7 @@ class Watcher:
             survivors = Survivors(graph, marker, own, cut)
             for signature in lasting:
                 self._count_survivors(signature, survivors.parts(signature, starts.get(signature.index)), graph, marker)
-        return alive - self._instances([nodes[key] for key in own & graph.garbage])
+        return alive - self._count([nodes[key] for key in own & graph.garbage])
 
     def _add_variables(self, nodes: dict[int, Any]) -> dict[int, set[int]]:
         found = variables(self.project, self._signatures)
@@ -259,23 +310,25 @@ class Watcher:
             self._objects[signature.index] += len(subjects)
             self._bytes[signature.index] += size(graph.held(members))
 
-    def _classes(self, objects: list[Any]) -> tuple[list[int], list[tuple[type, int]]]:
-        """Return the id of each object's class, and each of the project's classes with the number of its instances."""
-        keys = list(map(id, map(type, objects)))
-        kinds = dict(zip(keys, map(type, objects)))
-        counts = [(kinds[key], count) for key, count in Counter(keys).items()]
-        return keys, [(k, n) for k, n in counts if self.project.class_file(k) and not type.__subclasscheck__(type, k)]
+    def _instances(self, objects: ByClass) -> list[tuple[type, int]]:
+        """Return each of the project's classes with the number of its instances."""
+        counts = [(kind, len(objects.groups[key])) for key, kind in objects.classes()]
+        return [(k, n) for k, n in counts if self.project.class_file(k) and not type.__subclasscheck__(type, k)]
 
-    def _instances(self, objects: list[Any]) -> Counter[str]:
-        return _by_name(self._classes(objects)[1])
+    def _count(self, objects: list[Any]) -> Counter[str]:
+        with ByClass() as some:
+            return _by_name(self._instances(some.add(objects)))
 
-    def _own_at_exit(self, watched: list[Signature]) -> tuple[dict[int, Any], Counter[str]]:
+    def _own_at_exit(
+        self, watched: list[Signature], also: Callable[[ByClass], None] | None
+    ) -> tuple[dict[int, Any], Counter[str]]:
         """Return the project's objects and count its instances. Of a crowd that no finding is about, some do."""
-        objects = listed()
-        keys, classes = self._classes(objects)
         named = {mark for signature in watched for mark in (signature.holder, signature.subject, *signature.chain)}
-        crowds = {id(k) for k, n in classes if n > MANY_OBJECTS and named.isdisjoint(self.project.class_marks(k))}
-        if crowds:
-            crowded = list(map(crowds.__contains__, keys))
-            objects = [*compress(objects, map(not_, crowded)), *islice(compress(objects, crowded), MANY_OBJECTS // 4)]
-        return self.project.own(objects, MOST_OBJECTS), _by_name(classes)
+        with ByClass() as objects:
+            classes = self._instances(objects.add_listed())
+            if also:
+                also(objects)
+            for kind, count in classes:
+                if count > MANY_OBJECTS and named.isdisjoint(self.project.class_marks(kind)):
+                    del objects.groups[id(kind)][MANY_OBJECTS // 4 :]
+            return self.project.own(objects, MOST_OBJECTS), _by_name(classes)

@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import gc
 import sys
-from collections import Counter, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Container, Iterable, Iterator
 from itertools import accumulate, chain, compress, repeat
 from operator import attrgetter, is_, is_not, ne, sub
@@ -56,13 +56,54 @@ def having(generations: Generations, keys: Container[int]) -> list[Any]:
     return _chosen(generations, lambda objects: map(keys.__contains__, map(id, objects)))
 
 
-def instances(*bases: type) -> list[Any]:
-    """Return the objects whose classes derive from any of these."""
-    kinds = list(bases)
-    for kind in kinds:
-        kinds += type.__subclasses__(kind)
-    keys = set(map(id, kinds))
-    return _chosen(EVERY, lambda objects: map(keys.__contains__, map(id, map(type, objects))))
+class ByClass:
+    """Objects under the ids of their classes, for the length of a `with`. Each pass over a whole heap is dear."""
+
+    def __init__(self) -> None:
+        self.groups: defaultdict[int, list[Any]] = defaultdict(list)
+
+    def _filing(self, objects: Iterable[Any], same: Iterable[Any]) -> Iterator[None]:
+        return map(list.append, map(self.groups.__getitem__, map(id, map(type, objects))), same)
+
+    def add(self, objects: list[Any]) -> ByClass:
+        """Take in some objects."""
+        deque(self._filing(objects, objects), 0)
+        return self
+
+    def add_listed(self, generations: Generations = EVERY) -> ByClass:
+        """Take in the objects of some generations, but for the tuples."""
+        lists: list[list[Any]] = []
+        filed: Iterator[None] = filter(None, self._filing(_flat(lists), _flat(lists)))
+        _columns(generations, lists, filed, map(list.clear, [self.groups[id(tuple)]]))
+        return self
+
+    def classes(self) -> list[tuple[int, type]]:
+        """Return each class that has an object here, after its id."""
+        return [(key, type(group[0])) for key, group in self.groups.items() if group]
+
+    def of(self, keys: Iterable[int]) -> Iterator[Any]:
+        """Return the objects of some classes, those of the rarest first."""
+        groups: list[list[Any]] = [self.groups.get(key, []) for key in keys]
+        groups.sort(key=len)
+        return _flat(groups)
+
+    def __enter__(self) -> ByClass:
+        return self
+
+    def __exit__(self, *_error: object) -> None:
+        self.groups.clear()  # It may be among its own objects.
+
+
+def every_class() -> list[type]:
+    """Return all classes, without a listing of the heap."""
+    found: dict[int, type] = {}
+    fresh: list[type] = [object]
+    while fresh:
+        found.update(zip(map(id, fresh), fresh))
+        met = list(_flat(map(type.__subclasses__, fresh)))
+        by_id = dict(zip(map(id, met), met))
+        fresh = list(map(by_id.__getitem__, by_id.keys() - found.keys()))
+    return list(found.values())
 
 
 def attribute_of_each(kind: type, name: str) -> list[Any]:

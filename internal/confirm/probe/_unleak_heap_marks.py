@@ -6,9 +6,12 @@ import functools
 import os
 import re
 import types
-from itertools import compress
+from collections.abc import Iterable, Iterator
+from itertools import compress, islice
+from operator import attrgetter, methodcaller
 from typing import Any
 
+from _unleak_heap_listing import ByClass, every_class
 from _unleak_heap_objects import (
     CODE_ATTRIBUTES,
     ancestors,
@@ -61,13 +64,21 @@ class Project:
     def __init__(self, root: str) -> None:
         self._root = os.path.join(os.path.realpath(root), "")
         self._files: dict[str, str] = {}
+        self._folders: dict[str, bool] = {}
+
+    def _outside(self, folder: str) -> bool:
+        """Tell whether a folder is known not to be the project's, which settles most files at little cost."""
+        if folder not in self._folders:
+            inside = os.path.join(_real_folder(os.path.abspath(folder)), "").startswith(self._root)
+            self._folders[folder] = os.path.isabs(folder) and not inside
+        return self._folders[folder]
 
     def file(self, name: object) -> str:
         """Return the real path of one of the project's files, or nothing."""
         if type(name) is not str:
             return ""
         if name not in self._files:
-            path = "" if name.startswith("<") else _real(name)
+            path = "" if name.startswith("<") or self._outside(name.rpartition(os.sep)[0]) else _real(name)
             inside = path.startswith(self._root) and "site-packages" not in path[len(self._root) :]
             # A module that a library loads from memory may have a made-up relative name.
             inside = inside and (os.path.isabs(name) or os.path.exists(path))
@@ -97,34 +108,37 @@ class Project:
             marks |= {("context", self.class_file(base), class_name(base), 0) for base in ancestors(function)}
         return {mark for mark in marks if mark[1]}
 
-    def own(self, objects: list[Any], most: int) -> dict[int, Any]:
-        """Return the project's instances, classes, functions, methods and frames among objects, up to a number."""
-        kinds = list(map(type, objects))
-        keys = list(map(id, kinds))
-        distinct = dict(zip(keys, kinds))
-        ours = {key for key, kind in distinct.items() if self.derives(kind) or "_forward_cls" in namespace(kind)}
-        metaclasses = {key for key, kind in distinct.items() if type.__subclasscheck__(type, kind)}
-        wanted = {*ours, *metaclasses, *CODE_ATTRIBUTES, id(types.MethodType), id(functools.partial)}
-        found, files = {}, self._files
-        for value in compress(objects, map(wanted.__contains__, keys)):
-            key = id(type(value))
-            if key in CODE_ATTRIBUTES:
-                name = getattr(value, CODE_ATTRIBUTES[key]).co_filename
-                path = files[name] if name in files else self.file(name)
-            elif key in metaclasses:
-                path = self.class_file(value)
-            elif type(value) is types.MethodType:
-                path = "own" if self.derives(type(value.__self__)) else ""
-            elif type(value) is functools.partial:
-                code = code_of(value.func)
-                path = self.file(code and code.co_filename)
-            else:
-                path = "own"
-            if path:
-                found[id(value)] = value
-                if len(found) == most:
-                    break
-        return found
+    def _classes(self, kinds: list[type]) -> Iterator[type]:
+        """Return those of many classes that the project defines, for the price of one look at each module."""
+        modules = list(map(methodcaller("get", "__module__"), map(namespace, kinds)))
+        keys = list(map(id, modules))
+        ours = {key for key, kind in dict(zip(keys, kinds)).items() if self.class_file(kind)}
+        return compress(kinds, map(ours.__contains__, keys))
+
+    def classes(self) -> list[type]:
+        """Return the classes that the project defines."""
+        return list(self._classes(every_class()))
+
+    def _running(self, values: list[Any], code: str) -> Iterator[Any]:
+        names = list(map(attrgetter(f"{code}.co_filename"), values))
+        return compress(values, map(set(filter(self.file, set(names))).__contains__, names))
+
+    def _wraps(self, value: functools.partial[Any]) -> bool:
+        code = code_of(value.func)
+        return bool(code and self.file(code.co_filename))
+
+    def own(self, objects: ByClass, most: int) -> dict[int, Any]:
+        """Return the project's instances, classes, functions, methods and frames, up to a number of each sort."""
+        ours = {key for key, kind in objects.classes() if self.derives(kind) or "_forward_cls" in namespace(kind)}
+        metaclasses = {key for key, kind in objects.classes() if type.__subclasscheck__(type, kind)}
+        sorts: list[Iterable[Any]] = [
+            objects.of(ours - metaclasses),
+            self._classes(list(objects.of(metaclasses))),
+            (method for method in objects.of({id(types.MethodType)}) if self.derives(type(method.__self__))),
+            filter(self._wraps, objects.of({id(functools.partial)})),
+            *(self._running(list(objects.of({key})), code) for key, code in CODE_ATTRIBUTES.items()),
+        ]
+        return {id(value): value for sort in sorts for value in islice(sort, most)}
 
 
 class Marker:

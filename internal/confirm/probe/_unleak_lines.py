@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import os
 import sys
 import types
 from collections.abc import Iterator
@@ -51,13 +52,15 @@ class _Monitored(Lines):
         self._ran: set[int] = set()
         for signature in signatures:
             self._waiting.setdefault(signature.file, []).append(signature)
+        self._names = tuple({os.path.basename(file) for file in self._waiting})
         monitoring.use_tool_id(tool, "unleak")
         monitoring.register_callback(tool, monitoring.events.PY_START, self._started)
         monitoring.register_callback(tool, monitoring.events.LINE, self._reached)
         monitoring.set_events(tool, monitoring.events.PY_START)
 
     def _started(self, code: types.CodeType, _offset: int) -> Any:
-        if waiting := self._waiting.get(self._project.file(code.co_filename)):
+        name = code.co_filename
+        if name.endswith(self._names) and (waiting := self._waiting.get(self._project.file(name))):
             if any(not _lines(code).isdisjoint(signature.lines) for signature in waiting):
                 self._monitoring.set_local_events(self._tool, code, self._monitoring.events.LINE)
             if code.co_name == "<module>":  # A line with no instruction of its own would never be seen.

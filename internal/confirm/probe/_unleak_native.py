@@ -44,9 +44,9 @@ class Folder:
             return None
         return content
 
-    def pause(self) -> bool:
+    def pause(self, seconds: float) -> bool:
         """Wait a moment, and tell whether unleak is still there to write."""
-        sleep(0.01)
+        sleep(seconds)
         return os.path.isdir(self._path)
 
 
@@ -85,6 +85,6 @@ class HeldFolder(Folder):
         libc.unlink(self.path(name))
         return content
 
-    def pause(self) -> bool:
-        libc.usleep(10_000)
+    def pause(self, seconds: float) -> bool:
+        libc.usleep(int(seconds * 1e6))
         return bool(libc.access(self.path(""), os.F_OK) == 0 and libc.kill(self._unleak, 0) == 0)

@@ -18,12 +18,14 @@ from types import FrameType, TracebackType
 from typing import Any, NoReturn
 
 import _unleak_clone
+import _unleak_errands
 import _unleak_gauges
 import _unleak_heap
 import _unleak_requests
 import _unleak_signals
 import _unleak_snapshot
 import _unleak_tensors
+from _unleak_heap_listing import ByClass
 from _unleak_native import Folder, HeldFolder
 
 _signal: Any = __import__("_signal")
@@ -42,7 +44,7 @@ class Process:
         self.copies = _unleak_clone.possible(self.supervisor["namespace"])
         self.folder = HeldFolder(folder, self.supervisor["pid"]) if self.copies else Folder(folder)
         self.watcher = _unleak_heap.Watcher(plan)
-        self.inherits_tensors = False
+        self.is_child = self.inherits_tensors = False
         self.stand_ins: _unleak_signals.StandIns
 
     def announce(self) -> None:
@@ -50,6 +52,10 @@ class Process:
         self.finisher, self.finished = 0, False
         self.fatal_signal = 0
         self.snapshots = 0
+        # While its memory is under this, a snapshot at exit would have no growth to show.
+        self.quiet_below = 0
+        self.errands = _unleak_errands.Errands(self.folder, self.pid, self.write)
+        self.watcher.aside = self.errands if self.copies else None
         self.imports = _unleak_gauges.Imports(self.watcher.project)
         # The folder is gone if this process outlives the command.
         with contextlib.suppress(OSError):
@@ -58,7 +64,7 @@ class Process:
         self.write("start", {"copies": self.copies, "cuda": _unleak_gauges.cuda_bytes()})
 
     def forked(self) -> None:
-        self.inherits_tensors = "torch" in sys.modules
+        self.is_child, self.inherits_tensors = True, "torch" in sys.modules
         self.watcher.reset()
         self.announce()
 
@@ -77,16 +83,26 @@ class Process:
             elif request in ("growth", "time") and self.imports.explain_growth():
                 self.write("answer", {"cuda": _unleak_gauges.cuda_bytes(), "importing": True})
             else:
-                patience = monotonic() + BUSY_SECONDS
-                while self.watcher.busy and monotonic() < patience:
-                    sleep(0.001)
-                self.snapshot(request)
+                self.snapshot_between_looks(request)
         except Exception as error:  # Uncaught, it would be printed among the program's output.
             self.write("answer", {"reason": request, "error": repr(error)})
+
+    def snapshot_between_looks(self, reason: str) -> None:
+        """Keep the watcher out until the copy is made, or its listing would pass for the holder of what it lists."""
+        self.watcher.paused = True
+        try:
+            patience = monotonic() + BUSY_SECONDS
+            while self.watcher.busy and monotonic() < patience:
+                sleep(0.001)
+            self.snapshot(reason)
+        finally:
+            self.watcher.paused = False
 
     def snapshot(self, reason: str, traceback: TracebackType | None = None) -> None:
         """Offer unleak the heap as it is now."""
         self.snapshots += 1
+        rise = self.supervisor["rise"] if self.snapshots == 1 and reason == "growth" else 0
+        self.quiet_below = rise and _unleak_gauges.host_bytes() + rise
         name = f"{self.pid}-{time_ns()}"
         record: dict[str, object] = {
             "reason": reason,
@@ -105,22 +121,32 @@ class Process:
         if not self.copies:
             announce(0)
             work()
-        elif refusal := _unleak_clone.in_copy(announce, work):
+        elif refusal := self.errands.start(announce, work):
             self.write("answer", {"reason": reason, "error": refusal})
+
+    def quiet(self) -> bool:
+        """Tell whether the one snapshot so far has been followed by no growth worth a second."""
+        if not self.quiet_below or _unleak_gauges.uses_cuda():
+            return False
+        return 0 < _unleak_gauges.host_bytes() < self.quiet_below
 
     def last_snapshot(self) -> None:
         error = vars(sys).get("last_value")
         traceback = vars(sys).get("last_traceback")
         if traceback and _unleak_gauges.out_of_memory(error):
             self.snapshot("out of memory", traceback)
-        elif self.snapshots:
+        elif self.snapshots and not self.quiet():
             self.snapshot("exit", traceback)
 
     def report(self, devices: bool, record: dict[str, object]) -> None:
+        def count_tensors(objects: ByClass) -> None:
+            try:
+                record["devices"] = _unleak_tensors.census(objects)
+            except Exception as error:
+                record["error"] = repr(error)
+
         try:
-            record.update(self.watcher.report())
-            if devices:
-                record["devices"] = _unleak_tensors.census()
+            record.update(self.watcher.report(count_tensors if devices else None))
         except (Exception, KeyboardInterrupt) as error:
             record["error"] = repr(error)
         self.write("report", record)
@@ -133,10 +159,11 @@ class Process:
         if on_device:  # The census runs operators, which a copy must not do on a device.
             with contextlib.suppress(Exception):
                 record["devices"] = _unleak_tensors.census()
-        return not _unleak_clone.in_copy(
-            lambda copy: self.write("reporter", {"copy": copy}),
-            lambda: self.report(not (on_device or self.inherits_tensors), record),
-        )
+        return self.errands.report(lambda: self.report(not (on_device or self.inherits_tensors), record))
+
+    def awaited(self) -> bool:
+        """Tell whether this is a worker whose report would keep its parent waiting, which may then end it."""
+        return self.is_child and sys.getallocatedblocks() > _unleak_heap.MANY_BLOCKS and self.errands.welcome()
 
     def finish(self, hurried: bool = False) -> None:
         # A fork made in C runs no handler, so its child still has the parent's counts.
@@ -146,7 +173,7 @@ class Process:
         self.write("ending", {})
         with contextlib.suppress(Exception, KeyboardInterrupt):
             self.last_snapshot()
-        if not (hurried and self.copies and self.report_from_copy()):
+        if not (self.copies and (hurried or self.awaited()) and self.report_from_copy()):
             self.report(not self.inherits_tensors, {})
         self.finished = True
         if self.fatal_signal:

@@ -7,7 +7,7 @@ import os
 import sys
 from collections.abc import Callable
 from contextlib import suppress
-from itertools import compress, repeat
+from itertools import chain, compress, repeat
 from operator import not_
 from time import sleep
 from typing import Any
@@ -19,7 +19,8 @@ _warnings: Any = __import__("_warnings")
 # Bound now, since gevent and its kin replace it.
 _start_thread = _thread.start_new_thread
 
-POLL_SECONDS = 0.01
+# Each poll takes the GIL from the program, so they thin out once requests have stopped coming.
+POLL_SECONDS, BRISK_POLLS, CALM_SECONDS = 0.01, 50, 0.03
 
 
 def listen(folder: Folder, pid: int, answer: Callable[[str], None]) -> bool:
@@ -29,8 +30,9 @@ def listen(folder: Folder, pid: int, answer: Callable[[str], None]) -> bool:
         idle = folder.path(f"{pid}.idle")
         with suppress(OSError):  # The folder is gone if this process outlives the command.
             while True:
+                pauses = chain(repeat(POLL_SECONDS, BRISK_POLLS), repeat(CALM_SECONDS))
                 # This stays in C and allocates nothing, so no collection runs the program's finalizers here.
-                all(map(os.access, compress(repeat(idle), map(not_, map(sleep, repeat(POLL_SECONDS)))), repeat(0)))
+                all(map(os.access, compress(repeat(idle), map(not_, map(sleep, pauses))), repeat(0)))
                 folder.write(f"{pid}.idle", [])
                 if request := folder.take(f"{pid}.request"):
                     answer(request.decode())

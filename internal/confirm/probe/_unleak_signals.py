@@ -4,12 +4,13 @@ from __future__ import annotations
 
 import os
 import sys
+from _thread import get_ident
 from collections.abc import Callable
 from contextlib import suppress
 from types import FrameType
 from typing import Any
 
-from _unleak_native import libc
+from _unleak_native import ctypes, libc
 
 _signal: Any = __import__("_signal")
 _faulthandler: Any = __import__("faulthandler")
@@ -18,6 +19,7 @@ _set, _get = _signal.signal, _signal.getsignal
 
 Handler = Callable[[int, "FrameType | None"], None]
 _DUPLICATE_ABOVE, _FAR_DESCRIPTOR = 1030, 960
+_RING_MICROS = 50_000
 
 
 def is_main_interpreter() -> bool:
@@ -43,12 +45,24 @@ class StandIns:
             if _get(number) == _signal.SIG_DFL:
                 self.signal(number, _signal.SIG_DFL)
         _signal.signal, _signal.getsignal = self.signal, self.getsignal
+        # Python forgets a signal that comes to a child just after its fork. A blocked one waits.
+        self._held: dict[int, set[int]] = {}
+        os.register_at_fork(before=self._hold, after_in_parent=self._release, after_in_child=self._release)
+
+    def _hold(self) -> None:
+        ours = {number for number, handler in self._handlers.items() if _get(number) is handler}
+        self._held[get_ident()] = ours - _signal.pthread_sigmask(_signal.SIG_BLOCK, ours)
+
+    def _release(self) -> None:
+        _signal.pthread_sigmask(_signal.SIG_UNBLOCK, self._held.pop(get_ident(), ()))
 
     @staticmethod
     def _connect(address: str) -> int:
         with suppress(OSError):
-            bell = _socket.socket(_socket.AF_UNIX, _socket.SOCK_DGRAM | _socket.SOCK_NONBLOCK)
+            bell = _socket.socket(_socket.AF_UNIX, _socket.SOCK_DGRAM)
             try:
+                # The kernel queues only ten writes, which one other process's ring is enough to fill.
+                bell.setsockopt(_socket.SOL_SOCKET, _socket.SO_SNDTIMEO, bytes((ctypes.c_long * 2)(0, _RING_MICROS)))
                 bell.connect("\0" + address)
                 # The program's own descriptors get the numbers that they would have had.
                 return int(libc.fcntl(bell.fileno(), _DUPLICATE_ABOVE, _FAR_DESCRIPTOR))

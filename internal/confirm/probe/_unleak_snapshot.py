@@ -27,6 +27,7 @@ from _unleak_snapshot_roots import Roots, code_name
 from _unleak_snapshot_torch import NODE_BYTES, Autograd
 
 CHUNK = 20_000
+LEAST_PAUSE, MOST_PAUSE = 0.01, 0.2
 # The keys of a smaller dict are mostly names that the code has too.
 MANY_KEYS = 64
 _flat = chain.from_iterable
@@ -171,9 +172,11 @@ def _parts(counts: bytes, dump: _Dump, roots: Roots, traceback: types.TracebackT
 
 
 def _wait(folder: Folder, name: str) -> bytes:
+    pause = LEAST_PAUSE
     while (content := folder.take(name)) is None:
-        if not folder.pause():
+        if not folder.pause(pause):
             raise OSError("unleak has ended")
+        pause = min(pause * 1.1, MOST_PAUSE)
     return content
 
 

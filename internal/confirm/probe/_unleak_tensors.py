@@ -6,7 +6,7 @@ import contextlib
 import sys
 from typing import Any, NoReturn
 
-from _unleak_heap_listing import instances
+from _unleak_heap_listing import ByClass
 
 # The methods that give a sparse tensor's dense parts, by layout.
 _BY_ROWS = ("crow_indices", "col_indices", "values")
@@ -20,14 +20,14 @@ PARTS = {
 }
 
 
-def census() -> dict[str, dict[str, int]] | None:
+def census(objects: ByClass | None = None) -> dict[str, dict[str, int]] | None:
     """Return the totals of each device, or None if the program has not loaded torch."""
     torch = sys.modules.get("torch")
     if torch is None or "autograd" not in vars(torch):
         return None
     # The first keeps subclasses and modes from seeing the census.
-    with torch._C.DisableTorchFunction(), torch.no_grad():
-        return _Census(torch).take()
+    with torch._C.DisableTorchFunction(), torch.no_grad(), ByClass() as fresh:
+        return _Census(torch).take(objects or fresh.add_listed())
 
 
 def describe(devices: dict[str, dict[str, int]] | None) -> str:
@@ -70,8 +70,9 @@ class _Census:
         self.pending: list[Any] = []
         self.saved_names: dict[type, list[str]] = {}
 
-    def take(self) -> dict[str, dict[str, int]]:
-        for candidate in instances(self.tensor, self.context):
+    def take(self, objects: ByClass) -> dict[str, dict[str, int]]:
+        wanted = (self.tensor, self.context)
+        for candidate in objects.of(key for key, kind in objects.classes() if issubclass(kind, wanted)):
             if issubclass(type(candidate), self.tensor):
                 self.add_tensor(candidate)
             else:
