@@ -36,11 +36,39 @@ var collector struct {
 
 // paceCollector sets that policy, unless the user has chosen one.
 func paceCollector() {
-	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
+	if !userPaces() {
 		debug.SetGCPercent(-1)
 		askForHugePages()
 		afterCollection(struct{}{})
 	}
+}
+
+func userPaces() bool { return os.Getenv("GOGC") != "" || os.Getenv("GOMEMLIMIT") != "" }
+
+// paceServer sets the policy of a process that lasts, unless the user has chosen one. Go collects by itself there.
+func paceServer() {
+	if !userPaces() {
+		repace(struct{}{})
+	}
+}
+
+// repace is called after each collection.
+func repace(struct{}) {
+	debug.SetGCPercent(serverPercent(liveHeap()))
+	runtime.AddCleanup(new(*byte), repace, struct{}{})
+}
+
+// serverPercent is by how much a heap may grow. Letting it double would add the workspaces of the largest
+// check to the peak twice, whenever a collection falls in the middle of one.
+func serverPercent(live uint64) int {
+	const serverHeap, least, most = 280 << 20, 35, 200
+	return min(max(int(100*serverHeap/max(live, 1<<20))-100, least), most)
+}
+
+func liveHeap() uint64 {
+	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
+	metrics.Read(samples)
+	return samples[0].Value.Uint64()
 }
 
 // afterCollection is called after each, also one of Go's own.
@@ -53,9 +81,7 @@ func afterCollection(struct{}) {
 
 // schedule also sets a limit at which Go collects by itself, for what is allocated for one file or outside a check.
 func schedule() {
-	samples := []metrics.Sample{{Name: "/gc/heap/live:bytes"}}
-	metrics.Read(samples)
-	live := samples[0].Value.Uint64()
+	live := liveHeap()
 	// Pages that an earlier project has needed are there anyway.
 	collector.heap = max(firstHeap, min(max(4*live, collector.heap), comfortableHeap+collector.extra))
 	collector.objects = live + max(leastRoom, (max(live, comfortableHeap)-comfortableHeap)/2)

@@ -23,9 +23,8 @@ Protocol with it over standard input and output.
 
 Exits with 0 if the editor has asked it to shut down, with 1 if the editor has
 just left, and with 2 on bad usage.`,
-		Args: cobra.NoArgs,
-		// A process that lasts is better off with Go's own pace of collection.
-		PersistentPreRun: func(*cobra.Command, []string) {},
+		Args:             cobra.NoArgs,
+		PersistentPreRun: func(*cobra.Command, []string) { paceServer() },
 		RunE: func(cmd *cobra.Command, _ []string) error {
 			if cmd.Flags().Changed("strict") {
 				flags.Strict = &strict

@@ -19,6 +19,8 @@ type Memory struct {
 	index   query.Index
 	graph   *query.Graph
 	shelf   resolve.Shelf
+	// open are the files of the latest Check.
+	open []string
 	// torn says that a file changed during the latest Check, which has therefore left nothing.
 	torn bool
 }
@@ -27,12 +29,15 @@ type Memory struct {
 func NewMemory(project Project) *Memory { return &Memory{project: project} }
 
 func (m *Memory) store(unsaved overlay.Unsaved) *query.Store {
-	return query.NewStore(overlay.New(unsaved), m.index, func() *query.Graph { return m.graph })
+	view := overlay.New(unsaved)
+	view.Open = m.open
+	return query.NewStore(view, m.index, func() *query.Graph { return m.graph })
 }
 
 // Check passes the report of each file to done, in order, and forgets the files that are not named. Fixes
 // in a notebook keep the edits that its cells can take. What is done before ctx ends it stays done.
 func (m *Memory) Check(ctx context.Context, paths []string, unsaved overlay.Unsaved, done func(path string, report query.Report)) error {
+	m.open = paths
 	for i := range m.index.Files {
 		if f := &m.index.Files[i]; !slices.Contains(paths, f.Path) {
 			f.Checked = false

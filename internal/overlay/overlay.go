@@ -7,6 +7,8 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"slices"
+	"strings"
 	"sync"
 
 	"github.com/cespare/xxhash/v2"
@@ -23,6 +25,8 @@ type View struct {
 	Unstamped bool
 	// Pause is called before a file is read, and may hold that up.
 	Pause func()
+	// Open are unsaved files whose folders count as there, on disk or not.
+	Open []string
 
 	unsaved Unsaved
 
@@ -76,12 +80,22 @@ func (v *View) Probe(path string) Entry {
 	if _, unsaved := v.unsaved(path); !unsaved {
 		found = Probe(path)
 	}
+	if found == Absent && v.holdsOpen(path) {
+		found = Folder
+	}
 	v.mu.Lock()
 	defer v.mu.Unlock()
 	if v.entries[path] == 0 {
 		v.entries[path] = found
 	}
 	return v.entries[path]
+}
+
+func (v *View) holdsOpen(folder string) bool {
+	return slices.ContainsFunc(v.Open, func(file string) bool {
+		rest, within := strings.CutPrefix(file, folder)
+		return within && strings.HasPrefix(rest, string(os.PathSeparator))
+	})
 }
 
 // Version identifies a file's bytes, or the reason why it has none.

@@ -13,15 +13,18 @@ import (
 func (s *Store) Next() (Index, *Graph) {
 	e := s.earlier()
 	b := &builder{
-		earlier: e, next: &Graph{}, fileOf: map[string]int32{}, carriedFiles: make([]int32, len(s.files)),
+		earlier: e, next: &Graph{}, carriedFiles: make([]int32, len(s.files)),
 		freshOf: make(map[uint64]int32, len(s.fresh)), resultOf: make([]int32, len(e.Key)), carried: make([]int32, len(e.InputFile)),
 	}
 	b.reserve()
 	b.findChanges()
 	for i := range s.files {
 		old := &s.files[i]
+		if !old.Checked {
+			continue
+		}
 		id, stored := e.byKey[checkKey(old.Path)]
-		if !old.Checked || !stored || s.reports[old.Path] != nil || b.isStale(id) && s.View.Probe(old.Path) == overlay.Absent {
+		if !stored || s.reports[old.Path] != nil || b.isStale(id) && s.View.Probe(old.Path) == overlay.Absent {
 			continue
 		}
 		b.carry(id)
@@ -99,6 +102,11 @@ func (b *builder) reserve() {
 	g, results := b.next, len(b.Key)+len(b.store.fresh)
 	g.Value, g.Key, g.Hash = make([][]byte, 0, results), make([]uint64, 0, results), make([]uint64, 0, results)
 	g.Question.Items, g.Uses.Items, g.Reads.Items = make([]byte, 0, questions), make([]int32, 0, uses), make([]int32, 0, reads)
+	g.Question.Lengths, g.Uses.Lengths, g.Reads.Lengths = make([]int32, 0, results), make([]int32, 0, results), make([]int32, 0, results)
+	// Most of the earlier inputs and files stay, and few are new.
+	inputs := len(b.InputFile) + len(b.InputFile)/8
+	g.InputFile, g.InputName, g.InputDigest = make([]int32, 0, inputs), make([]uint64, 0, inputs), make([]uint64, 0, inputs)
+	b.files, b.fileOf = make([]File, 0, len(b.store.files)+len(b.store.files)/8), make(map[string]int32, len(b.store.files))
 }
 
 // findChanges applies what this run has seen of the files to all the inputs, since the Index has room for one version of each.

@@ -89,6 +89,17 @@ func (e *editor) chain(name string) (steps []string) {
 	return steps
 }
 
+func TestAFileInAFolderThatIsNotOnDiskCanBeImported(t *testing.T) {
+	t.Parallel()
+	e := start(t, nil)
+	e.open("job.py", "from new.inner.base import Base\nclass Job(Base):\n    def __init__(self): self.keep(self.run)\n    def run(self): print(self)\n")
+	e.expect("job.py")
+	e.open("new/inner/base.py", "class Base:\n    def keep(self, f): self.f = f\n")
+	e.expect("job.py", "ULK006 3 self.run")
+	e.close("new/inner/base.py")
+	e.expect("job.py")
+}
+
 func TestADiagnosticHasItsChainAndALinkToItsRule(t *testing.T) {
 	t.Parallel()
 	e := start(t, map[string]string{"base.py": base})

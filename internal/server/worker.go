@@ -5,6 +5,7 @@ import (
 	"context"
 	"maps"
 	"reflect"
+	"runtime"
 	"runtime/debug"
 	"slices"
 	"time"
@@ -66,10 +67,17 @@ func (w *worker) run() {
 			w.look()
 			poll.Reset(max(pollInterval, pollShare*time.Since(began)))
 		case <-w.rest.C:
-			debug.FreeOSMemory()
+			giveBack()
 		}
 		w.catchUp()
 	}
+}
+
+// giveBack returns to the system all that the next check does not rest on. The stages keep their workspaces in
+// pools, where they grow with each larger function that is met, and a pool lets go only at the second collection.
+func giveBack() {
+	runtime.GC()
+	debug.FreeOSMemory()
 }
 
 // look has the files checked again if the disk has changed.
