@@ -102,7 +102,7 @@ linters:
           files: ["**/rules/*.go", "!$test"]
           list-mode: lax
           deny: *project
-          allow: [unleak/internal/finding, unleak/internal/model, unleak/internal/overlay, unleak/internal/ir, unleak/internal/resolve, unleak/internal/graph, unleak/internal/summary, unleak/internal/retention, unleak/internal/growth]
+          allow: [unleak/internal/finding, unleak/internal/notebook, unleak/internal/model, unleak/internal/overlay, unleak/internal/ir, unleak/internal/resolve, unleak/internal/graph, unleak/internal/summary, unleak/internal/retention, unleak/internal/growth]
         stores:
           files: ["**/internal/stores/*.go", "!$test"]
           list-mode: lax

@@ -11,8 +11,8 @@ var unprovenLink = retention.Doubt{ID: "unproven-link", Sentence: "a link is unp
 
 // evidenceOf gathers what is known of a chain, and says what makes it repeat. The repeat is that of its function, or nil.
 func (r *Rule) evidenceOf(c *retention.Chain, repeat *growth.Repeat) (e evidence, repeats finding.Repetition) {
-	shown := c.Evidence()
-	e = evidence{costly: c.Costly, once: shown.Once, harmless: shown.Harmless, little: shown.Little, sizeable: shown.Sizeable}
+	e.Evidence = c.Evidence()
+	e.costly = c.Costly
 	if c.Unproven() {
 		e.doubts = append(e.doubts, unprovenLink)
 	}
@@ -24,15 +24,15 @@ func (r *Rule) evidenceOf(c *retention.Chain, repeat *growth.Repeat) (e evidence
 	e.commonplace = r.commonplace && !c.Permanent()
 	isBackReference := r.commonplace && c.Edge(graph.Traceback, graph.Local) == nil
 	switch {
-	case e.once != "":
+	case e.Once != "":
 	case repeat != nil && isBackReference && repeat.IsLoop() && repeat.Pace() != growth.Endless:
 		// A loop that ends leaves the collector as many back-references as it makes, and no more.
 	case repeat != nil && c.Edge(graph.Traceback) == nil && (c.Subject.Base().Origin == graph.Made || c.Graph.Func.Name == "__init__"):
 		// That a function runs often does not show that it fails often.
 		repeats = finding.Repetition{Reason: repeat.Reason(), Location: retention.Locate(repeat.Op)}
 		e.repeats = "it is made for each " + repeat.Each()
-	case shown.Retry.Present():
-		repeats = finding.Repetition{Reason: "this loop goes on after a failure", Location: retention.Locate(shown.Retry)}
+	case e.Retry.Present():
+		repeats = finding.Repetition{Reason: "this loop goes on after a failure", Location: retention.Locate(e.Retry)}
 		e.repeats = "a loop expects the exception, which holds the frames of all callers"
 	}
 	return e, repeats
@@ -45,7 +45,7 @@ func (g *Growth) evidence() evidence {
 		e.grows = "it grows with each " + g.Repeat.Each()
 	}
 	if entry := g.Repeat.Entry; g.Table != nil && g.Table.Small && entry != nil && entry.Collects {
-		e.harmless = "it adds little, and only as often as a user acts"
+		e.Harmless = "it adds little, and only as often as a user acts"
 	}
 	return e
 }

@@ -10,6 +10,7 @@ import (
 
 // evidence is all that a grade follows from. Each string but costly is a clause that can stand as a reason.
 type evidence struct {
+	retention.Evidence
 	doubts []retention.Doubt
 	// permanent is set if `gc.collect()` does not free it.
 	permanent, inTest bool
@@ -17,9 +18,6 @@ type evidence struct {
 	costly string
 	// grows is set if it holds more each time without a bound, and repeats if it is made again and again.
 	grows, repeats string
-	once, harmless string
-	little         string
-	sizeable       string
 	// commonplace is set for a kind of chain that is everywhere, and seldom worth fixing.
 	commonplace bool
 }
@@ -36,18 +34,18 @@ func (e evidence) impact() (finding.Impact, []string) {
 	switch {
 	case e.inTest:
 		return finding.Low, because("it is test code")
-	case e.harmless != "":
-		return finding.Low, because(e.harmless)
+	case e.Harmless != "":
+		return finding.Low, because(e.Harmless)
 	case e.grows != "":
 		return finding.High, because(e.grows, holds)
-	case e.costly != "" && e.once == "" && e.little == "":
+	case e.costly != "" && e.Once == "" && e.Little == "":
 		return finding.High, because(holds, e.repeats)
 	case e.costly != "":
-		return finding.Medium, because(holds, "but "+cmp.Or(e.once, e.little))
-	case e.little != "" || e.once != "":
-		return finding.Low, because(e.once, e.little)
-	case e.sizeable != "" || e.repeats != "":
-		return finding.Medium, because(e.sizeable, e.repeats)
+		return finding.Medium, because(holds, "but "+cmp.Or(e.Once, e.Little))
+	case e.Little != "" || e.Once != "":
+		return finding.Low, because(e.Once, e.Little)
+	case e.Sizeable != "" || e.repeats != "":
+		return finding.Medium, because(e.Sizeable, e.repeats)
 	case e.commonplace:
 		return finding.Low, because("nothing shows that it holds much, or is made often")
 	}

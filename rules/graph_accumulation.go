@@ -30,6 +30,7 @@ var (
 	graphMayBeUsed  = retention.Doubt{ID: "graph-may-be-used", Sentence: "other code gets it, and may need its graph"}
 	oneSequence     = retention.Doubt{ID: "one-sequence", Sentence: "it is the state of one sequence, which may be short"}
 	oneStep         = retention.Doubt{ID: "one-step", Sentence: "the loop may be over the few parts of one step or sample"}
+	mayDetach       = retention.Doubt{ID: "may-detach", Sentence: "the holder is a library's object, which may keep no graph"}
 	mayBeReset      = retention.Doubt{ID: "may-be-reset", Sentence: "its owner's methods are out of sight, and may reset it"}
 	shortLivedOwner = retention.Doubt{ID: "short-lived-owner", Sentence: "its owner may be short-lived, or use the graph later"}
 )
@@ -64,10 +65,16 @@ func keepsGraphs(g *Growth) bool {
 	switch {
 	case graph.MayBeOff || graph.MayBeFrozen || graph.Assumed && g.Kind == growth.Entry:
 		g.suspect(maybeNoGraph)
-	case graph.Recurrent && !graph.Spent && isOverOneSequence(p):
+	case !p.IsOverBatches() && g.IsNeededElsewhere(p):
+		g.suspect(graphMayBeUsed)
+	case !graph.Spent && (graph.Recurrent || g.IsStacked(p) && !p.IsOverBatches()) && isOverOneSequence(p):
+		g.suspect(oneSequence)
+	case g.IsSequenceState(p):
 		g.suspect(oneSequence)
 	case isPartOfOneStep(g):
 		g.suspect(oneStep)
+	case g.IsInLibraryObject():
+		g.suspect(mayDetach)
 	case g.MayBeReset():
 		g.suspect(mayBeReset)
 	case mayBeUsed:
@@ -103,7 +110,7 @@ func isPartOfOneStep(g *Growth) bool {
 	if !p.IsLoop() || p.Pace() == growth.Endless || p.IsOverBatches() || p.Count() > shortSequence {
 		return false
 	}
-	return 0 < p.Count() && p.Count() <= fewSteps || g.IsRenewed(p, growth.Unknown)
+	return 0 < p.Count() && p.Count() <= fewSteps || p.CountsToUnknown() || g.IsRenewed(p, growth.Unknown)
 }
 
 // graphSignature says where a running program has the tensor.

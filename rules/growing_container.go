@@ -24,7 +24,11 @@ func init() {
 	})
 }
 
-var openToOthers = retention.Doubt{ID: "open-to-others", Sentence: "other files get at it too, and may take entries out"}
+var (
+	openToOthers  = retention.Doubt{ID: "open-to-others", Sentence: "other files get at it too, and may take entries out"}
+	oneConnection = retention.Doubt{ID: "one-connection", Sentence: "its owner may be short-lived, as that of one connection is"}
+	mayBeSmall    = retention.Doubt{ID: "may-be-small", Sentence: "the loop ends, and its entries may be few or small"}
+)
 
 // manyEntries is the number of turns from which a counted loop can fill a container that matters.
 const manyEntries = 100
@@ -38,8 +42,18 @@ func gainsEntries(g *Growth) bool {
 	if keyed && variety == "" || !isLeftOver(g) || !g.stays() {
 		return false
 	}
-	if g.IsOpenToOthers() && !g.IsInScript() {
+	switch {
+	case (g.IsOpenToOthers() || g.IsQueue()) && !g.IsInScript():
 		g.suspect(openToOthers)
+	case p.IsLoop() && p.Op.IsConstant() && !g.IsInScript() && g.Lifetime() == growth.Owner && !g.IsInSingleton():
+		g.suspect(oneConnection)
+	case !keyed && g.FollowsSearch(p):
+		g.suspect(fewKeys)
+	case g.DependsOnOtherFiles(p):
+		g.suspect(farCondition)
+	case g.HasVagueKey() && (g.HasCheckedKey(p) || g.Store().Module != g.Site.Op.Module):
+		// The name of an exchange or a package looks like any other word of a request.
+		g.suspect(fewKeys)
 	}
 	if g.adds = "`" + g.Stored() + "`"; keyed && !g.IsSet() {
 		g.adds = "an entry under a new key, from " + variety
@@ -64,7 +78,13 @@ func isLeftOver(g *Growth) bool {
 		return false // Each entry costs a pointer or little more.
 	case 0 < p.Count() && p.Count() < manyEntries, p.IsLoop() && p.IsInNetwork(), g.IsRenewed(p, growth.Long):
 		return false // There are few: those of a short loop, of one forward pass, or of one episode.
-	case g.IsCache(), g.PosesAsOwn() && p.IsLoop():
+	case g.IsCache():
+		return true
+	case g.PosesAsOwn() && p.IsLoop():
+		// One call's results are by design. Only the next call shows the fault.
+		if g.IsDirect(p) {
+			g.suspect(mayRunOnce)
+		}
 		return true
 	case !p.IsLoop() && (!p.Entry.Collects || g.PosesAsOwn()):
 		return sort != growth.Other && sort != growth.Little
@@ -76,6 +96,9 @@ func isLeftOver(g *Growth) bool {
 		// Other files can read what this one only fills.
 		return !p.IsLoop() && g.IsPrivate() && sort != growth.Other
 	}
-	// What a script's loop lists under the reader's eyes is meant, unless it is costly and never looked at.
-	return !g.IsDirect(p) || g.Costly() != "" && !g.IsConsulted() && g.IsInMain()
+	if g.Costly() == "" && (sort == growth.Other && !keyed || p.Count() == 0) {
+		g.suspect(mayBeSmall)
+	}
+	// What a script's loop lists under the reader's eyes is meant, unless it is costly and never looked at. What it joins to is its result.
+	return !g.IsDirect(p) || g.Costly() != "" && !g.IsConsulted() && g.IsInMain() && !g.IsJoin()
 }

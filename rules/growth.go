@@ -24,7 +24,12 @@ type Growth struct {
 	adds string
 }
 
-var mayRunOnce = retention.Doubt{ID: "may-run-once", Sentence: "nothing shows that this runs again and again"}
+var (
+	mayRunOnce   = retention.Doubt{ID: "may-run-once", Sentence: "nothing shows that this runs again and again"}
+	farCondition = retention.Doubt{ID: "far-condition", Sentence: "it depends on a condition in another file, which may seldom hold"}
+	fewKeys      = retention.Doubt{ID: "few-keys", Sentence: "the key may have few values"}
+	inTransient  = retention.Doubt{ID: "in-transient", Sentence: "its holder mostly serves one use, as a dialog or a request's object does"}
+)
 
 func (g *Growth) suspect(doubt retention.Doubt, names ...any) {
 	g.doubts = append(g.doubts, doubt.About(names...))
@@ -41,6 +46,9 @@ func (g *Growth) stays(late ...string) bool {
 	}
 	if g.MayHappenOnce(g.Repeat) {
 		g.suspect(mayRunOnce)
+	}
+	if g.IsInTransient() {
+		g.suspect(inTransient)
 	}
 	// A loop that is run in one go has no call between its turns that the run has not seen.
 	if g.IsDirect(g.Repeat) && g.Lifetime() == growth.Call {
@@ -105,7 +113,7 @@ func (g *Growth) repetition() finding.Repetition {
 
 // origin names the holder as the store does.
 func (g *Growth) origin() string {
-	switch holder := g.Holder(); {
+	switch holder := g.Name(); {
 	case g.IsCache():
 		return "@" + retention.Spell(holder)
 	case holder.Is(ir.Collect):
@@ -118,7 +126,7 @@ func (g *Growth) origin() string {
 
 // Place names the holder in a sentence.
 func (g *Growth) Place() string {
-	switch holder := g.Holder(); {
+	switch holder := g.Name(); {
 	case holder.Is(ir.Collect):
 		return g.origin()
 	case g.Table == nil:

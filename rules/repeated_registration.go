@@ -5,6 +5,7 @@ import (
 
 	"unleak/internal/finding"
 	"unleak/internal/growth"
+	"unleak/internal/notebook"
 	"unleak/internal/retention"
 )
 
@@ -24,8 +25,9 @@ func init() {
 }
 
 var (
-	fewKeys  = retention.Doubt{ID: "few-keys", Sentence: "the key may have few values"}
-	passedOn = retention.Doubt{ID: "passed-on", Sentence: "other code gets it, and may undo that"}
+	endsWithCell = retention.Doubt{ID: "ends-with-cell", Sentence: "a notebook undoes it when the cell ends"}
+	mayEnd       = retention.Doubt{ID: "may-end", Sentence: "code out of sight may end it, or the loop"}
+	passedOn     = retention.Doubt{ID: "passed-on", Sentence: "other code gets it, and may undo that"}
 )
 
 func registersAgain(g *Growth) bool {
@@ -45,9 +47,18 @@ func registersAgain(g *Growth) bool {
 			return false
 		}
 	}
+	if g.NeverEnds() && p.IsLoop() && !g.IsInScript() {
+		g.suspect(mayEnd)
+	}
+	if g.DependsOnOtherFiles(p) {
+		g.suspect(farCondition)
+	}
 	// writer.add_figure("loss", figure) closes it.
 	if g.Undoer() != "" && !g.IsCallback() && g.IsHandedOut() {
 		g.suspect(passedOn)
+	}
+	if g.Table.PerCell && notebook.Named(g.Site.Op.Module.Path) && p.Pace() != growth.Endless && !p.IsOverBatches() {
+		g.suspect(endsWithCell)
 	}
 	// Whoever labels a metric by a field of a request mostly knows its values.
 	if g.Table.Key != "" && g.HasVagueKey() {

@@ -38,8 +38,8 @@ func (m *merger) weighTangles() {
 		}
 	}
 	for _, c := range m.all {
-		if f := &m.findings[c.index]; byDesign[c.owner] && f.Severity > finding.Note && c.shown.costly == "" && c.shown.sizeable == "" {
-			c.shown.little = fmt.Sprintf("every `%s` is in another cycle too, so ending this one frees nothing", c.owner.Name)
+		if f := &m.findings[c.index]; byDesign[c.owner] && f.Severity > finding.Note && c.shown.costly == "" && c.shown.Sizeable == "" {
+			c.shown.Little = fmt.Sprintf("every `%s` is in another cycle too, so ending this one frees nothing", c.owner.Name)
 			m.grade(c.shown, f)
 		}
 	}

@@ -34,7 +34,7 @@ type located struct {
 
 // keyOf changes when a holder has been seen under a new name, or with new contents.
 func keyOf(h heap.Holder) string {
-	key := []string{fmt.Sprint(len(h.Paths), len(h.Contents)), h.Paths[0][0].Root.File}
+	key := []string{fmt.Sprint(len(h.Paths), len(h.Contents), h.Calls), h.Paths[0][0].Root.File}
 	for _, step := range h.Paths[0] {
 		key = append(key, step.Name)
 	}

@@ -25,7 +25,7 @@ func (d *draft) table() (*ir.Var, []use) {
 			label = holder.Home.Label
 		}
 		if len(attributes(site.Statement, label)) > 0 {
-			v = site.Func.Class.Field(label)
+			v = d.Engine.Field(site.Func.Class, label)
 		}
 	}
 	if v == nil || len(v.Bindings) != 1 || v.Bindings[0].Kind != ir.Assigned || v.Bindings[0].Scope.Module != d.module {

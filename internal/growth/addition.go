@@ -6,6 +6,7 @@ import (
 
 	"unleak/internal/ir"
 	"unleak/internal/model"
+	"unleak/internal/resolve"
 )
 
 // Kind says what an addition is made to.
@@ -43,7 +44,7 @@ type Addition struct {
 	cell   *cell
 	// key is nil if each addition is one more. stored is the value of at.value, and handle what can undo a Registration.
 	key, value, stored, old, handle *value
-	// replaces is set for a store into a position of a list.
+	// replaces is set for a store into a position of a list, or under a key that must be there.
 	replaces bool
 	// memoizer is the decorator whose cache the holder is.
 	memoizer ir.Op
@@ -79,14 +80,26 @@ func (a *Addition) outlasts(p *Repeat) bool {
 	return a.cell.born < p.start
 }
 
-// IsGuarded reports whether a condition keeps the addition from being made again and again while p goes on.
-func (a *Addition) IsGuarded(p *Repeat) bool {
+// isUnder reports whether one of the conditions between p and the store is as asked.
+func (a *Addition) isUnder(p *Repeat, asked func(*guard) bool) bool {
 	for g := a.guard; g != nil && g.clock > p.start; g = g.outer {
-		if a.run.stops(g, p, a) {
+		if asked(g) {
 			return true
 		}
 	}
 	return false
+}
+
+// IsGuarded reports whether a condition keeps the addition from being made again and again while p goes on.
+func (a *Addition) IsGuarded(p *Repeat) bool {
+	return a.isUnder(p, func(g *guard) bool { return a.run.stops(g, p, a) })
+}
+
+// DependsOnOtherFiles reports whether a condition in another file stands between p and the store, other than a cache's miss.
+func (a *Addition) DependsOnOtherFiles(p *Repeat) bool {
+	return a.isUnder(p, func(g *guard) bool {
+		return g.test.Present() && g.test.Module != a.run.module && g.missedKey(a.holder) == nil
+	})
 }
 
 // IsRenewed reports whether the holder is one of many, since a loop around p, of at least that pace, makes it anew or resets it.
@@ -111,23 +124,7 @@ func (a *Addition) MayHappenOnce(p *Repeat) bool {
 	return !p.Entry.Recurring.Match(p.Func.Name) && (!callee.Is(ir.Attr) || !p.Entry.Recurring.Match(callee.Arg(0).Name()))
 }
 
-// HasVagueKey reports whether the key is a part of a request that may well have few values.
-func (a *Addition) HasVagueKey() bool {
-	return a.key != nil && a.run.varietyOf(a.key) != nil && a.run.varietyOf(a.key).vague
-}
-
-// Key says whether the addition has a key, and what makes that a new one in each turn of p. The second is "" if nothing does.
-func (a *Addition) Key(p *Repeat) (keyed bool, variety string) {
-	if a.key == nil {
-		return false, ""
-	}
-	if v := a.run.varietyOf(a.key); v.isNewIn(p) {
-		return true, v.what
-	}
-	return true, ""
-}
-
-// Replaces reports whether the store is into a position of a list, which makes that no longer.
+// Replaces reports whether the store is into a place that is there already, which makes the container no longer.
 func (a *Addition) Replaces() bool { return a.replaces }
 
 // Limit says whether the container is bounded, and by how many entries. The number is 0 if it is not known.
@@ -138,13 +135,20 @@ func (a *Addition) Limit() (bounded bool, entries int) {
 	return a.holder.limit != 0 || a.holder.measured, max(a.holder.limit, 0)
 }
 
+// IsJoin reports whether an Entry is made by putting a longer value in the place of the holder.
+func (a *Addition) IsJoin() bool { return a.at.holder == a.at.place && !a.at.place.Is(ir.Call) }
+
+// IsInLibraryObject reports whether the holder of an Entry is only taken for a container because it has a method such as append.
+func (a *Addition) IsInLibraryObject() bool {
+	return a.holder.is(isMade) && a.holder.static.Kind == resolve.Unknown
+}
+
 // IsKnownContainer reports whether the run has seen what the holder of an Entry is: a container that holds strongly, or a text or an array that is joined to.
 func (a *Addition) IsKnownContainer() bool {
 	h := a.holder
 	if h.is(isGuess) || h.static.Is(model.WeakKeys|model.WeakValues) {
 		return false
 	}
-	joined := a.at.holder == a.at.place
 	// A subclass may bound it in a way that the run does not see.
-	return h.class() == nil && (h.static.Is(model.Container) && h.is(isMade) || joined)
+	return h.class() == nil && (h.static.Is(model.Container) && h.is(isMade) || a.at.holder == a.at.place)
 }

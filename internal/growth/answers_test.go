@@ -79,6 +79,22 @@ var questions = map[string]question{
 			"spent": g.Spent, "needed": g.Needed, "handed out": g.HandedOut, "may be reset": a.MayBeReset(),
 		})
 	},
+	"doubts": func(a *growth.Addition, p *growth.Repeat) []string {
+		keyed, _ := a.Key(p)
+		isEntry := a.Kind == growth.Entry
+		return holding(map[string]bool{
+			"a join": isEntry && a.IsJoin(), "in a library's object": a.IsInLibraryObject(), "needed elsewhere": a.IsNeededElsewhere(p),
+			"checked": keyed && a.HasVagueKey() && a.HasCheckedKey(p), "decided elsewhere": a.DependsOnOtherFiles(p), "after a search": isEntry && a.FollowsSearch(p),
+			"a queue": a.IsQueue(), "in a transient": a.IsInTransient(), "a sequence's state": a.IsSequenceState(p), "stacked": isEntry && a.IsStacked(p),
+			"of unknown range": p.CountsToUnknown(),
+		})
+	},
+	"name": func(a *growth.Addition, _ *growth.Repeat) []string {
+		if !a.Name().Present() {
+			return nil
+		}
+		return []string{"to `" + retention.Spell(a.Name()) + "`"}
+	},
 	"carriers": func(a *growth.Addition, p *growth.Repeat) (words []string) {
 		for _, carrier := range a.Carriers(p) {
 			words = append(words, "by `"+retention.Spell(carrier)+"`")

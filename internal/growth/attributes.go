@@ -107,13 +107,20 @@ func (r *run) member(o *value, m *resolve.Member, name string, n ir.Op) *value {
 			return r.callMethod(r.load(m.Var, n), "__get__", call{n, []argument{{value: o}, {value: r.typeOf(o, n)}}})
 		}
 	case resolve.Shared:
-		if v := r.shared(o, name); v != nil && onInstance {
+		switch v := r.shared(o, name); {
+		case v == nil:
+		case !onInstance:
+			return r.load(v, n)
+		case r.Class(o.static.Class.Def).Open && r.DeclaresField(v):
+			// To a base such as pydantic's, `rows: list = []` says what each instance starts with.
+			c := r.field(o, name)
+			r.recall(c, v, resolve.Anything, n)
+			return r.read(c)
+		default:
 			// An unknown library's object may be a descriptor, which gives each instance its own.
 			if shared := r.load(v, n); shared.static.Kind != resolve.Unknown || !shared.is(isMade) {
 				return shared.with(viaInstance)
 			}
-		} else if v != nil {
-			return r.load(v, n)
 		}
 	case resolve.Field:
 		if m.Var != nil {
@@ -130,6 +137,10 @@ func (r *run) guessAttribute(o *value, name string, n ir.Op) *value {
 	static, member := resolve.Anything, r.libraryMember(o, name)
 	if member != nil && !member.Method {
 		static = r.InstanceOf(member.Type)
+	}
+	if static.Is(model.Tensor) && o.static.Is(model.Tensor) {
+		// Each reading of `weight.data` gives a new tensor, which alone gets the graph of a write.
+		return r.make(static, n)
 	}
 	v, c := r.make(static, n).with(isGuess), r.field(o, name)
 	v.born, v.after = o.born, r.valueLists.Push(nil, o)[:1:1]
@@ -169,6 +180,10 @@ func (r *run) setAttribute(o *value, name string, v *value, at store) {
 			r.follow(&callable{function: m.Setter, self: o}, call{at.place, []argument{given}})
 			return
 		}
+	}
+	// weight.grad.data = x takes the numbers of x, and not its graph.
+	if member := r.Models.Principal(model.Tensor).Member(name); member != nil && !member.Method && o.class() == nil && v.hasSources() {
+		v = r.computed(at.place).with(isTensor)
 	}
 	c := r.attributeCell(o, name, at.place)
 	if v.contents != nil && (c.value.is(isGuess) || c.value == nil && o.class() == nil) {

@@ -10,9 +10,10 @@ import (
 // callBuiltin returns nil unless the function is one of the language's own that says something about sizes or keys.
 func (r *run) callBuiltin(name string, c call) *value {
 	first := c.find(0, "").value
-	switch name {
-	case "builtins.range", "tqdm.trange", "tqdm.auto.trange":
+	if r.lists.Ranges.Match(name) {
 		return r.counted(c)
+	}
+	switch name {
 	case "collections.deque":
 		return r.deque(c)
 	case "dataclasses.field":

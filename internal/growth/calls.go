@@ -110,6 +110,11 @@ func (r *run) call(n ir.Op, more ...argument) *value {
 		}
 	}
 	r.registerRoute(n.Arg(0), c)
+	if len(c.args) > 0 && r.conventions.Placers.Match(n.Arg(0).Name()) {
+		for _, arg := range c.args {
+			arg.value.facts |= isPlaced
+		}
+	}
 	c.args = append(c.args, more...)
 	return r.invoke(callee, c)
 }
@@ -228,6 +233,9 @@ func (r *run) follow(callee *callable, c call) *value {
 		called.abroad++
 	}
 	r.frame, r.gone = called, ir.Absent
+	if f.Name == resolve.Forward && f.Class != nil && r.Class(f.Class).Is(model.Differentiable) {
+		r.inNetwork = true
+	}
 	if f.Generator {
 		called.yielded = r.make(r.Literal(ir.List), c.op)
 	}
@@ -247,7 +255,7 @@ func (r *run) follow(callee *callable, c call) *value {
 		result = r.plain(c.op, isNone)
 	}
 	if f.Async && r.start.endless > loops {
-		result = r.computed(c.op, result).with(neverEnds)
+		result, r.start.endless = r.computed(c.op, result).with(neverEnds), loops // It holds up only what awaits it.
 	}
 	return result
 }
@@ -352,6 +360,10 @@ func (r *run) callOpaque(name string, c call) *value {
 	switch {
 	case r.conventions.Backwards.Match(name):
 		r.differentiate(c, c.values()...)
+	case r.conventions.Takers.Match(name):
+		for _, arg := range c.args {
+			r.escape(arg.value)
+		}
 	case r.conventions.Runners.Match(name):
 		if i := slices.IndexFunc(c.args, func(arg argument) bool { return arg.value.callable != nil }); i >= 0 {
 			r.inBackground(c.args[i].value, call{c.op, c.args[i+1:]})
@@ -373,6 +385,6 @@ func (r *run) inBackground(target *value, c call) (endless bool) {
 	background, loops := r.background, r.start.endless
 	r.background = true
 	r.invoke(target, c)
-	r.background = background
-	return r.start.endless > loops
+	endless, r.background, r.start.endless = r.start.endless > loops, background, loops
+	return endless
 }

@@ -22,8 +22,8 @@ type contents struct {
 	limit int
 	// measured is set when its size is compared with a limit.
 	measured bool
-	// reads are the times at which all of it was read, and lookUps those at which one item was.
-	reads, lookUps []int32
+	// reads are the times at which all of it was read, lookUps those at which one item was, and searches those at which a loop looked for one.
+	reads, lookUps, searches []int32
 }
 
 const unknownLimit = -1
@@ -68,6 +68,12 @@ func (r *run) consult(result, container, key *value) {
 func (r *run) readAll(v *value) {
 	if v.contents != nil && r.recalling == 0 {
 		v.reads = append(v.reads, r.tick())
+		// json.dump({"rows": rows}, file)
+		for _, part := range v.parts {
+			if inner := part.value; inner.contents != nil {
+				inner.reads = append(inner.reads, r.clock)
+			}
+		}
 	}
 }
 
@@ -105,7 +111,7 @@ func (r *run) item(holder, key *value, at store) *value {
 		r.record(&Addition{Kind: Entry, holder: holder, key: key, value: c.value}, at)
 	}
 	item := r.pick(holder, key.label(), at.place)
-	if key.is(isText) {
+	if key.is(isText) && item.op == at.place {
 		r.varyPart(item, holder, key.text)
 	}
 	r.noteMember(item, key)
@@ -202,6 +208,7 @@ func (r *run) setItem(holder, key, v *value, at store) {
 	switch {
 	case r.method(holder, "__setitem__") != nil:
 		r.callMethod(holder, "__setitem__", call{op: at.place, args: []argument{{value: key, op: at.place.Arg(1)}, {value: v, op: at.value}}})
+	case holder.static.Is(model.Tensor) && r.mode() == gradIsOff:
 	case holder.static.Is(model.Tensor) && r.mayHaveGraph(v):
 		// The tensor keeps the graph of each write.
 		holder.facts |= isTensor
@@ -217,7 +224,9 @@ func (r *run) setItem(holder, key, v *value, at store) {
 		replaced := c.value
 		if r.write(c, v, at); holder.contents != nil {
 			holder.parts = slices.DeleteFunc(slices.Clone(holder.parts), func(part argument) bool { return part.value == replaced })
-			r.record(&Addition{Kind: Entry, holder: holder, key: key, value: v}, at)
+			// counts[key] += 1
+			mustExist := at.place.Is(ir.Item) && r.frame != nil && r.frame.statement.Is(ir.Augment) && r.frame.statement.Arg(0) == at.place && holder.static.Type == r.Literal(ir.Dict).Type
+			r.record(&Addition{Kind: Entry, holder: holder, key: key, value: v, replaces: mustExist}, at)
 		}
 	}
 }
@@ -228,6 +237,10 @@ func (r *run) add(holder, key, v *value, at store) {
 		holder.contents = &contents{}
 	}
 	holder.added, holder.turns = append(holder.added, v), nil
+	// if name not in names: names.append(name)
+	if key == nil && r.guard.missedKey(holder) == v {
+		key = v
+	}
 	r.record(&Addition{Kind: Entry, holder: holder, key: key, value: v}, at)
 }
 
@@ -246,6 +259,9 @@ func (r *run) setDefault(holder, key, v *value, at store) *value {
 	return c.value
 }
 
+// maxCopied bounds the entries that stand for those of another table. Without it, tables that update each other double each time.
+const maxCopied = 32
+
 // update does `holder.update(...)`, or makes a dict.
 func (r *run) update(holder *value, c call) {
 	for _, arg := range c.args {
@@ -259,7 +275,8 @@ func (r *run) update(holder *value, c call) {
 		case r.setEntries(holder, arg.value, at):
 		case holder.contents != nil:
 			r.readAll(arg.value)
-			holder.added = append(holder.added, arg.value.held()...)
+			held := arg.value.held()
+			holder.added = append(holder.added, held[:min(len(held), maxCopied)]...)
 		}
 	}
 }

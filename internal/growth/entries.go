@@ -227,9 +227,9 @@ func (r *run) inputs(s *start, params []*ir.Var) (args []argument) {
 		case s.isImplied() && s.entry.Parameter != "" && !r.conventions.Identifiers.Match(v.Name):
 			// A view's helper gets the request too, and its other arguments are not the client's.
 		case s.entry.Inputs == model.FromClients && !fallback.Is(ir.Call) && !r.conventions.FewValued.Match(v.Name) && !static.Is(model.Immortal) && !isFlag(v):
-			input.variety = r.novelty("`" + v.Name + "`")
+			input.variety = r.argumentVariety(v)
 		case s.entry.Inputs == model.FromClients && fallback.Is(ir.Call) && !strings.Contains(fallback.Callee().ImportedName(), "Depends") && !r.conventions.FewValued.Match(v.Name):
-			input.variety = r.novelty("`" + v.Name + "`")
+			input.variety = r.argumentVariety(v)
 		case s.entry.Inputs == model.Activation && i == 0 && static.Kind != resolve.Plain:
 			r.startGraph(input, nil)
 		case s.entry.Inputs == model.LastActivation && i == len(params)-1:

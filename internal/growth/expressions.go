@@ -33,6 +33,14 @@ func (r *run) evaluate(n ir.Op) *value {
 		return r.call(n)
 	case ir.Await:
 		awaited := r.eval(n.Arg(0))
+		if awaited.is(neverEnds) {
+			r.start.endless++
+		}
+		if awaited.op == n.Arg(0) && awaited.path != "" {
+			for _, task := range awaited.after {
+				task.facts |= isUndone // await gather(first, second)
+			}
+		}
 		awaited.facts = awaited.facts&^neverEnds | isUndone
 		return awaited
 	case ir.Yield:

@@ -22,6 +22,19 @@ type Graph struct {
 	Needed, HandedOut bool
 }
 
+// IsNeededElsewhere reports whether a backward pass goes through what the same store keeps in another run of the loop.
+func (a *Addition) IsNeededElsewhere(p *Repeat) bool {
+	return slices.ContainsFunc(a.run.additions, func(other *Addition) bool {
+		return other.at.place == a.at.place && slices.ContainsFunc(other.Repeats, func(q *Repeat) bool {
+			if q.Op != p.Op {
+				return false
+			}
+			graph := other.Graph(q)
+			return graph != nil && graph.Needed
+		})
+	})
+}
+
 // Graph returns the graph that the addition keeps in each turn of p, or nil.
 func (a *Addition) Graph(p *Repeat) *Graph {
 	if a.Kind == Registration {
@@ -85,7 +98,7 @@ func (a *Addition) reaches(b backward, path []*value) bool {
 
 // graphPath returns the values from v to one that starts a graph in the turn, or nil. met has those that need no look.
 func (r *run) graphPath(v *value, p *Repeat, met map[*value]bool) []*value {
-	if v == nil || met[v] || v.born < p.start || v.is(isConstant|isNumber|isText) || r.isNetwork(v, "") || v.callable != nil {
+	if v == nil || met[v] || v.born < p.start || v.born > p.end || v.is(isConstant|isNumber|isText) || r.isNetwork(v, "") || v.callable != nil {
 		return nil
 	}
 	met[v] = true
@@ -113,23 +126,6 @@ func (r *run) graphPath(v *value, p *Repeat, met map[*value]bool) []*value {
 		return []*value{v}
 	}
 	return nil
-}
-
-func isFrozenNetwork(network *value) bool {
-	return slices.ContainsFunc(network.lineage(), func(v *value) bool { return v.is(isFrozen) })
-}
-
-// mayBeFrozen reports whether code that the run has not been through could have frozen the network.
-func (r *run) mayBeFrozen(network *value) bool {
-	modules := []*ir.Module{r.module}
-	for _, v := range network.lineage() {
-		if class := v.class(); class != nil {
-			modules = append(modules, class.Def.Scope.Module)
-		}
-	}
-	return slices.ContainsFunc(modules, func(m *ir.Module) bool {
-		return slices.ContainsFunc(r.index(m).freezers, func(f *ir.Func) bool { return !r.isSeen(f) })
-	})
 }
 
 // Carriers returns the expressions in the checked file that give the addition its graph, if each is known to be one tensor.

@@ -11,6 +11,7 @@ import (
 type guard struct {
 	outer *guard
 	clock int32
+	test  ir.Op
 	// cells and values are what the test has read.
 	cells  []*cell
 	values []*value
@@ -24,7 +25,7 @@ type guard struct {
 // test evaluates a condition, and returns the guards for its two branches.
 func (r *run) test(n ir.Op) [2]*guard {
 	outer := r.testing
-	yes := r.guardSlab.With(guard{outer: r.guard, clock: r.tick()})
+	yes := r.guardSlab.With(guard{outer: r.guard, clock: r.tick(), test: n})
 	r.testing = yes
 	r.eval(n)
 	r.testing = outer
@@ -93,6 +94,17 @@ func (g *guard) findsEmpty(c *cell) bool {
 	}))
 }
 
+// missedKey returns what g is the branch for the container not having, or nil.
+func (g *guard) missedKey(container *value) *value {
+	if g == nil || !g.absent {
+		return nil
+	}
+	if i := slices.IndexFunc(g.values, func(v *value) bool { return v.subject == container && v.key != nil }); i >= 0 {
+		return g.values[i].key
+	}
+	return nil
+}
+
 // stops reports whether g keeps an addition to the holder from being made in every turn of p.
 func (r *run) stops(g *guard, p *Repeat, a *Addition) bool {
 	holder := a.holder
@@ -102,9 +114,13 @@ func (r *run) stops(g *guard, p *Repeat, a *Addition) bool {
 	}
 	// if not self.ready: ...; self.ready = True
 	latches := func(c *cell) bool {
-		return c != nil && !c.isItem && c.born < p.start && c.written > g.clock && !c.under.excludes(g) && c.outlives(p)
+		return c != nil && !c.isItem && c.mayBeOlderThan(p) && c.written > g.clock && !c.under.excludes(g) && c.outlives(p)
 	}
-	return slices.ContainsFunc(g.cells, latches) || slices.ContainsFunc(g.values, func(v *value) bool {
+	// if self.count < self.size: self.count += 1; ...
+	fillsUp := func(c *cell) bool {
+		return c.countedUnder.isWithin(g) && !slices.ContainsFunc(c.resets, func(reset release) bool { return p.during(reset.clock) })
+	}
+	return slices.ContainsFunc(g.cells, latches) || isOrdering(g.test) && slices.ContainsFunc(g.cells, fillsUp) || slices.ContainsFunc(g.values, func(v *value) bool {
 		switch {
 		case v.key != nil && !g.absent && v.subject != holder && a.key != nil && isNew(v.key):
 			// if name not in PAGES: return
@@ -134,6 +150,15 @@ func (r *run) isTakenFrom(v, object *value, p *Repeat) (taken bool) {
 	return taken
 }
 
+func isOrdering(n ir.Op) bool { return n.Is(ir.Compare) && (n.Name()[0] == '<' || n.Name()[0] == '>') }
+
+func (g *guard) isWithin(other *guard) bool {
+	for g != nil && g != other {
+		g = g.outer
+	}
+	return g != nil
+}
+
 // excludes reports whether g is under the other branch of the test of another guard.
 func (g *guard) excludes(other *guard) bool {
 	for ; g != nil; g = g.outer {
@@ -142,6 +167,11 @@ func (g *guard) excludes(other *guard) bool {
 		}
 	}
 	return false
+}
+
+// mayBeOlderThan also takes in the attributes of an argument, which may be the same object in every call.
+func (c *cell) mayBeOlderThan(p *Repeat) bool {
+	return c.born < p.start || c.owner.is(isGuess)
 }
 
 // outlives reports whether the cell brings a value from one turn into the next.
@@ -154,22 +184,10 @@ func (r *run) isAddedTo(container *value, since int32) bool {
 }
 
 // truth evaluates a test that has the same result in every turn and every call from this place.
-func (r *run) truth(n ir.Op) (truth, known bool) {
-	if n.IsTypeChecking() {
-		return false, true
-	}
+func (r *run) truth(n ir.Op) (truth, known bool) { return n.Truth(r.truthOfPart) }
+
+func (r *run) truthOfPart(n ir.Op) (truth, known bool) {
 	switch n.Code() {
-	case ir.Not:
-		truth, known = r.truth(n.Arg(0))
-		return !truth, known
-	case ir.And, ir.Or:
-		left, leftKnown := r.truth(n.Arg(0))
-		right, rightKnown := r.truth(n.Arg(1))
-		decisive := n.Is(ir.Or)
-		if leftKnown && left == decisive || rightKnown && right == decisive {
-			return decisive, true
-		}
-		return !decisive, leftKnown && rightKnown
 	case ir.Compare:
 		if v := r.constant(n.Arg(0)); v != nil && n.Arg(1).Is(ir.None) && (n.Name() == "is" || n.Name() == "is not") {
 			return v.is(isNone) == (n.Name() == "is"), true

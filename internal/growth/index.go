@@ -5,12 +5,13 @@ import (
 	"strings"
 
 	"unleak/internal/ir"
-	"unleak/internal/model"
 )
 
 // index has the names in one file's code.
 type index struct {
 	uses map[string][]use
+	// passes has the callees that a variable or an attribute is given to.
+	passes map[string][]use
 	// releasers has, for a variable or an attribute, the functions that take something out of it or replace it.
 	releasers map[string][]*ir.Func
 	// freezers are the functions that switch the gradients of some parameter.
@@ -28,13 +29,21 @@ func (r *run) index(m *ir.Module) *index {
 		return known
 	}
 	r.ReadsCode(m)
-	x := &index{uses: map[string][]use{}, releasers: map[string][]*ir.Func{}}
+	x := &index{uses: map[string][]use{}, passes: map[string][]use{}, releasers: map[string][]*ir.Func{}}
 	for _, f := range m.Funcs {
 		var callee ir.Op
 		own(f, func(n ir.Op) {
 			switch n.Code() {
 			case ir.Call:
 				callee = n.Arg(0)
+				for _, arg := range n.Args(1) {
+					if arg.Is(ir.Keyword) {
+						arg = arg.Arg(0)
+					}
+					if arg.Is(ir.Load) || arg.Is(ir.Attr) {
+						x.passes[arg.Key()] = append(x.passes[arg.Key()], use{callee, f, true})
+					}
+				}
 			case ir.Load, ir.Attr:
 				x.uses[n.Name()] = append(x.uses[n.Name()], use{n, f, n == callee})
 				if name := n.Name(); n.Is(ir.Attr) && r.conventions.GradientFlags.Match(strings.TrimSuffix(name, "_")) {
@@ -71,8 +80,19 @@ func (r *run) emptiedBy(n ir.Op) (places []ir.Op) {
 			return []ir.Op{n.Arg(0)}
 		}
 	case ir.Call:
-		if slices.ContainsFunc(r.lists.Drainers, func(name string) bool { return model.LastName(name) == n.Arg(0).Name() }) {
+		if r.lists.Drainers.HasLastName(n.Arg(0).Name()) {
 			return []ir.Op{n.Arg(1)}
+		}
+	case ir.For:
+		// for table in (self.names, self.sockets): table.pop(key)
+		isTable := func(place ir.Op) bool {
+			return place.Var() == n.Arg(0).Var() || place.Is(ir.Item) && place.Arg(0).Var() == n.Arg(0).Var()
+		}
+		if tables := n.Arg(1); n.Arg(0).Is(ir.Load) && (tables.Is(ir.Tuple) || tables.Is(ir.List)) &&
+			n.Arg(2).Contains(func(inner ir.Op) bool { return !inner.Is(ir.For) && slices.ContainsFunc(r.emptiedBy(inner), isTable) }) {
+			for _, table := range tables.Args(0) {
+				places = append(places, table)
+			}
 		}
 	case ir.Augment:
 		if n.Name() == "-" || n.Name() == "&" {

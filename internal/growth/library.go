@@ -140,7 +140,8 @@ func (r *run) describe(result, callee *value, c call) {
 	if constructs {
 		result.facts |= isMade
 	}
-	if (constructs || result.static.Kind == resolve.Unknown) && !result.hasSources() && !result.static.Is(model.Tensor) && result.static.Kind != resolve.Plain {
+	isAttribute := len(callee.static.Calls) > 0 && callee.static.Calls[0].Does == model.GetAttribute
+	if (constructs || result.static.Kind == resolve.Unknown && !isAttribute) && !result.hasSources() && !result.static.Is(model.Tensor) && result.static.Kind != resolve.Plain {
 		result.path = name
 	}
 	switch {

@@ -1,6 +1,10 @@
 package growth
 
-import "unleak/internal/ir"
+import (
+	"slices"
+
+	"unleak/internal/ir"
+)
 
 // Lifetime says how long a holder lasts.
 type Lifetime uint8
@@ -33,6 +37,14 @@ func (a *Addition) Lifetime() Lifetime {
 		return Process
 	}
 	return Owner
+}
+
+// IsInTransient reports whether the holder is, or is part of, an object that mostly serves one use.
+func (a *Addition) IsInTransient() bool {
+	transient := a.run.lists.Transients.Match
+	return slices.ContainsFunc(a.lineage(), func(v *value) bool {
+		return transient(v.path) || v.class() != nil && slices.ContainsFunc(a.run.libraryBases(v.class()), transient)
+	})
 }
 
 // IsInSingleton reports whether the holder is part of a method's object, and the module makes the objects of that class for its own variables.

@@ -22,8 +22,10 @@ type cell struct {
 	// written is the time of the last write but a counter's. resets are those of the writes that owe nothing to the old value.
 	written int32
 	// under is the guard of that write.
-	under  *guard
-	resets []release
+	under *guard
+	// countedUnder is the guard under which it was last counted up or down.
+	countedUnder *guard
+	resets       []release
 }
 
 func (c *cell) isLocal() bool { return c.frame != nil }
@@ -154,9 +156,6 @@ func (r *run) set(c *cell, v *value) {
 	r.put(c, v)
 }
 
-// isNewInEveryRepeat reports whether the cell is a variable of a call that no open repeat is inside of.
-func (r *run) isNewInEveryRepeat(c *cell) bool { return c.isLocal() && c.born > r.repeat.start }
-
 // write is an assignment of the program.
 func (r *run) write(c *cell, v *value, at store) {
 	old := c.value
@@ -164,16 +163,14 @@ func (r *run) write(c *cell, v *value, at store) {
 		r.put(c, v)
 		return
 	}
-	if v.is(isJoin) && v.from[0] == old && r.repeat != nil && !r.isNewInEveryRepeat(c) {
-		// rows = rows + [row]
-		if old.contents == nil {
-			old.contents = &contents{}
-		}
-		at.holder = at.place
-		r.add(old, nil, r.packed(v.op, v.from[1:]), at)
+	if v.is(isJoin) && v.from[0] == old && r.repeat != nil && c.born < r.repeat.start {
+		r.extend(c, v, at)
 		return
 	}
 	counts := old.is(isNumber) && v.is(isNumber) && slices.Contains(v.after, old)
+	if counts {
+		c.countedUnder = r.guard
+	}
 	switch {
 	case counts && v.variety == nil && r.repeat != nil:
 		v.variety = r.counter(c)
@@ -196,4 +193,17 @@ func (r *run) write(c *cell, v *value, at store) {
 		}
 	}
 	r.set(c, v)
+}
+
+// extend takes `rows = rows + [row]` for an addition to what the cell has.
+func (r *run) extend(c *cell, joined *value, at store) {
+	holder := c.value
+	if holder.born < c.born && holder.home != c {
+		// It is another place's value too, and there it stays as it is.
+		holder = r.make(holder.static, holder.op).with(holder.facts & (isMade | isText | isTensor))
+		holder.born = c.born
+		r.set(c, holder)
+	}
+	at.holder = at.place
+	r.add(holder, nil, r.packed(joined.op, joined.from[1:]), at)
 }

@@ -26,6 +26,9 @@ var (
 
 const cancel = "cancel"
 
+// NeverEnds reports whether what is added is a task or a thread that is not seen to end.
+func (a *Addition) NeverEnds() bool { return a.Table == tasks || a.Table == threads }
+
 // IsCallback reports whether what is added is code to run: a callback in a table of the process, a task or a thread.
 func (a *Addition) IsCallback() bool {
 	return a.Table.Holder == "" && (a.value.callable != nil || a.run.tables[a.Table.Via] == a.holder)
@@ -138,9 +141,7 @@ func (r *run) noteMethod(o *value, name string, c call) {
 		o.facts |= isFrozen
 	}
 	for _, arg := range c.args {
-		if r.handOver(arg.value); r.conventions.Placers.Match(name) {
-			arg.value.facts |= isPlaced
-		}
+		r.handOver(arg.value)
 	}
 }
 

@@ -2,7 +2,6 @@ package growth
 
 import (
 	"slices"
-	"strings"
 
 	"unleak/internal/ir"
 	"unleak/internal/model"
@@ -57,6 +56,20 @@ func (r *run) release(v, key *value) {
 	}
 }
 
+// releaseAlike repeats for all the parts of a display what the one turn of a loop over it has taken out of its element.
+//
+//	for table in (self.names, self.sockets): table.pop(key)
+func (r *run) releaseAlike(display, element *value, inTurn []release) {
+	for _, released := range inTurn {
+		if released.holder == element && display.static.Is(model.Sequence) {
+			for _, part := range display.parts {
+				released.holder = part.value
+				r.noteRelease(byObject, released)
+			}
+		}
+	}
+}
+
 // tablesName is the name under which it is kept that a library's object may have lost what was registered with it.
 const tablesName = "(tables)"
 
@@ -90,6 +103,11 @@ func (a *Addition) Released(p *Repeat) bool {
 	// The `total = 0` before a loop is where the total starts.
 	restarts := func(reset release) bool { return counts(reset) && (reset.anyTime || reset.clock > p.start) }
 	if a.Kind == Carry && slices.ContainsFunc(a.cell.resets, restarts) {
+		return true
+	}
+	// config["plugins"] = [p for p in config["plugins"] if keep(p)], in another entry point
+	replaces := func(reset release) bool { return reset.start != a.start && reset.start.entry != nil }
+	if a.Kind == Entry && a.holder.home != nil && a.holder.home.isItem && slices.ContainsFunc(a.holder.home.resets, replaces) {
 		return true
 	}
 	lineage := a.lineage()
@@ -165,98 +183,4 @@ func (a *Addition) names() (names []string) {
 		}
 	}
 	return names
-}
-
-// modules returns the files of the calls that lead to the addition, and of its holder.
-func (a *Addition) modules() []*ir.Module {
-	modules := []*ir.Module{a.run.module}
-	add := func(m *ir.Module) {
-		if m != nil && !slices.Contains(modules, m) {
-			modules = append(modules, m)
-		}
-	}
-	for f := a.frame; f != nil; f = f.caller {
-		add(f.function.Module())
-	}
-	for _, v := range a.lineage() {
-		if v.contents != nil {
-			add(v.op.Module)
-		}
-		if class := v.class(); class != nil {
-			for _, def := range class.MRO {
-				add(def.Scope.Module)
-			}
-		}
-	}
-	return modules
-}
-
-// Releaser returns a function that would undo the addition, but that the run has not been through, or nil. If there
-// is one, called says that something is seen to call it, or that a framework may. Those that match late do not count.
-func (a *Addition) Releaser(late model.Patterns) (f *ir.Func, called bool) {
-	r, modules := a.run, a.modules()
-	for _, m := range modules {
-		for _, candidate := range a.releasersIn(r.index(m)) {
-			hasRun := r.isSeen(candidate) && (r.visits[candidate]&inEarnest != 0 || a.start.visits[candidate] > 0)
-			tooEarly, tooLate := isSetUp(candidate) || candidate.IsBody(), candidate.Name == "__del__" || late.Match(candidate.Name)
-			if hasRun || tooEarly || tooLate {
-				continue
-			}
-			if r.mayBeCalled(candidate, modules) {
-				return candidate, true
-			}
-			// A script shows all the uses of its own functions, and of the objects that it keeps to itself.
-			ownsHolder := a.IsInScript() && !slices.ContainsFunc(a.lineage(), func(v *value) bool { return v.is(isHandedOut) })
-			if f == nil && !ownsHolder && (m != r.module || !r.isScript()) {
-				f = candidate
-			}
-		}
-	}
-	return f, false
-}
-
-func (a *Addition) releasersIn(x *index) (found []*ir.Func) {
-	if a.Kind != Registration {
-		for _, name := range a.names() {
-			found = append(found, x.releasers[name]...)
-		}
-		if a.memoizer.Present() {
-			found = append(found, x.releasers[a.at.place.Callee().Name()]...)
-		}
-		return found
-	}
-	for _, undoer := range a.run.Models.Undoers(a.Table.Via) {
-		for _, use := range x.uses[model.LastName(undoer)] {
-			// plt.close, and not file.close
-			if len(a.run.Models.Calls(undoer)) == 0 || !a.holder.is(isImmortal) || a.run.Expr(use.op).Name == undoer {
-				found = append(found, use.in)
-			}
-		}
-	}
-	return found
-}
-
-func (r *run) mayBeCalled(f *ir.Func, modules []*ir.Module) bool {
-	if f.Kind != ir.Def || r.visits[f]&skipped != 0 || strings.HasPrefix(f.Name, "__") {
-		return true
-	}
-	if slices.ContainsFunc(f.Layers(), func(n ir.Op) bool { return !r.Descriptor(n, f) }) {
-		return true
-	}
-	if f.Class != nil {
-		if r.conventions.Closers.Match(f.Name) && !r.isScript() {
-			return true
-		}
-		if class := r.Class(f.Class); class.Open || slices.ContainsFunc(class.Types, func(t *model.Type) bool {
-			return len(t.Closers) > 0 || !t.Is(model.Differentiable|model.Container) && t.Names[0] != "builtins.object"
-		}) {
-			return true
-		}
-	}
-	return slices.ContainsFunc(modules, func(m *ir.Module) bool {
-		return slices.ContainsFunc(r.index(m).uses[f.Name], func(u use) bool {
-			// A call that the run has been through has gone to something else.
-			return u.in != f && (!u.isCall || !r.isSeen(u.in) && !u.in.IsBody() && !isSetUp(u.in) || r.missed[f.Name])
-		})
-	})
 }

@@ -3,7 +3,6 @@ package growth
 import (
 	"fmt"
 	"slices"
-	"strings"
 
 	"unleak/internal/ir"
 	"unleak/internal/model"
@@ -52,8 +51,8 @@ type Repeat struct {
 	start, end int32
 	// members are the objects that differ from turn to turn, although they are older.
 	members []*value
-	// inNetwork is set for a loop inside a forward pass.
-	inNetwork bool
+	// inNetwork is set for a loop inside a forward pass, and counts for one over a range.
+	inNetwork, counts bool
 }
 
 // Pace says how often the code inside runs.
@@ -61,6 +60,9 @@ func (p *Repeat) Pace() Pace { return p.pace }
 
 // Count returns the number of turns, or 0 if that is not known.
 func (p *Repeat) Count() int { return p.count }
+
+// CountsToUnknown reports whether the loop is over a range of which nothing shows the length. One with a step goes over batches.
+func (p *Repeat) CountsToUnknown() bool { return p.pace == Unknown && p.counts && p.Op.Len() < 4 }
 
 // IsOverBatches reports whether the loop is a pass over a data set.
 func (p *Repeat) IsOverBatches() bool { return p.batches }
@@ -120,6 +122,18 @@ func (r *run) within(p *Repeat, turn func()) {
 	p.end, r.repeat, r.guard, r.gone = r.tick(), p.outer, guard, ir.Absent
 }
 
+// leaveLoops is for the end of a branch. Its additions are not repeated by the loops that it leaves.
+func (r *run) leaveLoops(additions []*Addition) {
+	for p := r.repeat; p != nil && p.IsLoop() && p.frame == r.frame; p = p.outer {
+		if r.gone != ir.Return && (r.gone != ir.Break || p != r.repeat) {
+			return
+		}
+		for _, a := range additions {
+			a.Repeats = slices.DeleteFunc(a.Repeats, func(other *Repeat) bool { return other == p })
+		}
+	}
+}
+
 // noteRepeat keeps the first long repeat that a function of the file is called in, unless a condition may make it a single call.
 func (r *run) noteRepeat(f *ir.Func) {
 	for p := r.repeat; p != nil && f.Module() == r.module && r.repeated[f] == nil; p = p.outer {
@@ -139,8 +153,8 @@ func (r *run) fastest() (pace Pace) {
 
 func (r *run) forLoop(loop, place, source ir.Op, body func()) {
 	iterable := r.eval(source)
-	p := &Repeat{Op: source, turns: r.turnsOf(iterable, place, source)}
-	if loop.Is(ir.For) && p.pace == Endless && (leaves(loop.Arg(2)) || !r.waits(loop.Arg(2))) {
+	p := &Repeat{Op: source, turns: r.turnsOf(iterable, place, source), counts: r.isRange(source)}
+	if loop.Is(ir.For) && p.pace == Endless && (r.leaves(loop.Arg(2)) || !r.waits(loop.Arg(2))) {
 		p.pace = Long
 	}
 	if loop.Is(ir.For) && stopsEarly(loop) {
@@ -148,7 +162,9 @@ func (r *run) forLoop(loop, place, source ir.Op, body func()) {
 	}
 	var reads []int32
 	if iterable.contents != nil {
-		reads = iterable.reads
+		if reads = iterable.reads; loop.Is(ir.For) && r.leaves(loop.Arg(2)) {
+			iterable.searches = append(iterable.searches, r.tick())
+		}
 	}
 	r.within(p, func() {
 		element := r.element(iterable, place)
@@ -158,7 +174,9 @@ func (r *run) forLoop(loop, place, source ir.Op, body func()) {
 		}
 		r.enrol(element, iterable.is(isNumber))
 		r.assign(place, element, ir.Op{})
+		earlier := len(r.releases[byObject])
 		body()
+		r.releaseAlike(iterable, element, r.releases[byObject][earlier:])
 	})
 }
 
@@ -242,7 +260,7 @@ func (r *run) turnsByName(place, source ir.Op) turns {
 			t.pace = Long
 		}
 	}
-	counted := source.Contains(isRange)
+	counted := source.Contains(r.isRange)
 	look(place, counted)
 	source.Walk(func(n ir.Op) bool {
 		look(n, counted)
@@ -252,8 +270,8 @@ func (r *run) turnsByName(place, source ir.Op) turns {
 	return t
 }
 
-func isRange(n ir.Op) bool {
-	return n.Is(ir.Call) && (n.Arg(0).Name() == "range" || n.Arg(0).Name() == "trange")
+func (r *run) isRange(n ir.Op) bool {
+	return n.Is(ir.Call) && r.lists.Ranges.HasLastName(n.Arg(0).Name())
 }
 
 // counted returns what range gives.
@@ -297,7 +315,7 @@ func (r *run) paceOfWhile(n ir.Op) Pace {
 		return Unknown
 	}
 	switch waits := r.waits(n); {
-	case waits && !leaves(body):
+	case waits && !r.leaves(body) && !test.Contains(isOrdering):
 		return Endless
 	case waits:
 		return Long
@@ -324,7 +342,7 @@ func (r *run) waitsItself(body ir.Op) bool {
 }
 
 // leaves reports whether the body of a loop has a way out but for a failure.
-func leaves(body ir.Op) (found bool) {
+func (r *run) leaves(body ir.Op) (found bool) {
 	var inner ir.Op
 	body.Walk(func(n ir.Op) bool {
 		if (n.Is(ir.For) || n.Is(ir.While)) && !n.Within(inner) {
@@ -332,7 +350,7 @@ func leaves(body ir.Op) (found bool) {
 		}
 		found = found || n.Is(ir.Return) || n.Is(ir.Yield) || n.Is(ir.Break) && !n.Within(inner)
 		// except Empty: break
-		return !n.Is(ir.Closure) && (!n.Is(ir.Handler) || strings.HasSuffix(n.Arg(0).Name(), "Empty"))
+		return !n.Is(ir.Closure) && (!n.Is(ir.Handler) || r.conventions.Exhaustions.Match(n.Arg(0).Name()))
 	})
 	return found
 }

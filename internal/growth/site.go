@@ -17,8 +17,9 @@ type Site struct {
 
 // Sites returns the calls that lead from the repeat to the store, and then the store.
 func (a *Addition) Sites(p *Repeat) []Site {
-	sites := []Site{{a.frame.function, a.statement, a.at.place, a.at.value}}
-	for f := a.frame; f.caller != nil && (f.born > p.start || sites[len(sites)-1].Op.Module != a.run.module); f = f.caller {
+	f, store := a.maker()
+	sites := []Site{store}
+	for ; f.caller != nil && (f.born > p.start || sites[len(sites)-1].Op.Module != a.run.module); f = f.caller {
 		sites = append(sites, Site{Func: f.caller.function, Statement: f.from, Op: f.call})
 	}
 	if a.start.registration.Func != nil && sites[len(sites)-1].Op.Module != a.run.module {
@@ -26,6 +27,15 @@ func (a *Addition) Sites(p *Repeat) []Site {
 	}
 	slices.Reverse(sites)
 	return sites
+}
+
+// maker returns the store, with its call. An object that registers itself in its constructor is stored where it is made.
+func (a *Addition) maker() (*frame, Site) {
+	f, store := a.frame, Site{a.frame.function, a.statement, a.at.place, a.at.value}
+	for ; a.Kind == Registration && f.caller != nil && f.function.Name == "__init__" && f.args[0].value == a.value; f = f.caller {
+		store = Site{Func: f.caller.function, Statement: f.from, Op: f.call}
+	}
+	return f, store
 }
 
 // Site returns the place to report: the last on the way to the store that is in the checked file. It reports
@@ -57,6 +67,19 @@ func (a *Addition) Holder() ir.Op {
 		return a.memoizer.Callee()
 	}
 	return a.at.holder
+}
+
+// Name is Holder, but for a parameter it is what the caller has passed.
+func (a *Addition) Name() ir.Op {
+	name := a.Holder()
+	for f := a.frame; f != nil && name.Is(ir.Load) && name.Var().Bindings[0].Kind == ir.Parameter && (f.function.Class == nil || name.Var() != f.function.First()); f = f.caller {
+		i := slices.IndexFunc(f.args, func(arg argument) bool { return arg.value == a.holder && (arg.op.Is(ir.Load) || arg.op.Is(ir.Attr)) })
+		if i < 0 {
+			break
+		}
+		name = f.args[i].op
+	}
+	return name
 }
 
 // IsCache reports whether the holder is the table of a caching decorator.
@@ -95,7 +118,10 @@ func (a *Addition) Root() (variable *ir.Var, class *ir.Class, attributes []strin
 }
 
 // Store returns the operation that makes the store, or for a cache its decorator.
-func (a *Addition) Store() ir.Op { return cmp.Or(a.memoizer, a.at.place) }
+func (a *Addition) Store() ir.Op {
+	_, store := a.maker()
+	return cmp.Or(a.memoizer, store.Op)
+}
 
 // Undoer returns the last name of the one function that takes a registration out of a table of the process, or "".
 func (a *Addition) Undoer() string {

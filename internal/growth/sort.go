@@ -3,6 +3,7 @@ package growth
 import (
 	"slices"
 
+	"unleak/internal/ir"
 	"unleak/internal/resolve"
 )
 
@@ -36,6 +37,8 @@ func (a *Addition) Sort(p *Repeat) Sort {
 		return Future
 	case v.contents != nil && len(v.parts) > 0 && !slices.ContainsFunc(v.held(), func(part *value) bool { return !part.is(isConstant | isNumber | isScalar) }):
 		return Little
+	case v.static.Kind == resolve.Unknown && !v.is(isTensor|isText) && (v.op.Is(ir.Operate) || v.op.Is(ir.Augment)):
+		return Other // Most arithmetic is on numbers.
 	case v.born > p.start && (v.is(isMade|isText|isTensor) || v.contents != nil || v.hasSources() || a.Costly() != ""):
 		return Data
 	}

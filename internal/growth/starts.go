@@ -137,7 +137,7 @@ func (r *run) looksLong(loop ir.Op) bool {
 		return r.paceOfWhile(loop) >= Long
 	}
 	source := loop.Arg(1)
-	if isRange(source) && source.Len() <= 3 {
+	if r.isRange(source) && source.Len() <= 3 {
 		limit := source.Last()
 		if v := limit.Var(); v != nil && v.Scope.Func == nil {
 			limit = v.Bindings[0].Value()
@@ -215,7 +215,8 @@ func (r *run) receiver(s *start) *value {
 		return self
 	}
 	if r.receivers[host] == nil {
-		r.receivers[host] = &value{static: static, op: host.Op, facts: isReceiver}
+		r.receivers[host] = r.make(static, host.Op).with(isReceiver)
+		r.receivers[host].born = 0
 	}
 	return r.receivers[host]
 }

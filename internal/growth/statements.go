@@ -105,8 +105,10 @@ func (r *run) choose(first, second func()) (gone [2]ir.Code) {
 	r.branches++
 	for i, arm := range [...]func(){first, second} {
 		r.gone = ir.Absent
+		earlier := len(r.additions)
 		arm()
 		gone[i] = r.gone
+		r.leaveLoops(r.additions[earlier:])
 		for place, c := range cells {
 			c.place = int32(place) // The branches inside the arm have numbered theirs.
 		}
@@ -250,6 +252,8 @@ func (r *run) augment(n ir.Op) {
 	at := store{place: place, value: operand, holder: place}
 	switch adds := n.Name() == "+" || n.Name() == "|"; {
 	case old.static.Is(model.Mapping) && adds && r.setEntries(old, added, at):
+	case old.static.Type == r.Literal(ir.Tuple).Type && adds:
+		r.assign(place, r.operate(n, old, added), operand)
 	case old.static.Is(model.Container) && adds:
 		at.whole = added
 		r.add(old, nil, r.element(added, operand), at)

@@ -2,7 +2,6 @@ package growth
 
 import (
 	"slices"
-	"strconv"
 	"strings"
 
 	"unleak/internal/ir"
@@ -93,40 +92,6 @@ func (r *run) setGradientFlag(o, flag *value) {
 	}
 }
 
-// isNetwork reports whether v has parameters, going by its name if there is one and nothing else is known.
-func (r *run) isNetwork(v *value, name string) bool {
-	switch {
-	case v.static.Is(model.Differentiable):
-		return !v.static.Is(model.Stateless)
-	case v.is(isNetwork):
-		return true
-	case name == "" || v.callable != nil || v.static.Kind != resolve.Unknown || v.hasSources() || v.path != "" && !strings.HasSuffix(v.path, ".from_pretrained"):
-		return false
-	}
-	return r.conventions.Networks.Match(strings.ToLower(name)) && r.usesTensors()
-}
-
-// parameters returns the list of a network's parameters, in which one stands for all.
-func (r *run) parameters(network *value, method string, n ir.Op) *value {
-	list, parameter := r.make(r.Literal(ir.List), n), r.guessAttribute(network, "(parameter)", n)
-	parameter.facts, parameter.path = parameter.facts|isTrainable|isTensor|network.facts&isFrozen, ""
-	if list.added = []*value{parameter}; strings.HasPrefix(method, "named_") {
-		list = r.tuples(n, r.unknown(n), list)
-	}
-	list.turns = &turns{pace: Fixed}
-	return list
-}
-
-// adoptLayers makes a library's network the owner of those that it is built from.
-func (r *run) adoptLayers(network *value, c call) {
-	for i, arg := range c.args {
-		if arg.value.static.Is(model.Differentiable) || arg.value.is(isNetwork) {
-			r.put(r.itemCell(network, strconv.Itoa(i)), arg.value)
-			network.facts |= arg.value.facts & isFrozen
-		}
-	}
-}
-
 // derive returns a value that is computed from the operands, and keeps their graphs.
 func (r *run) derive(n ir.Op, operands ...*value) *value {
 	v := r.computed(n, operands...)
@@ -156,70 +121,22 @@ func (r *run) mayHaveGraph(v *value) bool {
 	return !v.is(isConstant|isNumber|isText) && r.usesTensors()
 }
 
-// apply returns the output of a network or a loss module.
-func (r *run) apply(network *value, c call) *value {
-	inside := r.inNetwork
-	r.inNetwork = true
-	var result *value
-	if forward := r.method(network, resolve.Forward); forward != nil && forward.Module() == r.module && r.follows(forward) {
-		result = r.callMethod(network, resolve.Forward, c)
-	} else {
-		result = r.applyOpaque(network, c)
-	}
-	r.inNetwork = inside
-	unexplained := result.static.Kind == resolve.Unknown && !result.isObject() && !result.hasSources()
-	if unexplained && len(result.after) > 0 {
-		// Code that is not understood has made it, from what has a graph.
-		if opaque := r.computed(c.op, result); !slices.ContainsFunc(result.after, func(v *value) bool { return v.static.Is(model.Tensor) && !v.hasSources() }) {
-			r.startGraph(opaque, network)
-			result = opaque.with(isOpaque)
-		}
-	}
-	if !inside {
-		r.fireHooks(network, result, c)
-	}
-	return result
-}
-
-func (r *run) applyOpaque(network *value, c call) *value {
-	result := r.derive(c.op, c.values()...)
-	result.facts &^= isTensor
-	if forward := r.method(network, resolve.Forward); forward != nil {
-		r.visits[forward] |= skipped
-		if r.function(forward).noGrad {
-			return r.computed(c.op)
-		}
-	}
-	switch {
-	case network.static.Is(model.Stateless), r.conventions.LossFunctions.Match(c.op.Callee().Name()):
-		if result.facts |= isTensor | isScalar | isOpaque; len(c.args) > 0 {
-			c.args[0].value.facts |= isTensor
-		}
-	default:
-		if r.startGraph(result, network); network.static.Type == nil {
-			result.facts |= isOpaque
-		}
-	}
-	// A container of layers runs those that have source.
-	for _, layer := range network.held() {
-		if forward := r.method(layer, resolve.Forward); network.class() == nil && forward != nil && forward.Module() == r.module {
-			r.apply(layer, call{c.op, []argument{{value: result}}})
-		}
-	}
-	return result
-}
-
 // actOnTensors performs an autograd action. The receiver is the first argument of c.
 func (r *run) actOnTensors(m modelled, c call) *value {
 	first := c.find(0, "").value
 	switch m.row.Does {
-	case model.Derive, model.Select:
+	case model.Derive, model.Convert, model.Select:
 		if slices.ContainsFunc(c.args, func(arg argument) bool { return r.lists.Discrete.Match(arg.value.path) }) {
 			return m.result.with(isTensor) // scores.to(torch.long)
+		}
+		if m.row.Does == model.Convert {
+			c.args = c.args[:1]
 		}
 		for _, arg := range c.args {
 			if r.readAll(arg.value); arg.value.contents == nil && !arg.value.is(isConstant|isNumber) {
 				arg.value.facts |= isTensor
+			} else if arg.value.contents != nil {
+				arg.value.facts |= isStacked
 			}
 		}
 		v := r.derive(m.op, c.values()...).with(isTensor)

@@ -2,8 +2,10 @@ package growth
 
 import (
 	"slices"
+	"strings"
 
 	"unleak/internal/ir"
+	"unleak/internal/model"
 )
 
 // IsUsed reports whether the program uses what has been collected: it reads all of it, looks an entry up after p, or hands it out.
@@ -31,11 +33,20 @@ func (a *Addition) IsUsedAfter(p *Repeat) bool {
 	return a.holder.is(isHandedOut) || anyBetween(slices.Concat(a.holder.reads, a.holder.lookUps), p.end, never)
 }
 
+// IsStacked reports whether the entries are tensors, of which one is made once the loop has ended.
+func (a *Addition) IsStacked(p *Repeat) bool {
+	return a.holder.is(isStacked) && a.IsUsedAfter(p) && a.value.contents == nil && a.value.class() == nil
+}
+
 // IsSeries reports whether each turn adds a computed number, in a loop that is told when to stop, for the program to use then.
 //
 //	while self.running: self.seconds.append(time() - start)
 func (a *Addition) IsSeries(p *Repeat) bool {
-	return p.IsLoop() && !p.Op.IsConstant() && a.key == nil && a.value.op.Is(ir.Operate) && !a.value.is(isText) && a.value.contents == nil && a.IsUsed(p)
+	point := a.value
+	if point.op.Is(ir.Tuple) && len(point.parts) > 0 {
+		point = point.parts[0].value // (time() - start, reading)
+	}
+	return p.IsLoop() && !p.Op.IsConstant() && a.key == nil && point.op.Is(ir.Operate) && !point.is(isText) && point.contents == nil && a.IsUsed(p)
 }
 
 // IsConsulted reports whether the program looks entries up in the container.
@@ -44,16 +55,40 @@ func (a *Addition) IsConsulted() bool { return a.holder.contents != nil && len(a
 // IsHandedOut reports whether code out of sight gets what is added.
 func (a *Addition) IsHandedOut() bool { return a.value.is(isHandedOut) }
 
-// IsOpenToOthers reports whether the container is an attribute that code of another file than its class's stores into.
+// IsOpenToOthers reports whether the container belongs to an object or a module that is not the storing file's.
 // Then any file may take entries out, too.
 func (a *Addition) IsOpenToOthers() bool {
-	owner := a.holder.owner()
-	return owner != nil && owner.class() != nil && !a.holder.home.isItem && owner.class().Def.Scope.Module != a.at.place.Module && a.frame.function.Class == nil
+	home, owner := a.holder.home, a.holder.owner()
+	if home != nil && home.variable != nil && home.variable.Scope.Func == nil {
+		return home.variable.Scope.Module != a.at.place.Module
+	}
+	return owner != nil && owner.class() != nil && !home.isItem && owner.class().Def.Scope.Module != a.at.place.Module && a.frame.function.Class == nil
+}
+
+// IsQueue reports whether the container's name says that it is there to be emptied, and lets other files get at it.
+func (a *Addition) IsQueue() bool {
+	return !a.IsPrivate() && slices.ContainsFunc(a.names(), func(name string) bool { return a.run.conventions.Queues.Match(strings.ToLower(name)) })
 }
 
 // MayBeReset reports whether the place is an attribute of an object of unknown class, which that object's own methods have set.
 func (a *Addition) MayBeReset() bool {
 	return a.old.is(isGuess) && a.cell.owner != nil && !a.cell.isItem && a.cell.owner.class() == nil
+}
+
+// IsSequenceState reports whether the place is in a network that is started without its callers, and looks like a cache for
+// decoding: it is set only for some inputs, or a method starts afresh.
+func (a *Addition) IsSequenceState(p *Repeat) bool {
+	lineage := a.lineage()
+	if a.start.entry == nil || a.start.entry.Inputs != model.Activation || len(lineage) == 0 {
+		return false
+	}
+	isOnArgument := func(g *guard) bool {
+		return slices.ContainsFunc(g.cells, func(c *cell) bool { return c.isLocal() && c.variable != c.frame.function.First() })
+	}
+	class := lineage[len(lineage)-1].class()
+	return a.isUnder(p, isOnArgument) || class != nil && slices.ContainsFunc(class.MRO, func(def *ir.Class) bool {
+		return slices.ContainsFunc(def.Methods, func(f *ir.Func) bool { return a.run.conventions.Resets.Match(f.Name) })
+	})
 }
 
 // IsPrivate reports whether the container's names keep other files away from it.

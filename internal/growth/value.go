@@ -71,7 +71,7 @@ const (
 	// neverEnds marks a coroutine or a task that only a cancellation ends.
 	neverEnds
 	isUndone
-	// isPlaced is set when it has been put into a layout or a list, to stay there.
+	// isPlaced is set when it has been put into a layout or a list, to stay there, or may have been.
 	isPlaced
 
 	// isTensor is set when it is used as one tensor, and not as a tuple or a record of them.
@@ -90,6 +90,8 @@ const (
 	isExtra
 	// isDifferentiated is a value that must have a graph, since a backward pass starts at it.
 	isDifferentiated
+	// isStacked is set for a list of which one tensor is made.
+	isStacked
 	// isHandedOut is set when code out of sight can get at it.
 	isHandedOut
 )
@@ -191,7 +193,7 @@ func (r *run) either(a, b *value) *value {
 		if b.contents != nil && b.born < a.born {
 			r.release(b, nil) // x = x[-100:] on one branch
 		}
-		r.escape(b)
+		r.escape(b.with(isPlaced))
 		return a
 	case a.isObject() && !b.hasSources():
 		return a

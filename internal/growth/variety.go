@@ -1,6 +1,11 @@
 package growth
 
-import "unleak/internal/resolve"
+import (
+	"strings"
+
+	"unleak/internal/ir"
+	"unleak/internal/resolve"
+)
 
 // variety says that a value is a new one again and again.
 type variety struct {
@@ -12,7 +17,7 @@ type variety struct {
 	since int32
 	// inParts is set for a record, of whose parts only an identifier is known to vary.
 	inParts bool
-	// vague is set for a part whose name does not show it to be an identifier.
+	// vague is set for a part or an argument whose name does not show it to be an identifier.
 	vague bool
 }
 
@@ -25,6 +30,10 @@ func (r *run) novelty(what string) *variety {
 		return nil
 	}
 	return &variety{what: what, born: r.tick()}
+}
+
+func (r *run) argumentVariety(parameter *ir.Var) *variety {
+	return &variety{what: "`" + parameter.Name + "`", born: r.tick(), vague: !r.conventions.Identifiers.Match(parameter.Name)}
 }
 
 // counter returns the variety of a number that is counted up in c.
@@ -70,7 +79,7 @@ func (r *run) varyPart(part, o *value, name string) {
 	switch {
 	case !part.is(isGuess) && part.static.Kind != resolve.External:
 	case part.variety == nil && o.variety == nil && o.static.Kind != resolve.External:
-	case r.conventions.FewValued.Match(name):
+	case r.conventions.FewValued.Match(strings.ToLower(name)):
 		part.variety = nil
 	case o.variety == nil && o.static.Kind == resolve.External && r.lists.Novel.Match(o.path) && r.conventions.Identifiers.Match(name):
 		part.variety = r.novelty("the request")

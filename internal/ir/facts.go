@@ -234,7 +234,7 @@ type Class struct {
 	// Op is its Body.
 	Op    Op
 	Scope *Scope
-	// Fields are the attributes that methods set on their first parameter.
+	// Fields are the attributes that methods set on their first parameter. Another module's are read through the resolver.
 	Fields  Table
 	Methods []*Func
 	// Index is its place in Module.Classes.
@@ -247,9 +247,6 @@ func (c *Class) Decorators() Op { return c.Op.Arg(0) }
 
 // Bases returns the Block of the class's bases and keywords.
 func (c *Class) Bases() Op { return c.Op.Arg(1) }
-
-// Field returns the attribute that the class's own methods set, or nil.
-func (c *Class) Field(name string) *Var { return c.Fields.Find(c.Scope.Mangle(name)) }
 
 // Local reports whether the class is made anew by each call of a function.
 func (c *Class) Local() bool { return c.Scope.Func != nil }

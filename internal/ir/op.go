@@ -130,6 +130,27 @@ func (o Op) IsConstant() bool { return Plain <= o.Code() && o.Code() <= Text }
 // IsString reports whether o is a string literal of any kind.
 func (o Op) IsString() bool { return o.Is(Text) || o.Is(Template) || o.Has(Stringy) }
 
+// Truth evaluates a test, given the truth of those parts that are no `not`, `and` or `or`.
+func (o Op) Truth(ofPart func(Op) (truth, known bool)) (truth, known bool) {
+	switch o.Code() {
+	case Not:
+		truth, known = o.Arg(0).Truth(ofPart)
+		return !truth, known
+	case And, Or:
+		left, leftKnown := o.Arg(0).Truth(ofPart)
+		right, rightKnown := o.Arg(1).Truth(ofPart)
+		decisive := o.Is(Or)
+		if leftKnown && left == decisive || rightKnown && right == decisive {
+			return decisive, true
+		}
+		return !decisive, leftKnown && rightKnown
+	}
+	if o.IsTypeChecking() {
+		return false, true
+	}
+	return ofPart(o)
+}
+
 // IsTypeChecking reports whether o is the flag that only a type checker takes for true.
 func (o Op) IsTypeChecking() bool { return !o.IsString() && o.Name() == "TYPE_CHECKING" }
 
@@ -321,20 +342,25 @@ func (o Op) Extended() Op {
 	return Op{}
 }
 
-// Source returns the value that o stands for, if o is a walrus or a local variable that is assigned once. Else it returns o.
+// Source returns the value that o stands for, if o is a walrus or a local variable that is assigned once, further up.
+// Else it returns o. So a search through sources ends, even on `flag = not flag`.
 func (o Op) Source() Op {
 	const mostAliases = 4
 	for range mostAliases {
 		switch v := o.Var(); {
 		case o.Is(Assign):
 			o = o.Last()
-		case o.Is(Load) && v.Scope.Kind == FuncScope && len(v.Bindings) == 1 && v.Bindings[0].Kind == Assigned:
+		case o.Is(Load) && v.Scope.Kind == FuncScope && len(v.Bindings) == 1 && v.Bindings[0].Kind == Assigned && !o.precedesEndOf(v.Bindings[0].Value()):
 			o = v.Bindings[0].Value()
 		default:
 			return o
 		}
 	}
 	return o
+}
+
+func (o Op) precedesEndOf(other Op) bool {
+	return other.Present() && o.Index < other.Index+int32(other.Size())
 }
 
 // ImportedName is Name, but for a variable of `from module import name as alias` it is the name.

@@ -232,7 +232,7 @@ class C:
         for self.i in other: [0 for self in other for self.j in other]
         def inner(me): self.k = me.l = 1
     def g(this): this.a = 2`).Classes[0]
-	if got := names(class.Fields.Vars); got != "_C__b a i k" || spellBindings(class.Field("a")) != "=1, =2" || class.Field("__b") == nil {
+	if got := names(class.Fields.Vars); got != "_C__b a i k" || spellBindings(class.Fields.Find("a")) != "=1, =2" || class.Fields.Find("_C__b") == nil {
 		t.Errorf("got %s", got)
 	}
 }

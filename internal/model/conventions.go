@@ -51,10 +51,20 @@ type Conventions struct {
 	// RunFlags name what a loop tests in order to run until it is stopped, and Waits the calls in which it waits for work.
 	RunFlags Patterns `toml:"run-flags"`
 	Waits    Patterns `toml:"waits"`
+	// Exhaustions name the exceptions which say that no work is left.
+	Exhaustions Patterns `toml:"exhaustions"`
 	// Runners name calls that run the callable which they are given.
 	Runners Patterns `toml:"runners"`
 	// Placers name methods that make their argument a lasting part of their object.
 	Placers Patterns `toml:"placers"`
+	// Adopters name the calls by which a network gains a part.
+	Adopters Patterns `toml:"adopters"`
+	// Queues name, in lower case, the containers that one part of a program fills for another to empty.
+	Queues Patterns `toml:"queues"`
+	// Resets name the methods by which a network forgets one sequence before the next.
+	Resets Patterns `toml:"resets"`
+	// Takers name a library's calls that take over what they are given, and may close it.
+	Takers Patterns `toml:"takers"`
 	// Requests name the argument that is the whole request, with what the application has added to it.
 	Requests Patterns `toml:"requests"`
 	// FewValued name the parts of a request that have few values, and Identifiers the parts of a record that are its own.

@@ -92,6 +92,8 @@ type Adds struct {
 	UndoneBy []string `toml:"undone-by"`
 	// Advice says what to do instead.
 	Advice string `toml:"advice"`
+	// PerCell is set if a notebook undoes it when a cell ends.
+	PerCell bool `toml:"per-cell"`
 	// Small is set for what takes little memory.
 	Small bool `toml:"small"`
 }
@@ -101,6 +103,7 @@ type Adds struct {
 type Growth struct {
 	Novel           Patterns `toml:"novel"`
 	Spellings       Patterns `toml:"spellings"`
+	Ranges          Patterns `toml:"ranges"`
 	Endless         Patterns `toml:"endless"`
 	Batches         Patterns `toml:"batches"`
 	Streams         Patterns `toml:"streams"`
@@ -110,6 +113,7 @@ type Growth struct {
 	Discrete        Patterns `toml:"discrete"`
 	Futures         Patterns `toml:"futures"`
 	Waiters         Patterns `toml:"waiters"`
+	Transients      Patterns `toml:"transients"`
 	Networks        Patterns `toml:"networks"`
 	TensorPackages  []string `toml:"tensor-packages"`
 	GradSwitches    Patterns `toml:"grad-switches"`
@@ -123,6 +127,11 @@ func addLists(lists, more any) {
 	for i := range to.NumField() {
 		to.Field(i).Set(reflect.AppendSlice(to.Field(i), from.Field(i)))
 	}
+}
+
+// HasLastName reports whether one of the qualified names ends in that one.
+func (p Patterns) HasLastName(name string) bool {
+	return slices.ContainsFunc(p, func(qualified string) bool { return LastName(qualified) == name })
 }
 
 // LastName returns the last part of a qualified name.

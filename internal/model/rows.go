@@ -196,6 +196,7 @@ const (
 	Visit             Action = "visit"
 	Packs             Action = "packs"
 	Derive            Action = "derive"
+	Convert           Action = "convert"
 	Detach            Action = "detach"
 	DetachInPlace     Action = "detach-in-place"
 	Select            Action = "select"
@@ -209,7 +210,7 @@ const (
 var actions = []Action{
 	"", GetAttribute, SetAttribute, DeleteAttribute, Attributes, TypeOf, TestsClass, TestsInstance, MakesClass,
 	Allocate, Super, Bind, Zip, Enumerate, Pairs, SetDefault, Update, Locals, Frame, Stack, Exception, Task, Memoize,
-	Execute, Start, Defer, CallsLater, Visit, Packs, Derive, Detach, DetachInPlace, Select, Backward, Apply, SavesTensors, MarksDirty, NonDifferentiable,
+	Execute, Start, Defer, CallsLater, Visit, Packs, Derive, Convert, Detach, DetachInPlace, Select, Backward, Apply, SavesTensors, MarksDirty, NonDifferentiable,
 }
 
 // Trait is a set of properties of a type. Subclasses inherit them.

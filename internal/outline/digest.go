@@ -1,6 +1,7 @@
 package outline
 
 import (
+	"cmp"
 	"strconv"
 
 	"unleak/internal/ir"
@@ -93,7 +94,8 @@ func (d *digester) function(f *ir.Func) {
 	d.number(endOfOperands)
 }
 
-// class has the names of the members, and of each method what a scan of them all looks at.
+// class has the names in its body, and of each method what a scan of them all looks at. The names of its fields
+// are a part of their own, so that a new field does not reach all that uses the class.
 func (d *digester) class(c *ir.Class) {
 	ordinal := len(d.mentioned) - int(d.Parts[len(d.Parts)-1].start)
 	if !d.meet(Class, c.Index) {
@@ -107,13 +109,7 @@ func (d *digester) class(c *ir.Class) {
 		d.variables(c.Fields.Vars)
 		return
 	}
-	for _, members := range [...][]*ir.Var{c.Scope.Vars, c.Fields.Vars} {
-		d.number(len(members))
-		for _, v := range members {
-			d.text(v.Key())
-			d.flag(v.Bindings[0].Stub)
-		}
-	}
+	d.names(c.Scope.Vars)
 	for _, method := range c.Methods {
 		d.text(method.Name)
 		d.flag(method.SetsUp)
@@ -123,6 +119,15 @@ func (d *digester) class(c *ir.Class) {
 	prefix := d.path + "." + strconv.Itoa(ordinal)
 	d.enqueue(c.Scope.Vars, prefix+" ")
 	d.enqueue(c.Fields.Vars, prefix+" self.")
+	d.fields[c.Index] = cmp.Or(d.fields[c.Index], prefix+" self.")
+}
+
+func (d *digester) names(members []*ir.Var) {
+	d.number(len(members))
+	for _, v := range members {
+		d.text(v.Key())
+		d.flag(v.Bindings[0].Stub)
+	}
 }
 
 // body has every operation of the function, and what each name in it means.

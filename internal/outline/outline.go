@@ -23,6 +23,8 @@ type Outline struct {
 	places    [kinds][]Place
 	// bodies has, for each function, the Part of its body or that of the function around it.
 	bodies []int32
+	// fields has, for each class, what the names of its fields' parts start with.
+	fields []string
 }
 
 // Part is a variable or a field, with the definitions that it is bound to.
@@ -68,6 +70,12 @@ func (o *Outline) PlaceOf(kind Kind, index int32) Place { return o.places[kind][
 // BodyOf returns the Part, as a Place has it, with all the operations of a function.
 func (o *Outline) BodyOf(f *ir.Func) int32 { return o.bodies[f.Index] }
 
+// FieldOf returns the name of the part for a field, which the class may lack, or with the key "" for the names of them
+// all. A class that is local has its fields in its own part, and one that no part leads to has none.
+func (o *Outline) FieldOf(c *ir.Class, key string) (name uint64, apart bool) {
+	return Name(o.fields[c.Index] + key), o.fields[c.Index] != ""
+}
+
 // Index returns the Part, as a Place has it, of that name.
 func (o *Outline) Index(name uint64) int32 {
 	if i, ok := o.byName[name]; ok {
@@ -87,7 +95,7 @@ func (o *Outline) At(name uint64, ordinal int32) int32 {
 // Of returns the outline of a module.
 func Of(m *ir.Module) *Outline {
 	room := rooms.Get().(*room)
-	o := &Outline{Parts: room.parts[:0], mentioned: room.mentioned[:0]}
+	o := &Outline{Parts: room.parts[:0], mentioned: room.mentioned[:0], fields: make([]string, len(m.Classes))}
 	d := digester{Outline: o, module: m, data: room.data, definitions: room.definitions, others: room.others}
 	for kind, count := range [kinds]int{len(m.Functions), len(m.Classes), len(m.Vars)} {
 		o.places[kind], d.met[kind] = make([]Place, count), make([]Place, count)
@@ -100,6 +108,11 @@ func Of(m *ir.Module) *Outline {
 	}
 	for i := 0; i < len(d.others); i++ {
 		d.variablePart(d.others[i])
+	}
+	for _, c := range m.Classes {
+		if name, apart := o.FieldOf(c, ""); apart && len(c.Fields.Vars) > 0 {
+			d.part(name, func() { d.names(c.Fields.Vars) })
+		}
 	}
 	o.bodies = make([]int32, len(m.Functions))
 	for _, f := range m.Functions {

@@ -50,7 +50,7 @@ class Box(Parent):
 // names are those of the parts of source, and of some that edits add.
 var names = []string{
 	"*", "Parent", "ALIAS", "TABLE", "ROWS", "make", "reset", "Box", "more",
-	"Box.1 shared", "Box.1 other", "Box.1 __init__", "Box.1 open", "Box.1 Lid", "Box.1 self.size", "Box.1 self.weight", "Box.1 Lid.1 colour",
+	"Box.1 shared", "Box.1 other", "Box.1 __init__", "Box.1 open", "Box.1 Lid", "Box.1 self.", "Box.1 self.size", "Box.1 self.weight", "Box.1 Lid.1 colour",
 }
 
 func outlined(t *testing.T, text string) (*ir.Module, *Outline) {
@@ -103,7 +103,7 @@ func TestWhichPartsAnEditChanges(t *testing.T) {
 		{"other = shared", "other = TABLE", "Box.1 other"},
 		{"self.size = size", "self.size = [size]", "Box.1 self.size"},
 		{"self, size)", "self, size: int)", "Box.1 __init__ Box.1 self.size"},
-		{"log(self)", "self.weight = 1", "Box Box.1 self.weight"},
+		{"log(self)", "self.weight = 1", "Box.1 self. Box.1 self.weight"},
 		{"return self.size", "return self", "Box.1 open"},
 		{"open(self)", "open(self, wide)", "Box Box.1 open"},
 		{"colour = 1", "colour = 2", "Box.1 Lid.1 colour"},

@@ -220,9 +220,15 @@ func (s *sample) inputs(trace *query.Trace, asker *ir.Module) string {
 }
 
 func partName(f *file, name uint64) string {
-	switch {
-	case name == query.Text:
+	if name == query.Text {
 		return ""
+	}
+	for _, class := range f.module.Classes {
+		if all, apart := f.outline.FieldOf(class, ""); apart && all == name {
+			return "." + class.Name + ".(fields)"
+		}
+	}
+	switch {
 	case name == outline.Imports:
 		return ".*"
 	case f.outline.Index(name) == 0:

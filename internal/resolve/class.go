@@ -123,7 +123,9 @@ func (r *Resolver) Fields(c *Class) []*ir.Var {
 	return fields
 }
 
-// declaresField reports whether a variable in a record's body is a field.
+// DeclaresField reports whether a variable in a class's body would be a field if the class were a record.
+func (r *Resolver) DeclaresField(v *ir.Var) bool { return r.ask().declaresField(v) }
+
 func (q question) declaresField(v *ir.Var) bool {
 	q.ReadsVar(v)
 	b := v.Bindings[0]
@@ -176,7 +178,7 @@ func (q question) costly(v *Value, depth int) string {
 	return remember(q, &v.Class.costly, "", func() string {
 		q.class(v.Class.Def)
 		for _, def := range v.Class.MRO {
-			for _, field := range slices.Concat(def.Fields.Vars, def.Scope.Vars) {
+			for _, field := range slices.Concat(q.OwnFields(def), def.Scope.Vars) {
 				if q.ReadsVar(field); definition(field).Present() {
 					continue
 				}

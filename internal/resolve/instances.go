@@ -121,11 +121,14 @@ func (r *Resolver) keepsOneInstance(def *ir.Class) bool {
 	for _, method := range def.Methods {
 		r.ReadsFunc(method)
 		for _, returned := range method.Returns {
-			if returned.Code() != ir.Attr || def.Field(returned.Name()) == nil {
+			if returned.Code() != ir.Attr {
 				continue
 			}
-			r.ReadsVar(def.Field(returned.Name()))
-			for _, b := range def.Field(returned.Name()).Bindings {
+			field := r.Field(def, returned.Name())
+			if field == nil {
+				continue
+			}
+			for _, b := range field.Bindings {
 				if made := b.Value().Source(); b.Scope.Func == method && made.Is(ir.Call) && (made.Arg(0).Name() == "__new__" || made.Arg(0).Name() == method.First().Name) {
 					return true
 				}

@@ -99,7 +99,7 @@ func (q question) field(mro []*ir.Class, name string, inBody *Member) *Member {
 	var first *ir.Var
 	onClass := true
 	for _, def := range mro {
-		if v := def.Field(name); v != nil && !q.onlyExtends(v, inBody) {
+		if v := q.Field(def, name); v != nil && !q.onlyExtends(v, inBody) {
 			if first == nil {
 				first = v
 			}
@@ -151,7 +151,7 @@ func (q question) classVariable(def *ir.Class, v *ir.Var) *Member {
 		return &Member{Kind: Property, Value: Anything}
 	case value.Kind == Instance && value.Class != nil && q.member(value.Class, "__get__").Kind == Method:
 		return &Member{Kind: Descriptor, Value: Anything, Setter: q.member(value.Class, "__set__").Func, Var: v}
-	case v.Bindings[0].Kind == ir.Declared, v.Bindings[0].Value().Is(ir.None) && value.Var == v && def.Field(v.Name) == nil,
+	case v.Bindings[0].Kind == ir.Declared, v.Bindings[0].Value().Is(ir.None) && value.Var == v && q.Field(def, v.Name) == nil,
 		!definition(v).Present() && q.class(def).Record && q.declaresField(v):
 		if annotation := v.Bindings[0].Annotation(); annotation.Present() {
 			value = q.annotation(annotation)

@@ -51,6 +51,30 @@ func (r *Resolver) readsClass(c *ir.Class) {
 	}
 }
 
+// Field returns the attribute that the class's own methods set, or nil.
+func (r *Resolver) Field(c *ir.Class, name string) *ir.Var {
+	key := c.Scope.Mangle(name)
+	r.readsField(c, key)
+	return c.Fields.Find(key)
+}
+
+// OwnFields returns all the attributes that the class's own methods set. Only their names are read.
+func (r *Resolver) OwnFields(c *ir.Class) []*ir.Var {
+	r.readsField(c, "")
+	return c.Fields.Vars
+}
+
+func (r *Resolver) readsField(c *ir.Class, key string) {
+	if r.loader.Traces {
+		f := r.loader.fileOf(c.Scope.Module)
+		if name, apart := f.outline.FieldOf(c, key); apart {
+			r.readsPart(f, name)
+		} else {
+			r.readsClass(c)
+		}
+	}
+}
+
 func (r *Resolver) reads(m *ir.Module, kind outline.Kind, index int32) {
 	f := r.loader.fileOf(m)
 	r.Trace.Add(f.part(f.outline.PlaceOf(kind, index).Part))

@@ -1,6 +1,10 @@
 package retention
 
-import "unleak/internal/graph"
+import (
+	"slices"
+
+	"unleak/internal/graph"
+)
 
 // Conditionals returns the entries that wait for the death of what they hold.
 func (s *Search) Conditionals() []*Chain { return s.conditionals.get(s, (*Search).findConditionals) }
@@ -19,7 +23,9 @@ func (s *Search) findConditionals() (chains []*Chain) {
 	return chains
 }
 
-// outlivesCall reports whether anything can hold o once the function has returned.
+// outlivesCall reports whether anything can hold o once the function has returned. A method that is only called on it does not.
 func (s *Search) outlivesCall(o *graph.Object) bool {
-	return o.Origin != graph.Made || o.Has(graph.Escaped) || anyTo(s.Graph, o, isStore)
+	isEntry := func(e *graph.Edge) bool { return e.To == o && e.While != nil }
+	return o.Origin != graph.Made || o.Has(graph.Escaped) || slices.ContainsFunc(s.Weak, isEntry) ||
+		s.AnyTo(o, func(e *graph.Edge) bool { return e.Role != graph.Self || s.outlivesCall(e.From) })
 }

@@ -75,6 +75,8 @@ func Spell(n ir.Op) string {
 	switch n.Code() {
 	case ir.Attr:
 		return "..." + n.Name()
+	case ir.Item:
+		return Spell(n.Arg(0)) + "[...]"
 	case ir.Tuple:
 		return "(...)"
 	case ir.List:

@@ -158,7 +158,7 @@ func (c *Chain) sizeable() string {
 		})
 	}
 	hasTraceback := func(def *ir.Class) bool {
-		return slices.ContainsFunc(def.Fields.Vars, func(v *ir.Var) bool {
+		return slices.ContainsFunc(c.Engine.OwnFields(def), func(v *ir.Var) bool {
 			return c.Engine.Models.Conventions.Tracebacks.Match(v.Name) && c.Engine.Var(v).Kind != resolve.Plain
 		})
 	}

@@ -154,7 +154,9 @@ func (s *search) weigh(store store) (best candidate, fits bool) {
 			offer(p, fitWorth*int(f)+inside*min(below, 1))
 		})
 	case handover, construction:
-		s.weighCall(store, offer)
+		if s.weighCall(store, offer); s.Calls && s.starts(store) {
+			offer(place{}, fitWorth*int(byRoot))
+		}
 	case entry:
 		s.overlay(s.places(store.target), func(p place, f fit, rest []heap.Step, below int) {
 			switch score := fitWorth * int(f); {
@@ -240,6 +242,22 @@ func (s *search) weighCall(store store, offer func(place, int)) {
 		best := slices.MaxFunc(reach, func(a, b candidate) int { return cmp.Compare(a.score, b.score) })
 		offer(place{call: best.caller}, best.score+s.keeps(store, passes))
 	}
+}
+
+// starts reports whether a call hands over the function at the holder's root, as in `Thread(target=self.poll)`,
+// or makes an object that has that as a method.
+func (s *search) starts(store store) bool {
+	root := s.Paths[0][0].Root
+	code := &heap.Definition{Name: strings.TrimSuffix(root.Name, "()"), File: root.File, Line: root.Line}
+	if store.kind == construction {
+		method := s.Member(s.Expr(store.op.Arg(0)).Class, code.Name[strings.LastIndexByte(code.Name, '.')+1:]).Func
+		if method != nil && s.isCode(code, method) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(store.values, func(value ir.Op) bool {
+		return slices.ContainsFunc(s.places(value), func(p place) bool { return p.last().function != nil && s.isCode(code, p.last().function) })
+	})
 }
 
 // keeps scores the signs that a call leaves something in the holder.

@@ -100,7 +100,7 @@ func (w *walker) member(o *graph.Object, member *resolve.Member, name string, n 
 		return w.unknown(n)
 	case resolve.Descriptor:
 		// Without a __set__, what a method has stored under that name comes first.
-		if member.Setter == nil && slices.ContainsFunc(o.Value.Class.MRO, func(def *ir.Class) bool { return def.Field(name) != nil }) {
+		if member.Setter == nil && slices.ContainsFunc(o.Value.Class.MRO, func(def *ir.Class) bool { return w.Field(def, name) != nil }) {
 			return w.unknown(n)
 		}
 		return w.describe(o, member, n)

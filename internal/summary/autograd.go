@@ -173,6 +173,9 @@ func (w autograd) actOnTensors(m modelled, args call) values {
 	switch m.row.Does {
 	case model.Derive:
 		return w.derive(m.node, w.operands(args))
+	case model.Convert:
+		args.args = args.args[:min(1, len(args.args))]
+		return w.derive(m.node, w.operands(args))
 	case model.Detach:
 		o := w.tensor(m.node)
 		o.Facts |= graph.Detached

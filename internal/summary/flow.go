@@ -129,27 +129,18 @@ func (w *flow) narrow(test ir.Op, holds bool) {
 	}
 }
 
-// truth evaluates a constant, or a parameter that the caller gave one for.
-func (w *flow) truth(n ir.Op) (truth, known bool) {
-	if n = n.Source(); n.IsTypeChecking() {
-		return false, true
+// truth evaluates a test of constants, and of parameters that the caller gave one for.
+func (w *flow) truth(n ir.Op) (truth, known bool) { return n.Truth(w.truthOfPart) }
+
+func (w *flow) truthOfPart(n ir.Op) (truth, known bool) {
+	if source := n.Source(); source != n {
+		return w.truth(source)
 	}
 	switch n.Code() {
 	case ir.True:
 		return true, true
 	case ir.False, ir.None:
 		return false, true
-	case ir.Not:
-		truth, known = w.truth(n.Arg(0))
-		return !truth, known
-	case ir.And, ir.Or:
-		left, leftKnown := w.truth(n.Arg(0))
-		right, rightKnown := w.truth(n.Arg(1))
-		decisive := n.Is(ir.Or)
-		if leftKnown && left == decisive || rightKnown && right == decisive {
-			return decisive, true
-		}
-		return !decisive, leftKnown && rightKnown
 	case ir.Load:
 		if v := n.Var(); v.Scope == w.Func.Scope && int(v.Slot) < min(len(w.Params), 64) {
 			bit := uint64(1) << v.Slot

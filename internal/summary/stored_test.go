@@ -127,6 +127,37 @@ class Pump:
 	}
 }
 
+func TestANewFieldReachesOnlyWhatAsksForIt(t *testing.T) {
+	const lib = `-- lib.py --
+class Base:
+    def __init__(self):
+        self.size = 1
+        pass
+class Box(Base): pass
+def make():
+    class Local:
+        def __init__(self): self.size = 2
+    return Local()
+`
+	weighs := func(s *sample, e *Engine) { e.Costly(e.Result(s.find("f"))) }
+	for _, c := range []struct {
+		source, old, now string
+		check            func(*sample, *Engine)
+		stands           bool
+	}{
+		{"def f(a: lib.Box): return a.size", "pass", "self.rows = []", summarises, true},
+		{"def f(a: lib.Box): return a.rows", "pass", "self.rows = []", summarises, false},
+		{"def f(a: lib.Box): return a.size", "self.size = 1", "pass", summarises, false},
+		{"def f(a: lib.Box): return a._Base__rows", "pass", "self.__rows = []", summarises, false},
+		{"def f(a: lib.Box): return a", "pass", "self.rows = []", weighs, false},
+		{"def f(): return lib.make().rows", "self.size = 2", "self.rows = []", summarises, false},
+	} {
+		if stands, _ := standsAfter(t, "-- m.py --\nimport lib\n"+c.source+"\n"+lib, c.old, c.now, c.check); stands != c.stands {
+			t.Errorf("%s, after %s: it stands: %t", c.source, c.now, stands)
+		}
+	}
+}
+
 func TestALookedUpPlaceMakesAUseExact(t *testing.T) {
 	s := newSample(t, "-- m.py --\ndef f(a, b): a.b = b\n").stored()
 	exact := func() bool { s.Summary(s.find("f")); return s.Uses()[0].Exact }

@@ -59,7 +59,7 @@ func (s Subject) isBorrowedField(name string) bool {
 		return true
 	}
 	for _, def := range class.MRO {
-		if field := def.Field(name); field != nil && slices.ContainsFunc(field.Bindings, func(b ir.Binding) bool { return s.isBorrowed(b.Value(), map[*ir.Var]bool{}) }) {
+		if field := s.engine.Field(def, name); field != nil && slices.ContainsFunc(field.Bindings, func(b ir.Binding) bool { return s.isBorrowed(b.Value(), map[*ir.Var]bool{}) }) {
 			return true
 		}
 	}

@@ -132,7 +132,7 @@ func (f *File) parts(value *resolve.Value) []*resolve.Value {
 			parts = append(parts, value.Item)
 		}
 		for _, def := range definitionsOf(value) {
-			for _, field := range def.Fields.Vars {
+			for _, field := range f.engine.OwnFields(def) {
 				parts = append(parts, f.engine.Member(value.Class, field.Name).Value)
 			}
 		}

@@ -1,0 +1,43 @@
+package growth
+
+import (
+	"slices"
+
+	"unleak/internal/ir"
+)
+
+// HasCheckedKey reports whether the key has first been found in another table.
+//
+//	if config.get(stream) is None: abort(404)
+func (a *Addition) HasCheckedKey(p *Repeat) bool {
+	variety := a.run.varietyOf(a.key)
+	isOfKey := func(v *value) bool { return v != nil && v.variety == variety }
+	isFound := func(v *value) bool {
+		isGot := v.op.Is(ir.Call) && v.op.Callee().Name() == "get" && len(v.after) > 0 && isOfKey(v.after[0])
+		return (isOfKey(v.key) || isGot) && v.subject != a.holder
+	}
+	return a.isUnder(p, func(g *guard) bool { return !g.absent && slices.ContainsFunc(g.values, isFound) })
+}
+
+// HasVagueKey reports whether the key is a part of a request that may well have few values.
+func (a *Addition) HasVagueKey() bool {
+	return a.key != nil && a.run.varietyOf(a.key) != nil && a.run.varietyOf(a.key).vague
+}
+
+// Key says whether the addition has a key, and what makes that a new one in each turn of p. The second is "" if nothing does.
+func (a *Addition) Key(p *Repeat) (keyed bool, variety string) {
+	if a.key == nil {
+		return false, ""
+	}
+	if v := a.run.varietyOf(a.key); v.isNewIn(p) {
+		return true, v.what
+	}
+	return true, ""
+}
+
+// FollowsSearch reports whether the turn has first looked through the container for an entry, which then stands for a key.
+//
+//	for router in routers: if router.path == path: return router
+func (a *Addition) FollowsSearch(p *Repeat) bool {
+	return anyBetween(a.holder.searches, p.start, a.clock)
+}
