@@ -110,7 +110,7 @@ func isPartOfOneStep(g *Growth) bool {
 	if !p.IsLoop() || p.Pace() == growth.Endless || p.IsOverBatches() || p.Count() > shortSequence {
 		return false
 	}
-	return 0 < p.Count() && p.Count() <= fewSteps || p.CountsToUnknown() || g.IsRenewed(p, growth.Unknown)
+	return 0 < p.Count() && p.Count() <= fewSteps || g.CountsToUnknown(p) || g.IsRenewed(p, growth.Unknown)
 }
 
 // graphSignature says where a running program has the tensor.

@@ -86,7 +86,7 @@ var questions = map[string]question{
 			"a join": isEntry && a.IsJoin(), "in a library's object": a.IsInLibraryObject(), "needed elsewhere": a.IsNeededElsewhere(p),
 			"checked": keyed && a.HasVagueKey() && a.HasCheckedKey(p), "decided elsewhere": a.DependsOnOtherFiles(p), "after a search": isEntry && a.FollowsSearch(p),
 			"a queue": a.IsQueue(), "in a transient": a.IsInTransient(), "a sequence's state": a.IsSequenceState(p), "stacked": isEntry && a.IsStacked(p),
-			"of unknown range": p.CountsToUnknown(),
+			"of unknown range": a.CountsToUnknown(p),
 		})
 	},
 	"name": func(a *growth.Addition, _ *growth.Repeat) []string {

@@ -224,8 +224,7 @@ func (r *run) setItem(holder, key, v *value, at store) {
 		replaced := c.value
 		if r.write(c, v, at); holder.contents != nil {
 			holder.parts = slices.DeleteFunc(slices.Clone(holder.parts), func(part argument) bool { return part.value == replaced })
-			// counts[key] += 1
-			mustExist := at.place.Is(ir.Item) && r.frame != nil && r.frame.statement.Is(ir.Augment) && r.frame.statement.Arg(0) == at.place && holder.static.Type == r.Literal(ir.Dict).Type
+			mustExist := at.updates && holder.static.Type == r.Literal(ir.Dict).Type
 			r.record(&Addition{Kind: Entry, holder: holder, key: key, value: v, replaces: mustExist}, at)
 		}
 	}

@@ -72,11 +72,16 @@ func own(f *ir.Func, visit func(ir.Op)) {
 	})
 }
 
+// removes reports whether an operation takes something out of a container, and does not just replace one.
+func (r *run) removes(n ir.Op) bool {
+	return n.Is(ir.Delete) || n.Is(ir.Attr) && r.conventions.Removers.Match(n.Name())
+}
+
 // emptiedBy returns the places that one operation takes something out of, or replaces.
 func (r *run) emptiedBy(n ir.Op) (places []ir.Op) {
 	switch n.Code() {
 	case ir.Attr:
-		if r.conventions.Removers.Match(n.Name()) || n.Name() == "difference_update" || n.Name() == "detach_" {
+		if r.removes(n) || n.Name() == "difference_update" || n.Name() == "detach_" {
 			return []ir.Op{n.Arg(0)}
 		}
 	case ir.Call:

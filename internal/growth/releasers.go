@@ -68,10 +68,6 @@ func (a *Addition) borrower(modules []*ir.Module) *ir.Func {
 	return nil
 }
 
-func (r *run) removes(n ir.Op) bool {
-	return n.Is(ir.Delete) || n.Is(ir.Attr) && r.conventions.Removers.Match(n.Name())
-}
-
 func (a *Addition) releasersIn(x *index) (found []*ir.Func) {
 	if a.Kind != Registration {
 		for _, name := range a.names() {

@@ -13,6 +13,8 @@ type store struct {
 	place, value, holder ir.Op
 	// whole is what value gives, if it is only the elements of that which are stored: `rows += [loss]`.
 	whole *value
+	// updates is set if the place is read first, as in `counts[key] += 1`.
+	updates bool
 }
 
 func (r *run) block(n ir.Op) {
@@ -216,7 +218,11 @@ func (r *run) with(n ir.Op) {
 
 // assign stores v, which is the result of the operation `from` if that is present.
 func (r *run) assign(place ir.Op, v *value, from ir.Op) {
-	at := store{place: place, value: from}
+	r.storeAt(store{place: place, value: from}, v)
+}
+
+func (r *run) storeAt(at store, v *value) {
+	place, from := at.place, at.value
 	switch place.Code() {
 	case ir.Load:
 		r.write(r.variable(place.Var()), v, at)
@@ -249,11 +255,11 @@ func (r *run) assign(place ir.Op, v *value, from ir.Op) {
 func (r *run) augment(n ir.Op) {
 	place, operand := n.Arg(0), n.Arg(1)
 	old, added := r.eval(place), r.eval(operand)
-	at := store{place: place, value: operand, holder: place}
+	at, update := store{place: place, value: operand, holder: place}, store{place: place, value: operand, updates: true}
 	switch adds := n.Name() == "+" || n.Name() == "|"; {
 	case old.static.Is(model.Mapping) && adds && r.setEntries(old, added, at):
 	case old.static.Type == r.Literal(ir.Tuple).Type && adds:
-		r.assign(place, r.operate(n, old, added), operand)
+		r.storeAt(update, r.operate(n, old, added))
 	case old.static.Is(model.Container) && adds:
 		at.whole = added
 		r.add(old, nil, r.element(added, operand), at)
@@ -262,9 +268,9 @@ func (r *run) augment(n ir.Op) {
 	case adds && (place.Is(ir.Attr) || place.Is(ir.Load) && place.Var().Scope.Func == nil) && (old.is(isText) || old.path == "builtins.bytearray"):
 		joined := r.plain(n, isText|isJoin)
 		joined.from = []*value{old, added}
-		r.assign(place, joined, operand)
+		r.storeAt(update, joined)
 	default:
-		r.assign(place, r.operate(n, old, added), operand)
+		r.storeAt(update, r.operate(n, old, added))
 	}
 }
 
