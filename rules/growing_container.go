@@ -27,6 +27,8 @@ func init() {
 var (
 	openToOthers  = retention.Doubt{ID: "open-to-others", Sentence: "other files get at it too, and may take entries out"}
 	oneConnection = retention.Doubt{ID: "one-connection", Sentence: "its owner may be short-lived, as that of one connection is"}
+	mayBeMeant    = retention.Doubt{ID: "may-be-meant", Sentence: "it may be a record that its owner means to keep, and the owner may be short-lived"}
+	servedWhole   = retention.Doubt{ID: "served-whole", Sentence: "clients can ask for all of it, so it may be the service's own data"}
 	mayBeSmall    = retention.Doubt{ID: "may-be-small", Sentence: "the loop ends, and its entries may be few or small"}
 )
 
@@ -45,8 +47,12 @@ func gainsEntries(g *Growth) bool {
 	switch {
 	case (g.IsOpenToOthers() || g.IsQueue()) && !g.IsInScript():
 		g.suspect(openToOthers)
-	case p.IsLoop() && p.Op.IsConstant() && !g.IsInScript() && g.Lifetime() == growth.Owner && !g.IsInSingleton():
+	case isInLoopOfUnseenOwner(g) && p.Op.IsConstant():
 		g.suspect(oneConnection)
+	case isInLoopOfUnseenOwner(g) && isRecord(g) && g.IsUsed(p):
+		g.suspect(mayBeMeant)
+	case g.IsServed() && isRecord(g):
+		g.suspect(servedWhole)
 	case !keyed && g.FollowsSearch(p):
 		g.suspect(fewKeys)
 	case g.DependsOnOtherFiles(p):
@@ -59,6 +65,18 @@ func gainsEntries(g *Growth) bool {
 		g.adds = "an entry under a new key, from " + variety
 	}
 	return true
+}
+
+// isInLoopOfUnseenOwner reports whether a loop fills a part of an object, and nothing shows how long that object lasts.
+func isInLoopOfUnseenOwner(g *Growth) bool {
+	return g.Repeat.IsLoop() && g.Lifetime() == growth.Owner && !g.IsInScript() && !g.IsInSingleton()
+}
+
+// isRecord reports whether the container is a list of plain data, which programs often keep on purpose.
+func isRecord(g *Growth) bool {
+	keyed, _ := g.Key(g.Repeat)
+	sort := g.Sort(g.Repeat)
+	return !keyed && !g.PosesAsOwn() && g.Costly() == "" && sort != growth.Callback && sort != growth.Future
 }
 
 // isLeftOver tells what piles up from what the program means to collect.

@@ -115,6 +115,9 @@ func (r *run) call(n ir.Op, more ...argument) *value {
 			arg.value.facts |= isPlaced
 		}
 	}
+	if r.start.answersClients() && r.conventions.Senders.Match(n.Arg(0).Name()) {
+		r.serve(c.values()...)
+	}
 	c.args = append(c.args, more...)
 	return r.invoke(callee, c)
 }

@@ -36,6 +36,8 @@ type start struct {
 // isReached reports whether ordinary use is known to run the start.
 func (s *start) isReached() bool { return s.entry != nil || s.function.IsBody() }
 
+func (s *start) answersClients() bool { return s.entry != nil && s.entry.Inputs == model.FromClients }
+
 // isImplied reports whether the function is an entry point only in that others of its kind are, so that a call which is seen says more.
 func (s *start) isImplied() bool {
 	return s.entry != nil && (s.entry.Inputs == model.Activation || s.entry.Parameter != "" && s.evidence == s.function.Op)

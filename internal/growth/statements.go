@@ -81,6 +81,9 @@ func (r *run) execute(n ir.Op) {
 
 // give returns v from the call. A container that the call has made is then its result, whatever the caller does with that.
 func (r *run) give(v *value) {
+	if r.start.answersClients() && r.frame.function == r.start.function {
+		r.serve(v)
+	}
 	r.frame.result = r.either(r.frame.result, v)
 	for _, part := range append(v.held(), v) {
 		if part.born > r.frame.born {

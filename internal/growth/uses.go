@@ -55,6 +55,9 @@ func (a *Addition) IsConsulted() bool { return a.holder.contents != nil && len(a
 // IsHandedOut reports whether code out of sight gets what is added.
 func (a *Addition) IsHandedOut() bool { return a.value.is(isHandedOut) }
 
+// IsServed reports whether a client can ask for all of the container.
+func (a *Addition) IsServed() bool { return a.holder.is(isServed) }
+
 // IsOpenToOthers reports whether the container belongs to an object or a module that is not the storing file's.
 // Then any file may take entries out, too.
 func (a *Addition) IsOpenToOthers() bool {

@@ -94,6 +94,8 @@ const (
 	isStacked
 	// isHandedOut is set when code out of sight can get at it.
 	isHandedOut
+	// isServed is set for a container that is sent whole to a client.
+	isServed
 )
 
 func (v *value) is(facts fact) bool { return v != nil && v.facts&facts != 0 }
