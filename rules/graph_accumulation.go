@@ -51,8 +51,8 @@ func keepsGraphs(g *Growth) bool {
 	if _, entries := g.Limit(); 0 < entries && entries < fewGraphs {
 		return false
 	}
-	// What a pass over a data set has summed, or what has had its own backward pass, is of no use to another.
-	mayBeUsed := graph.HandedOut && !graph.Spent && !p.IsOverBatches()
+	// What a pass over a data set has summed, what a request has left, or what has had its own backward pass, is of no use to another.
+	mayBeUsed := graph.HandedOut && !graph.Spent && !p.IsOverBatches() && !p.AnswersClients()
 	// An epoch's graphs are too many.
 	var late []string
 	if p.Entry != nil {

@@ -28,7 +28,7 @@ var (
 	openToOthers  = retention.Doubt{ID: "open-to-others", Sentence: "other files get at it too, and may take entries out"}
 	oneConnection = retention.Doubt{ID: "one-connection", Sentence: "its owner may be short-lived, as that of one connection is"}
 	mayBeMeant    = retention.Doubt{ID: "may-be-meant", Sentence: "it may be a record that its owner means to keep, and the owner may be short-lived"}
-	servedWhole   = retention.Doubt{ID: "served-whole", Sentence: "clients can ask for all of it, so it may be the service's own data"}
+	servedWhole   = retention.Doubt{ID: "served-whole", Sentence: "a request uses all of it, so it may be the service's own data"}
 	mayBeSmall    = retention.Doubt{ID: "may-be-small", Sentence: "the loop ends, and its entries may be few or small"}
 )
 
@@ -51,7 +51,7 @@ func gainsEntries(g *Growth) bool {
 		g.suspect(oneConnection)
 	case isInLoopOfUnseenOwner(g) && isRecord(g) && g.IsUsed(p):
 		g.suspect(mayBeMeant)
-	case g.IsServed() && isRecord(g):
+	case g.IsServed() && isRecord(g), g.IsIndex():
 		g.suspect(servedWhole)
 	case !keyed && g.FollowsSearch(p):
 		g.suspect(fewKeys)
@@ -61,8 +61,13 @@ func gainsEntries(g *Growth) bool {
 		// The name of an exchange or a package looks like any other word of a request.
 		g.suspect(fewKeys)
 	}
-	if g.adds = "`" + g.Stored() + "`"; keyed && !g.IsSet() {
+	switch {
+	case g.IsReplay():
+		g.adds = "each batch of the first pass"
+	case keyed && !g.IsSet():
 		g.adds = "an entry under a new key, from " + variety
+	default:
+		g.adds = "`" + g.Stored() + "`"
 	}
 	return true
 }
@@ -96,7 +101,7 @@ func isLeftOver(g *Growth) bool {
 		return false // Each entry costs a pointer or little more.
 	case 0 < p.Count() && p.Count() < manyEntries, p.IsLoop() && p.IsInNetwork(), g.IsRenewed(p, growth.Long):
 		return false // There are few: those of a short loop, of one forward pass, or of one episode.
-	case g.IsCache():
+	case g.IsCache(), g.IsReplay():
 		return true
 	case g.PosesAsOwn() && p.IsLoop():
 		// One call's results are by design. Only the next call shows the fault.
@@ -114,7 +119,7 @@ func isLeftOver(g *Growth) bool {
 		// Other files can read what this one only fills.
 		return !p.IsLoop() && g.IsPrivate() && sort != growth.Other
 	}
-	if g.Costly() == "" && (sort == growth.Other && !keyed || p.Count() == 0) {
+	if g.Costly() == "" && ((sort == growth.Other || g.IsPlainTuple()) && !keyed || p.Count() == 0) {
 		g.suspect(mayBeSmall)
 	}
 	// What a script's loop lists under the reader's eyes is meant, unless it is costly and never looked at. What it joins to is its result.

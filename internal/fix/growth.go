@@ -101,6 +101,8 @@ func containerAdvice(d *draft, g *rules.Growth) bool {
 		return false
 	case g.IsCache():
 		return d.say("give the cache a `maxsize`")
+	case g.IsReplay():
+		return d.say("go over the loader afresh, in a generator with `while True: yield from loader`; that also shuffles and augments anew")
 	case g.Sort(g.Repeat) == growth.Future:
 		return d.say("take each one out of %s once it is done, with `add_done_callback`", g.Place())
 	case g.PosesAsOwn():

@@ -256,6 +256,19 @@ func (r *run) add(holder, key, v *value, at store) {
 	r.record(&Addition{Kind: Entry, holder: holder, key: key, value: v}, at)
 }
 
+// replay runs the first pass of `itertools.cycle(loader)`, which keeps each batch.
+func (r *run) replay(c call) {
+	loader := c.args[0]
+	isBatcher := loader.value.turns != nil && loader.value.turns.batches || r.conventions.Batchers.Match(loader.op.Name())
+	if !isBatcher || loader.value.contents != nil {
+		return
+	}
+	kept := r.make(r.Literal(ir.List), c.op).with(isMade | isReplay)
+	r.within(&Repeat{Op: loader.op, turns: turns{pace: Long, batches: true}}, func() {
+		r.add(kept, nil, r.unknown(loader.op), store{place: c.op, holder: c.op.Callee()})
+	})
+}
+
 // setDefault does `holder.setdefault(key, v)`.
 func (r *run) setDefault(holder, key, v *value, at store) *value {
 	c := r.itemCell(holder, key.label())

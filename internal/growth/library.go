@@ -123,6 +123,9 @@ func (r *run) callExternal(callee *value, c call) *value {
 	case rows != nil || callee.static.Type != nil:
 		result = r.callRows(rows, static, nil, c)
 	case r.lists.Iterators.Match(name) && len(c.args) > 0 && !c.args[0].spread:
+		if r.lists.Replayers.Match(name) {
+			r.replay(c)
+		}
 		return c.args[0].value
 	default:
 		result = r.callOpaque(model.LastName(name), c)

@@ -45,6 +45,9 @@ func (p *Repeat) IsOverBatches() bool { return p.batches }
 // IsInNetwork reports whether the loop is inside a forward pass, where it goes over layers or time steps.
 func (p *Repeat) IsInNetwork() bool { return p.inNetwork }
 
+// AnswersClients reports whether p is the requests of a service.
+func (p *Repeat) AnswersClients() bool { return p.Entry != nil && p.Entry.Inputs == model.FromClients }
+
 // IsLoop reports whether p is a loop, and not the calls of a function.
 func (p *Repeat) IsLoop() bool { return p.Func == nil }
 

@@ -85,9 +85,12 @@ func (a *Addition) Name() ir.Op {
 // IsCache reports whether the holder is the table of a caching decorator.
 func (a *Addition) IsCache() bool { return a.memoizer.Present() }
 
+// IsReplay reports whether the holder is an iterator that keeps the batches of a loader, to give them again.
+func (a *Addition) IsReplay() bool { return a.holder.is(isReplay) }
+
 // Made returns the operation that has made the holder, if that has been seen.
 func (a *Addition) Made() ir.Op {
-	if !a.holder.is(isMade) {
+	if !a.holder.is(isMade) || a.IsReplay() {
 		return ir.Op{}
 	}
 	return a.holder.op

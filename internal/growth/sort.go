@@ -45,6 +45,11 @@ func (a *Addition) Sort(p *Repeat) Sort {
 	return Other
 }
 
+// IsPlainTuple reports whether each addition is a tuple, none of whose parts is seen to be an object that could be large.
+func (a *Addition) IsPlainTuple() bool {
+	return a.value.op.Is(ir.Tuple) && !slices.ContainsFunc(a.value.held(), func(part *value) bool { return part.is(isMade|isTensor) && !part.is(isText) || part.contents != nil })
+}
+
 // Costly names the costly thing that each addition holds, if one is known.
 func (a *Addition) Costly() string {
 	v := a.value

@@ -58,6 +58,11 @@ func (a *Addition) IsHandedOut() bool { return a.value.is(isHandedOut) }
 // IsServed reports whether a client can ask for all of the container.
 func (a *Addition) IsServed() bool { return a.holder.is(isServed) }
 
+// IsIndex reports whether a request stores a tensor, and the program goes through all of them, as a search does.
+func (a *Addition) IsIndex() bool {
+	return a.start.answersClients() && a.value.is(isTensor) && len(a.holder.reads) > 0
+}
+
 // IsOpenToOthers reports whether the container belongs to an object or a module that is not the storing file's.
 // Then any file may take entries out, too.
 func (a *Addition) IsOpenToOthers() bool {

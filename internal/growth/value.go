@@ -96,6 +96,8 @@ const (
 	isHandedOut
 	// isServed is set for a container that is sent whole to a client.
 	isServed
+	// isReplay is the list in which an iterator keeps what it has given.
+	isReplay
 )
 
 func (v *value) is(facts fact) bool { return v != nil && v.facts&facts != 0 }

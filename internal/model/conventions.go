@@ -63,6 +63,8 @@ type Conventions struct {
 	Queues Patterns `toml:"queues"`
 	// Resets name the methods by which a network forgets one sequence before the next.
 	Resets Patterns `toml:"resets"`
+	// Batchers name those of the Loaders that make each batch when it is asked for, and keep none.
+	Batchers Patterns `toml:"batchers"`
 	// Senders name the calls that make a response of all that they are given.
 	Senders Patterns `toml:"senders"`
 	// Takers name a library's calls that take over what they are given, and may close it.

@@ -108,6 +108,7 @@ type Growth struct {
 	Batches         Patterns `toml:"batches"`
 	Streams         Patterns `toml:"streams"`
 	Iterators       Patterns `toml:"iterators"`
+	Replayers       Patterns `toml:"replayers"`
 	Joiners         Patterns `toml:"joiners"`
 	Drainers        Patterns `toml:"drainers"`
 	Discrete        Patterns `toml:"discrete"`
