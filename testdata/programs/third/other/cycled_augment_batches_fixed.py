@@ -1,0 +1,36 @@
+import numpy as np
+
+
+class PatchLoader:
+    """Draws freshly augmented patches on every pass."""
+
+    def __init__(self, steps, seed=0):
+        self.steps = steps
+        self.rng = np.random.default_rng(seed)
+
+    def __iter__(self):
+        for _ in range(self.steps):
+            patches = self.rng.random((64, 3072), dtype=np.float32)
+            yield patches, patches[:, :16].sum(axis=1)
+
+
+def forever(loader):
+    while True:
+        yield from loader
+
+
+def fit(loader, iterations):
+    weights = np.zeros(3072, dtype=np.float32)
+    stream = forever(loader)
+    for iteration in range(iterations):
+        patches, target = next(stream)
+        error = patches @ weights - target
+        weights -= 5e-4 * (error @ patches) / len(error)
+        if iteration % 100 == 0:
+            print(iteration, float(np.mean(error**2)))
+    return weights
+
+
+if __name__ == "__main__":
+    fitted = fit(PatchLoader(steps=240), iterations=280)
+    print("norm", float(np.linalg.norm(fitted)))
