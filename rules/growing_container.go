@@ -29,6 +29,7 @@ var (
 	oneConnection = retention.Doubt{ID: "one-connection", Sentence: "its owner may be short-lived, as that of one connection is"}
 	mayBeMeant    = retention.Doubt{ID: "may-be-meant", Sentence: "it may be a record that its owner means to keep, and the owner may be short-lived"}
 	servedWhole   = retention.Doubt{ID: "served-whole", Sentence: "a request uses all of it, so it may be the service's own data"}
+	startsAfresh  = retention.Doubt{ID: "starts-afresh", Sentence: "the loop ends, and one around it makes the container anew"}
 	mayBeSmall    = retention.Doubt{ID: "may-be-small", Sentence: "the loop ends, and its entries may be few or small"}
 )
 
@@ -121,6 +122,9 @@ func isLeftOver(g *Growth) bool {
 	}
 	if g.Costly() == "" && ((sort == growth.Other || g.IsPlainTuple()) && !keyed || p.Count() == 0) {
 		g.suspect(mayBeSmall)
+	}
+	if g.IsMadeInLoop(p) {
+		g.suspect(startsAfresh)
 	}
 	// What a script's loop lists under the reader's eyes is meant, unless it is costly and never looked at. What it joins to is its result.
 	return !g.IsDirect(p) || g.Costly() != "" && !g.IsConsulted() && g.IsInMain() && !g.IsJoin()

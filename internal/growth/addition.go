@@ -114,6 +114,16 @@ func (a *Addition) IsRenewed(p *Repeat, least Pace) bool {
 	return false
 }
 
+// IsMadeInLoop reports whether a loop around p, however short, makes the holder anew in each turn.
+func (a *Addition) IsMadeInLoop(p *Repeat) bool {
+	for outer := p.outer; outer != nil; outer = outer.outer {
+		if outer.IsLoop() && !a.outlasts(outer) {
+			return true
+		}
+	}
+	return false
+}
+
 // MayHappenOnce reports whether p is the calls of a slot, and its signal is not known to be one that comes again.
 func (a *Addition) MayHappenOnce(p *Repeat) bool {
 	if p.Entry == nil || len(p.Entry.Recurring) == 0 {

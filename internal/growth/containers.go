@@ -222,6 +222,7 @@ func (r *run) setItem(holder, key, v *value, at store) {
 	case r.method(holder, "__setitem__") != nil:
 		r.callMethod(holder, "__setitem__", call{op: at.place, args: []argument{{value: key, op: at.place.Arg(1)}, {value: v, op: at.value}}})
 	case holder.static.Is(model.Tensor) && r.mode() == gradIsOff:
+	case holder.static.Is(model.HidesItems) && v.hasSources(): // An array takes just the number.
 	case holder.static.Is(model.Tensor) && r.mayHaveGraph(v):
 		// The tensor keeps the graph of each write.
 		holder.facts |= isTensor

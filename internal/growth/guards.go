@@ -20,6 +20,8 @@ type guard struct {
 	// once is set if the test holds in just a few turns. keys, if it is set too, are the arguments for each of which it does.
 	once bool
 	keys []*value
+	// counted is the outermost loop whose turns the tested counter counts.
+	counted *Repeat
 }
 
 // test evaluates a condition, and returns the guards for its two branches.
@@ -42,7 +44,8 @@ func (r *run) test(n ir.Op) [2]*guard {
 	}
 	// step == 0, step in (1, 10), or step < 3
 	n.Walk(func(part ir.Op) bool {
-		if counter := part.Arg(0).Var(); part.Is(ir.Compare) && counter != nil && r.isCounter(r.variable(counter).value) {
+		if counted := r.countedBy(part); counted != nil {
+			yes.counted, no.counted = counted, counted
 			limit, known := countOf(part.Arg(1))
 			few := known && limit < many
 			listed := part.Name() == "in" && (part.Arg(1).Is(ir.List) || part.Arg(1).Is(ir.Tuple) || part.Arg(1).Is(ir.Set))
@@ -58,13 +61,19 @@ func (r *run) test(n ir.Op) [2]*guard {
 	return [2]*guard{yes, no}
 }
 
-func (r *run) isCounter(v *value) bool {
+// countedBy returns the outermost loop whose turns the left side of a comparison counts, or nil.
+func (r *run) countedBy(test ir.Op) (counted *Repeat) {
+	counter := test.Arg(0).Var()
+	if !test.Is(ir.Compare) || counter == nil {
+		return nil
+	}
+	v := r.variable(counter).value
 	for p := r.repeat; p != nil && v.is(isNumber); p = p.outer {
 		if v.variety.isNewIn(p) || slices.Contains(p.members, v) {
-			return true
+			counted = p
 		}
 	}
-	return false
+	return counted
 }
 
 // afterFailure returns the guard of an except clause. One for a failed look-up is the branch for a missing value.

@@ -90,8 +90,10 @@ func (r *run) applyOpaque(network *value, c call) *value {
 	return result
 }
 
-// mayCutGraph reports whether a part of a forward pass runs with autograd off.
+// mayCutGraph reports whether a part of a forward pass runs with autograd off, or gives labels in place of scores.
 func (r *run) mayCutGraph(forward *ir.Func) bool {
 	r.ReadsBody(forward)
-	return forward.Code().Contains(func(n ir.Op) bool { return n.Is(ir.With) && r.Expr(n.Arg(0).Callee()).Names(model.NoGrad) })
+	return forward.Code().Contains(func(n ir.Op) bool {
+		return n.Is(ir.With) && r.Expr(n.Arg(0).Callee()).Names(model.NoGrad) || n.Is(ir.Attr) && r.conventions.Taggers.Match(n.Name())
+	})
 }

@@ -182,6 +182,10 @@ func (r *run) write(c *cell, v *value, at store) {
 		if c.written, c.under = r.tick(), r.guard; v.isObject() && v.born > r.guard.clock && !c.isLocal() {
 			v.born = c.born
 		}
+		// To the loops further out, `if t == 0: steps = step` is a reset before the one that counts t.
+		if inner := r.guard.counted; inner != nil {
+			c.resets = append(c.resets, release{start: r.start, clock: inner.start})
+		}
 	default:
 		c.written, c.under = r.tick(), r.guard
 		c.resets = append(c.resets, r.now(release{}))

@@ -105,6 +105,9 @@ func (a *Addition) Released(p *Repeat) bool {
 	if a.Kind == Carry && slices.ContainsFunc(a.cell.resets, restarts) {
 		return true
 	}
+	if a.Kind == Entry && a.IsJoin() && a.holder.is(isGuess) && a.holder.home != nil && slices.ContainsFunc(a.holder.home.resets, restarts) {
+		return true
+	}
 	// config["plugins"] = [p for p in config["plugins"] if keep(p)], in another entry point
 	replaces := func(reset release) bool { return reset.start != a.start && reset.start.entry != nil }
 	if a.Kind == Entry && a.holder.home != nil && a.holder.home.isItem && slices.ContainsFunc(a.holder.home.resets, replaces) {

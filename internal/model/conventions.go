@@ -65,6 +65,8 @@ type Conventions struct {
 	Resets Patterns `toml:"resets"`
 	// Batchers name those of the Loaders that make each batch when it is asked for, and keep none.
 	Batchers Patterns `toml:"batchers"`
+	// Taggers name the parts of a network that find the best sequence of labels, which has no graph.
+	Taggers Patterns `toml:"taggers"`
 	// Senders name the calls that make a response of all that they are given.
 	Senders Patterns `toml:"senders"`
 	// Takers name a library's calls that take over what they are given, and may close it.
