@@ -30,6 +30,7 @@ var (
 	mayBeMeant    = retention.Doubt{ID: "may-be-meant", Sentence: "it may be a record that its owner means to keep, and the owner may be short-lived"}
 	servedWhole   = retention.Doubt{ID: "served-whole", Sentence: "a request uses all of it, so it may be the service's own data"}
 	startsAfresh  = retention.Doubt{ID: "starts-afresh", Sentence: "the loop ends, and one around it makes the container anew"}
+	mayBeResult   = retention.Doubt{ID: "may-be-result", Sentence: "it lasts for one call, whose loop may be short or meant to collect these"}
 	mayBeSmall    = retention.Doubt{ID: "may-be-small", Sentence: "the loop ends, and its entries may be few or small"}
 )
 
@@ -125,6 +126,9 @@ func isLeftOver(g *Growth) bool {
 	}
 	if g.IsMadeInLoop(p) {
 		g.suspect(startsAfresh)
+	}
+	if g.IsDirect(p) && p.Count() == 0 && g.Lifetime() == growth.Call {
+		g.suspect(mayBeResult)
 	}
 	// What a script's loop lists under the reader's eyes is meant, unless it is costly and never looked at. What it joins to is its result.
 	return !g.IsDirect(p) || g.Costly() != "" && !g.IsConsulted() && g.IsInMain() && !g.IsJoin()
