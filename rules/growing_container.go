@@ -27,8 +27,7 @@ func init() {
 var (
 	openToOthers  = retention.Doubt{ID: "open-to-others", Sentence: "other files get at it too, and may take entries out"}
 	oneConnection = retention.Doubt{ID: "one-connection", Sentence: "its owner may be short-lived, as that of one connection is"}
-	mayBeMeant    = retention.Doubt{ID: "may-be-meant", Sentence: "it may be a record that its owner means to keep, and the owner may be short-lived"}
-	servedWhole   = retention.Doubt{ID: "served-whole", Sentence: "a request uses all of it, so it may be the service's own data"}
+	ownData       = retention.Doubt{ID: "own-data", Sentence: "the program goes on using it, so it may be the data that the program is there to keep"}
 	startsAfresh  = retention.Doubt{ID: "starts-afresh", Sentence: "the loop ends, and one around it makes the container anew"}
 	mayBeResult   = retention.Doubt{ID: "may-be-result", Sentence: "it lasts for one call, whose loop may be short or meant to collect these"}
 	mayBeSmall    = retention.Doubt{ID: "may-be-small", Sentence: "the loop ends, and its entries may be few or small"}
@@ -49,12 +48,10 @@ func gainsEntries(g *Growth) bool {
 	switch {
 	case (g.IsOpenToOthers() || g.IsQueue()) && !g.IsInScript():
 		g.suspect(openToOthers)
-	case isInLoopOfUnseenOwner(g) && p.Op.IsConstant():
+	case p.IsLoop() && (p.Op.IsConstant() || g.IsJoin()) && !g.IsInScript() && g.Lifetime() == growth.Owner && !g.IsInSingleton():
 		g.suspect(oneConnection)
-	case isInLoopOfUnseenOwner(g) && isRecord(g) && g.IsUsed(p):
-		g.suspect(mayBeMeant)
-	case g.IsServed() && isRecord(g), g.IsIndex():
-		g.suspect(servedWhole)
+	case mayBeOwnData(g):
+		g.suspect(ownData)
 	case !keyed && g.FollowsSearch(p):
 		g.suspect(fewKeys)
 	case g.DependsOnOtherFiles(p):
@@ -74,16 +71,20 @@ func gainsEntries(g *Growth) bool {
 	return true
 }
 
-// isInLoopOfUnseenOwner reports whether a loop fills a part of an object, and nothing shows how long that object lasts.
-func isInLoopOfUnseenOwner(g *Growth) bool {
-	return g.Repeat.IsLoop() && g.Lifetime() == growth.Owner && !g.IsInScript() && !g.IsInSingleton()
-}
-
-// isRecord reports whether the container is a list of plain data, which programs often keep on purpose.
-func isRecord(g *Growth) bool {
-	keyed, _ := g.Key(g.Repeat)
-	sort := g.Sort(g.Repeat)
-	return !keyed && !g.PosesAsOwn() && g.Costly() == "" && sort != growth.Callback && sort != growth.Future
+// mayBeOwnData tells a service's users, posts or ban list from its logs, caches and finished work.
+func mayBeOwnData(g *Growth) bool {
+	p, sort := g.Repeat, g.Sort(g.Repeat)
+	if p.Pace() != growth.Endless || g.IsCache() || g.PosesAsOwn() || sort == growth.Callback || sort == growth.Future {
+		return false
+	}
+	switch keyed, _ := g.Key(p); {
+	case g.IsReadWhole():
+		return true
+	case !keyed:
+		return g.MayBeRead()
+	}
+	// A client's table is a leak if it is a cache, or if each request makes an entry that nothing reads.
+	return g.HasClientsKey() && !g.IsMemo(p) && (g.IsConsulted() || g.MayBeRead() || sort != growth.Data)
 }
 
 // isLeftOver tells what piles up from what the program means to collect.

@@ -115,9 +115,6 @@ func (r *run) call(n ir.Op, more ...argument) *value {
 			arg.value.facts |= isPlaced
 		}
 	}
-	if r.start.answersClients() && r.conventions.Senders.Match(n.Arg(0).Source().ImportedName()) {
-		r.serve(c.values()...)
-	}
 	c.args = append(c.args, more...)
 	return r.invoke(callee, c)
 }

@@ -77,19 +77,6 @@ func (r *run) readAll(v *value) {
 	}
 }
 
-// serve notes that a client gets the values, and the parts that displays have made them with.
-func (r *run) serve(values ...*value) {
-	r.search(func(v *value) (parts []*value) {
-		if v.contents != nil {
-			v.facts |= isServed
-			for _, part := range v.parts {
-				parts = append(parts, part.value)
-			}
-		}
-		return parts
-	}, values...)
-}
-
 func (r *run) subscript(n ir.Op) *value {
 	holder, key := r.eval(n.Arg(0)), r.eval(n.Arg(1))
 	switch {

@@ -222,7 +222,7 @@ func (r *run) inputs(s *start, params []*ir.Var) (args []argument) {
 				input.facts |= mayBeSource
 			}
 		case s.entry.Inputs == model.FromClients && r.conventions.Requests.Match(v.Name) && static.Class == nil:
-			input.variety = r.novelty("the request")
+			input.variety = r.requestVariety()
 			input.variety.inParts = true
 		case s.isImplied() && s.entry.Parameter != "" && !r.conventions.Identifiers.Match(v.Name):
 			// A view's helper gets the request too, and its other arguments are not the client's.

@@ -166,6 +166,9 @@ func (r *run) compare(n ir.Op) *value {
 			r.callMethod(operands[1], "__contains__", call{op: n, args: []argument{{value: operands[0]}}})
 		}
 		r.consult(result, operands[1], operands[0])
+		if list := operands[1]; list.contents != nil && list.static.Is(model.Sequence) {
+			list.searches = append(list.searches, r.tick())
+		}
 		return result
 	}
 	for i := 1; i < len(operands); i++ {

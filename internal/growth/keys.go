@@ -24,6 +24,19 @@ func (a *Addition) HasVagueKey() bool {
 	return a.key != nil && a.run.varietyOf(a.key) != nil && a.run.varietyOf(a.key).vague
 }
 
+// HasClientsKey reports whether a client chooses the key.
+func (a *Addition) HasClientsKey() bool {
+	return a.key != nil && a.run.varietyOf(a.key) != nil && a.run.varietyOf(a.key).chosen
+}
+
+// IsMemo reports whether the turn has looked for an entry in vain, and now stores what it has worked out instead.
+//
+//	if query not in answers: answers[query] = search(query)
+func (a *Addition) IsMemo(p *Repeat) bool {
+	isBlank := a.value.contents != nil && len(a.value.parts)+len(a.value.after) == 0
+	return !isBlank && a.Sort(p) != Little && !a.IsSet() && anyBetween(a.holder.lookUps, p.start, a.clock) && a.isUnder(p, func(g *guard) bool { return g.absent })
+}
+
 // Key says whether the addition has a key, and what makes that a new one in each turn of p. The second is "" if nothing does.
 func (a *Addition) Key(p *Repeat) (keyed bool, variety string) {
 	if a.key == nil {

@@ -36,8 +36,6 @@ type start struct {
 // isReached reports whether ordinary use is known to run the start.
 func (s *start) isReached() bool { return s.entry != nil || s.function.IsBody() }
 
-func (s *start) answersClients() bool { return s.entry != nil && s.entry.Inputs == model.FromClients }
-
 // isImplied reports whether the function is an entry point only in that others of its kind are, so that a call which is seen says more.
 func (s *start) isImplied() bool {
 	return s.entry != nil && (s.entry.Inputs == model.Activation || s.entry.Parameter != "" && s.evidence == s.function.Op)
@@ -190,7 +188,6 @@ func (r *run) begin(s *start) {
 		}
 		result := r.invoke(callee, call{f.Op, r.inputs(s, params)})
 		r.escape(result)
-		r.readAll(result)
 		if s.entry != nil && s.entry.Inputs != model.Activation && s.entry.Ends && result.hasSources() {
 			r.differentiate(call{f.Op, []argument{{value: result}}}, result) // as a trainer does with the loss
 		}
@@ -212,7 +209,7 @@ func (r *run) receiver(s *start) *value {
 	if isSetUp(f) || s.entry != nil && (s.entry.NewInstance || s.entry.Parameter != "" && f.Name != "__call__" && !strings.HasPrefix(f.Name, "process_")) {
 		self := r.make(static, f.Class.Op).with(isReceiver)
 		if s.entry != nil && s.entry.NewInstance {
-			self.variety = r.novelty("the request")
+			self.variety = r.requestVariety()
 		}
 		return self
 	}

@@ -79,10 +79,10 @@ func (r *run) execute(n ir.Op) {
 	}
 }
 
-// give returns v from the call. A container that the call has made is then its result, whatever the caller does with that.
+// give returns v from the call. A container that the call has made, or that a start returns, is then its result, whatever the caller does with that.
 func (r *run) give(v *value) {
-	if r.start.answersClients() && r.frame.function == r.start.function {
-		r.serve(v)
+	if r.frame.function == r.start.function {
+		r.readAll(v)
 	}
 	r.frame.result = r.either(r.frame.result, v)
 	for _, part := range append(v.held(), v) {

@@ -18,7 +18,11 @@ func (a *Addition) IsUsed(p *Repeat) bool {
 	if slices.ContainsFunc(a.run.releases[byObject], func(later release) bool { return later.holder == a.holder && later.clock > p.end && !later.evicts }) {
 		return true // It is drained after the loop.
 	}
-	// Code that the run has not been through may read it too.
+	return a.hasUnseenReader()
+}
+
+// hasUnseenReader reports whether code that the run has not been through names the container.
+func (a *Addition) hasUnseenReader() bool {
 	return slices.ContainsFunc(a.modules(), func(m *ir.Module) bool {
 		return slices.ContainsFunc(a.names(), func(name string) bool {
 			return slices.ContainsFunc(a.run.index(m).uses[name], func(u use) bool {
@@ -27,6 +31,12 @@ func (a *Addition) IsUsed(p *Repeat) bool {
 		})
 	})
 }
+
+// IsReadWhole reports whether any code that the run has been through reads all of the container.
+func (a *Addition) IsReadWhole() bool { return len(a.holder.reads) > 0 }
+
+// MayBeRead reports whether code that the run has not been through gets at the container.
+func (a *Addition) MayBeRead() bool { return a.Lifetime() != Call && a.hasUnseenReader() }
 
 // IsUsedAfter reports whether the program reads the container once the loop has ended, as one can by an exception.
 func (a *Addition) IsUsedAfter(p *Repeat) bool {
@@ -54,14 +64,6 @@ func (a *Addition) IsConsulted() bool { return a.holder.contents != nil && len(a
 
 // IsHandedOut reports whether code out of sight gets what is added.
 func (a *Addition) IsHandedOut() bool { return a.value.is(isHandedOut) }
-
-// IsServed reports whether a client can ask for all of the container.
-func (a *Addition) IsServed() bool { return a.holder.is(isServed) }
-
-// IsIndex reports whether a request stores a tensor, and the program goes through all of them, as a search does.
-func (a *Addition) IsIndex() bool {
-	return a.start.answersClients() && a.value.is(isTensor) && len(a.holder.reads) > 0
-}
 
 // IsOpenToOthers reports whether the container belongs to an object or a module that is not the storing file's.
 // Then any file may take entries out, too.

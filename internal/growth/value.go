@@ -94,8 +94,6 @@ const (
 	isStacked
 	// isHandedOut is set when code out of sight can get at it.
 	isHandedOut
-	// isServed is set for a container that is sent whole to a client.
-	isServed
 	// isReplay is the list in which an iterator keeps what it has given.
 	isReplay
 )

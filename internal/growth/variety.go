@@ -19,6 +19,8 @@ type variety struct {
 	inParts bool
 	// vague is set for a part or an argument whose name does not show it to be an identifier.
 	vague bool
+	// chosen is set if a client chooses it, and so may choose the same again.
+	chosen bool
 }
 
 func (v *variety) isNewIn(p *Repeat) bool {
@@ -32,8 +34,16 @@ func (r *run) novelty(what string) *variety {
 	return &variety{what: what, born: r.tick()}
 }
 
+func (r *run) requestVariety() *variety {
+	v := r.novelty("the request")
+	if v != nil {
+		v.chosen = true
+	}
+	return v
+}
+
 func (r *run) argumentVariety(parameter *ir.Var) *variety {
-	return &variety{what: "`" + parameter.Name + "`", born: r.tick(), vague: !r.conventions.Identifiers.Match(parameter.Name)}
+	return &variety{what: "`" + parameter.Name + "`", born: r.tick(), chosen: true, vague: !r.conventions.Identifiers.Match(parameter.Name)}
 }
 
 // counter returns the variety of a number that is counted up in c.
@@ -82,7 +92,7 @@ func (r *run) varyPart(part, o *value, name string) {
 	case r.conventions.FewValued.Match(strings.ToLower(name)):
 		part.variety = nil
 	case o.variety == nil && o.static.Kind == resolve.External && r.lists.Novel.Match(o.path) && r.conventions.Identifiers.Match(name):
-		part.variety = r.novelty("the request")
+		part.variety = r.requestVariety()
 	case o.variety == nil:
 	case !o.variety.inParts && (r.frame == nil || r.frame.abroad == 0):
 		whole := *o.variety
