@@ -67,7 +67,7 @@ func keepsGraphs(g *Growth) bool {
 		g.suspect(maybeNoGraph)
 	case !p.IsOverBatches() && g.IsNeededElsewhere(p):
 		g.suspect(graphMayBeUsed)
-	case !graph.Spent && (graph.Recurrent || g.IsStacked(p) && !p.IsOverBatches()) && isOverOneSequence(p):
+	case !graph.Spent && (graph.Recurrent || g.IsStacked(p) && !p.IsOverBatches()) && isOverOneSequence(g):
 		g.suspect(oneSequence)
 	case g.IsSequenceState(p):
 		g.suspect(oneSequence)
@@ -97,8 +97,10 @@ func keepsGraphs(g *Growth) bool {
 // shortSequence is the number of time steps up to which a recurrent network's graphs hardly matter.
 const shortSequence = 200
 
-func isOverOneSequence(p *growth.Repeat) bool {
-	return p.IsLoop() && (p.Pace() == growth.Unknown || 0 < p.Count() && p.Count() <= shortSequence)
+func isOverOneSequence(g *Growth) bool {
+	p := g.Repeat
+	isEpisode := p.Count() == 0 && p.Pace() == growth.Long && !p.IsOverBatches() && g.IsRenewed(p, growth.Fixed)
+	return p.IsLoop() && (p.Pace() == growth.Unknown || isEpisode || 0 < p.Count() && p.Count() <= shortSequence)
 }
 
 // fewSteps is the number of turns up to which any loop's graphs hardly matter.

@@ -27,7 +27,7 @@ func init() {
 var (
 	openToOthers  = retention.Doubt{ID: "open-to-others", Sentence: "other files get at it too, and may take entries out"}
 	oneConnection = retention.Doubt{ID: "one-connection", Sentence: "its owner may be short-lived, as that of one connection is"}
-	ownData       = retention.Doubt{ID: "own-data", Sentence: "the program goes on using it, so it may be the data that the program is there to keep"}
+	ownData       = retention.Doubt{ID: "own-data", Sentence: "it may be data that the program is there to keep"}
 	startsAfresh  = retention.Doubt{ID: "starts-afresh", Sentence: "the loop ends, and one around it makes the container anew"}
 	mayBeResult   = retention.Doubt{ID: "may-be-result", Sentence: "it lasts for one call, whose loop may be short or meant to collect these"}
 	mayBeSmall    = retention.Doubt{ID: "may-be-small", Sentence: "the loop ends, and its entries may be few or small"}
@@ -78,13 +78,18 @@ func mayBeOwnData(g *Growth) bool {
 		return false
 	}
 	switch keyed, _ := g.Key(p); {
-	case g.IsReadWhole():
+	case g.IsReadWhole(), !keyed && (g.MayBeRead() || g.IsItem()):
 		return true
 	case !keyed:
-		return g.MayBeRead()
+		// The latest orders are shown as the latest lines of a log are, and an object may have readers in any file.
+		return !p.IsLoop() && !g.IsNamedLog() && g.Costly() == "" && (g.IsTailed() || g.Lifetime() != growth.Process)
+	case !g.HasClientsKey():
+		return false
+	case g.IsMemo(p):
+		// One client for each region is made on a miss, too.
+		return g.HasVagueKey() && !g.IsNamedCache() && g.Costly() == ""
 	}
-	// A client's table is a leak if it is a cache, or if each request makes an entry that nothing reads.
-	return g.HasClientsKey() && !g.IsMemo(p) && (g.IsConsulted() || g.MayBeRead() || sort != growth.Data)
+	return g.IsConsulted() || g.MayBeRead() || sort != growth.Data
 }
 
 // isLeftOver tells what piles up from what the program means to collect.

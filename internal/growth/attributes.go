@@ -111,8 +111,8 @@ func (r *run) member(o *value, m *resolve.Member, name string, n ir.Op) *value {
 		case v == nil:
 		case !onInstance:
 			return r.load(v, n)
-		case r.Class(o.static.Class.Def).Open && r.DeclaresField(v):
-			// To a base such as pydantic's, `rows: list = []` says what each instance starts with.
+		case (r.Class(o.static.Class.Def).Open || v.Scope.Class.Decorators().Len() > 0) && r.DeclaresField(v):
+			// To a base or a decorator such as pydantic's, `rows: list = []` says what each instance starts with.
 			c := r.field(o, name)
 			r.recall(c, v, resolve.Anything, n)
 			return r.read(c)

@@ -7,6 +7,8 @@ import (
 	"unleak/internal/model"
 )
 
+const bytearray = "builtins.bytearray"
+
 // callBuiltin returns nil unless the function is one of the language's own that says something about sizes or keys.
 func (r *run) callBuiltin(name string, c call) *value {
 	first := c.find(0, "").value

@@ -89,7 +89,9 @@ func (r *run) subscript(n ir.Op) *value {
 		return holder.added[len(holder.added)-1]
 	case holder.static.Is(model.Sequence) && n.Arg(1).Is(ir.Slice):
 		// The last few are no use of the rest.
-		if !n.Arg(1).Has(ir.Skips) {
+		if n.Arg(1).Has(ir.Skips) {
+			holder.facts |= isTailed
+		} else {
 			r.readAll(holder)
 		}
 		part := r.make(holder.static, n)

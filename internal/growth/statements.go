@@ -82,7 +82,9 @@ func (r *run) execute(n ir.Op) {
 // give returns v from the call. A container that the call has made, or that a start returns, is then its result, whatever the caller does with that.
 func (r *run) give(v *value) {
 	if r.frame.function == r.start.function {
-		r.readAll(v)
+		for _, part := range slices.Concat(v.held(), v.after, []*value{v}) {
+			r.readAll(part)
+		}
 	}
 	r.frame.result = r.either(r.frame.result, v)
 	for _, part := range append(v.held(), v) {
@@ -268,7 +270,7 @@ func (r *run) augment(n ir.Op) {
 		r.add(old, nil, r.element(added, operand), at)
 	case old.static.Is(model.Container):
 		r.release(old, nil)
-	case adds && (place.Is(ir.Attr) || place.Is(ir.Load) && place.Var().Scope.Func == nil) && (old.is(isText) || old.path == "builtins.bytearray"):
+	case adds && (place.Is(ir.Attr) || place.Is(ir.Load) && place.Var().Scope.Func == nil) && (old.is(isText) || old.path == bytearray):
 		joined := r.plain(n, isText|isJoin)
 		joined.from = []*value{old, added}
 		r.storeAt(update, joined)

@@ -62,6 +62,22 @@ func (a *Addition) IsSeries(p *Repeat) bool {
 // IsConsulted reports whether the program looks entries up in the container.
 func (a *Addition) IsConsulted() bool { return a.holder.contents != nil && len(a.holder.lookUps) > 0 }
 
+// IsTailed reports whether the program reads the last entries of a list.
+func (a *Addition) IsTailed() bool { return a.holder.is(isTailed) }
+
+// IsItem reports whether the container is an item of another.
+func (a *Addition) IsItem() bool { return a.holder.home != nil && a.holder.home.isItem }
+
+// IsNamedLog reports whether the container's name says that it records what has happened.
+func (a *Addition) IsNamedLog() bool { return a.isNamed(a.run.conventions.Logs) }
+
+// IsNamedCache reports whether the container's name says that the program could do without its entries.
+func (a *Addition) IsNamedCache() bool { return a.isNamed(a.run.conventions.Memoizers) }
+
+func (a *Addition) isNamed(patterns model.Patterns) bool {
+	return slices.ContainsFunc(a.names(), func(name string) bool { return patterns.Match(strings.ToLower(name)) })
+}
+
 // IsHandedOut reports whether code out of sight gets what is added.
 func (a *Addition) IsHandedOut() bool { return a.value.is(isHandedOut) }
 
@@ -76,9 +92,7 @@ func (a *Addition) IsOpenToOthers() bool {
 }
 
 // IsQueue reports whether the container's name says that it is there to be emptied, and lets other files get at it.
-func (a *Addition) IsQueue() bool {
-	return !a.IsPrivate() && slices.ContainsFunc(a.names(), func(name string) bool { return a.run.conventions.Queues.Match(strings.ToLower(name)) })
-}
+func (a *Addition) IsQueue() bool { return !a.IsPrivate() && a.isNamed(a.run.conventions.Queues) }
 
 // MayBeReset reports whether the place is an attribute of an object of unknown class, which that object's own methods have set.
 func (a *Addition) MayBeReset() bool {

@@ -63,7 +63,7 @@ func (r *run) varietyOf(v *value) *variety {
 	if v.callable != nil && v.self != nil {
 		v = v.self
 	}
-	hashedByIdentity := v.callable != nil || v.is(isMade) && v.contents == nil && v.static.Kind == resolve.Instance
+	hashedByIdentity := v.callable != nil || v.is(isMade) && v.contents == nil && v.static.Kind == resolve.Instance && v.path != bytearray
 	if class := v.class(); class != nil && (class.Record || r.Member(class, "__eq__").Func != nil) {
 		hashedByIdentity = false
 	}

@@ -67,6 +67,8 @@ type Conventions struct {
 	Batchers Patterns `toml:"batchers"`
 	// Taggers name the parts of a network that find the best sequence of labels, which has no graph.
 	Taggers Patterns `toml:"taggers"`
+	// Logs name the lists that record what has happened, and that nothing depends on.
+	Logs Patterns `toml:"logs"`
 	// Takers name a library's calls that take over what they are given, and may close it.
 	Takers Patterns `toml:"takers"`
 	// Requests name the argument that is the whole request, with what the application has added to it.
