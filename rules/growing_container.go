@@ -28,6 +28,7 @@ var (
 	openToOthers  = retention.Doubt{ID: "open-to-others", Sentence: "other files get at it too, and may take entries out"}
 	oneConnection = retention.Doubt{ID: "one-connection", Sentence: "its owner may be short-lived, as that of one connection is"}
 	ownData       = retention.Doubt{ID: "own-data", Sentence: "it may be data that the program is there to keep"}
+	onePass       = retention.Doubt{ID: "one-pass", Sentence: "it stops growing once it has the whole data set, which may be small"}
 	startsAfresh  = retention.Doubt{ID: "starts-afresh", Sentence: "the loop ends, and one around it makes the container anew"}
 	mayBeResult   = retention.Doubt{ID: "may-be-result", Sentence: "it lasts for one call, whose loop may be short or meant to collect these"}
 	mayBeSmall    = retention.Doubt{ID: "may-be-small", Sentence: "the loop ends, and its entries may be few or small"}
@@ -50,6 +51,8 @@ func gainsEntries(g *Growth) bool {
 		g.suspect(openToOthers)
 	case p.IsLoop() && (p.Op.IsConstant() || g.IsJoin()) && !g.IsInScript() && g.Lifetime() == growth.Owner && !g.IsInSingleton():
 		g.suspect(oneConnection)
+	case g.IsReplay():
+		g.suspect(onePass)
 	case mayBeOwnData(g):
 		g.suspect(ownData)
 	case !keyed && g.FollowsSearch(p):

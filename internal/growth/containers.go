@@ -228,9 +228,16 @@ func (r *run) setItem(holder, key, v *value, at store) {
 		if r.write(c, v, at); holder.contents != nil {
 			holder.parts = slices.DeleteFunc(slices.Clone(holder.parts), func(part argument) bool { return part.value == replaced })
 			mustExist := at.updates && holder.static.Type == r.Literal(ir.Dict).Type
-			r.record(&Addition{Kind: Entry, holder: holder, key: key, value: v, replaces: mustExist}, at)
+			r.record(&Addition{Kind: Entry, holder: holder, key: key, value: v, replaces: mustExist || r.hasStored(holder, key)}, at)
 		}
 	}
+}
+
+// hasStored reports whether every way here has put an entry under that very key.
+func (r *run) hasStored(holder, key *value) bool {
+	return key.variety != nil && slices.ContainsFunc(r.additions, func(a *Addition) bool {
+		return a.holder == holder && a.key == key && (a.guard == nil || r.guard.isWithin(a.guard))
+	})
 }
 
 // add puts v in the container. If there is a key, only a new one adds anything.

@@ -34,7 +34,8 @@ func (a *Addition) HasClientsKey() bool {
 //	if query not in answers: answers[query] = search(query)
 func (a *Addition) IsMemo(p *Repeat) bool {
 	isBlank := a.value.contents != nil && len(a.value.parts)+len(a.value.after) == 0
-	return !isBlank && a.Sort(p) != Little && !a.IsSet() && anyBetween(a.holder.lookUps, p.start, a.clock) && a.isUnder(p, func(g *guard) bool { return g.absent })
+	isCount := a.Sort(p) == Little || a.Sort(p) == Other && a.value.op.Is(ir.Operate) && a.value.op.Name() == "+"
+	return !isBlank && !isCount && !a.IsSet() && anyBetween(a.holder.lookUps, p.start, a.clock) && a.isUnder(p, func(g *guard) bool { return g.absent })
 }
 
 // Key says whether the addition has a key, and what makes that a new one in each turn of p. The second is "" if nothing does.
