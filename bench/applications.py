@@ -23,9 +23,10 @@ def findings(unleak: Path, tree: Path, repository: str, commit: str) -> list[Jso
     command = [str(unleak), "check", "--no-cache", "--select", ",".join(CODES), "--output-format", "json"]
     return [
         {
-            "group": "applications", "source": "github", "package": repository, "version": commit,
-            "path": found["location"]["path"], "line": found["location"]["start"]["line"],
-            "code": found["code"], "severity": found["severity"], "verdict": "", "worth": "", "reason": "",
+            "group": "sample", "source": "github", "package": repository, "version": commit,
+            "path": found["location"]["path"], "cell": found["location"]["cell"],
+            "line": found["location"]["start"]["line"], "code": found["code"], "severity": found["severity"],
+            "verdict": "", "worth": "", "reason": "",
         }
         for found in json.loads(run(command, tree, accept=(0, 1)))["findings"]
         if found["code"] in CODES
@@ -46,10 +47,9 @@ def main() -> int:
     except (Failure, OSError) as error:
         print(f"error: {error}", file=sys.stderr)
         return 2
-    # Unlike random.sample, a hash gives the same order on every version of Python.
-    order = sorted(range(len(rows)), key=lambda i: hashlib.sha256(f"{args.seed} {i}".encode()).digest())
-    for i in sorted(order[:DRAWS]):
-        print(json.dumps(rows[i]))
+    # With a hash, a finding that comes or goes leaves the rest of the sample as it is.
+    lines = sorted(map(json.dumps, rows), key=lambda line: hashlib.sha256(f"{args.seed} {line}".encode()).digest())
+    print(*sorted(lines[:DRAWS]), sep="\n")
     print(f"drew {min(DRAWS, len(rows))} of {len(rows)}", file=sys.stderr)
     return 0
 

@@ -66,13 +66,21 @@ func (r *run) consult(result, container, key *value) {
 
 // readAll notes that the program uses everything in v.
 func (r *run) readAll(v *value) {
-	if v.contents != nil && r.recalling == 0 {
-		v.reads = append(v.reads, r.tick())
-		// json.dump({"rows": rows}, file)
-		for _, part := range v.parts {
-			if inner := part.value; inner.contents != nil {
-				inner.reads = append(inner.reads, r.clock)
-			}
+	if v.contents == nil || r.recalling > 0 {
+		return
+	}
+	inService := !r.start.function.IsBody() || r.background || r.fastest() == Endless
+	read := func(v *value) {
+		if v.reads = append(v.reads, r.clock); inService {
+			v.facts |= isReadInService
+		}
+	}
+	r.tick()
+	read(v)
+	// json.dump({"rows": rows}, file)
+	for _, part := range v.parts {
+		if part.value.contents != nil {
+			read(part.value)
 		}
 	}
 }

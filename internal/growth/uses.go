@@ -32,8 +32,8 @@ func (a *Addition) hasUnseenReader() bool {
 	})
 }
 
-// IsReadWhole reports whether any code that the run has been through reads all of the container.
-func (a *Addition) IsReadWhole() bool { return len(a.holder.reads) > 0 }
+// IsReadWhole reports whether the program reads all of the container while it serves. A script's last words do not count.
+func (a *Addition) IsReadWhole() bool { return a.holder.is(isReadInService) }
 
 // MayBeRead reports whether code that the run has not been through gets at the container.
 func (a *Addition) MayBeRead() bool { return a.Lifetime() != Call && a.hasUnseenReader() }

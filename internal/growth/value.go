@@ -94,6 +94,8 @@ const (
 	isStacked
 	// isHandedOut is set when code out of sight can get at it.
 	isHandedOut
+	// isReadInService is set for a container that is read whole, other than once by a script's own statements.
+	isReadInService
 	// isTailed is set for a list whose last entries are read.
 	isTailed
 	// isReplay is the list in which an iterator keeps what it has given.
