@@ -102,7 +102,8 @@ func isLeftOver(g *Growth) bool {
 	switch {
 	case p.Pace() == growth.Endless:
 		// try: while True: chunks.append(...); except OSError: return chunks
-		return !p.IsLoop() || (g.Lifetime() != growth.Call || !g.IsUsedAfter(p)) && !g.IsSeries(p)
+		isLocal := g.Lifetime() == growth.Call || g.IsMadeFor(p)
+		return !p.IsLoop() || (!isLocal || !g.IsUsedAfter(p)) && !g.IsSeries(p)
 	case p.Pace() == growth.Unknown:
 		// Most such functions fill a registry at import. One that makes up a new key for each entry is worth a look.
 		g.suspect(mayRunOnce)

@@ -39,6 +39,11 @@ func (a *Addition) Lifetime() Lifetime {
 	return Owner
 }
 
+// IsMadeFor reports whether the call that has the loop has made the holder, wherever its result goes afterwards.
+func (a *Addition) IsMadeFor(p *Repeat) bool {
+	return p.frame.source() != nil && a.holder.born > p.frame.born
+}
+
 // IsInTransient reports whether the holder is, or is part of, an object that mostly serves one use.
 func (a *Addition) IsInTransient() bool {
 	transient := a.run.lists.Transients.Match
