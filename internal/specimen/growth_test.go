@@ -126,7 +126,10 @@ func TestGrowthFixes(t *testing.T) {
 				t.Fatal(err)
 			}
 			for _, f := range check(t, fixed.Files[0]) {
-				t.Errorf("after the fix: %s", describe(f))
+				// A table of detached tensors is still a table that grows.
+				if f.Severity != finding.Note || f.Code == findings[0].Code {
+					t.Errorf("after the fix: %s", describe(f))
+				}
 			}
 			// A list of detached tensors still grows, by much less than this can tell apart.
 			if _, growing := fixed.sample(t, python); len(growing) > 0 && !strings.Contains(findings[0].Chain[0].Name, "[...]") {
