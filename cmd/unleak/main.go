@@ -54,7 +54,8 @@ func newRootCommand() *cobra.Command {
 		SilenceErrors: true,
 		SilenceUsage:  true,
 
-		PersistentPreRun: func(*cobra.Command, []string) { paceCollector() },
+		// Beside a program that it watches, unleak stays small.
+		PersistentPreRun: func(cmd *cobra.Command, _ []string) { paceCollector(cmd.Name() != "confirm") },
 	}
 	root.SetVersionTemplate("unleak {{.Version}}\n")
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {

@@ -35,10 +35,11 @@ var collector struct {
 }
 
 // paceCollector sets that policy, unless the user has chosen one.
-func paceCollector() {
+func paceCollector(hugePages bool) {
 	if !userPaces() {
-		debug.SetGCPercent(-1)
-		askForHugePages()
+		if debug.SetGCPercent(-1); hugePages {
+			askForHugePages()
+		}
 		afterCollection(struct{}{})
 	}
 }

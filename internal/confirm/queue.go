@@ -117,6 +117,13 @@ func (q *queue) clear(reason string) {
 	}
 }
 
+// dropLone ends the only snapshot of a process that is going to take no other.
+func (q *queue) dropLone(p *process) {
+	if own := q.of(p); len(own) == 1 && p.walked == 0 && !own[0].wanted() {
+		q.skip(q.remove(own[0]), "")
+	}
+}
+
 // next returns the snapshot to walk now, or nil. Older processes come first, so that workers which
 // come and go do not use up the budget of the one that starts them.
 func (q *queue) next(now time.Duration) *snapshot {

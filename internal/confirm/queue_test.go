@@ -106,3 +106,18 @@ func TestFewCopiesWaitAtOnce(t *testing.T) {
 		t.Errorf("got %s", got)
 	}
 }
+
+func TestDropLone(t *testing.T) {
+	for _, c := range []struct {
+		reasons       string
+		walked, wants int
+	}{{"growth", 0, 0}, {"growth", 1, 1}, {"request", 0, 1}, {"growth time", 0, 2}} {
+		p, q := &process{walked: c.walked}, &queue{skip: func(*snapshot, string) {}}
+		for reason := range strings.FieldsSeq(c.reasons) {
+			q.add(&snapshot{of: p, reason: reason, copy: &os.Process{}})
+		}
+		if q.dropLone(p); len(q.waiting) != c.wants {
+			t.Errorf("%s after %d walks: %d wait, want %d", c.reasons, c.walked, len(q.waiting), c.wants)
+		}
+	}
+}

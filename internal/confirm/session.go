@@ -176,6 +176,9 @@ func (s *session) take(kind, name string, r record) {
 		}
 	case kind == "ending":
 		p.fatal, p.ending = 0, true
+	case kind == "quiet":
+		s.queue.dropLone(p)
+		_ = put(filepath.Join(s.folder, fmt.Sprintf("%d.heard", p.pid)), nil) // The process then waits a moment longer.
 	case kind == "answer":
 		s.answered(p, r)
 	}

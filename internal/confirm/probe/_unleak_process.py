@@ -32,6 +32,8 @@ _signal: Any = __import__("_signal")
 
 # How long a snapshot waits for the watcher to let go of what a collection is about to free.
 BUSY_SECONDS = 5
+# How long a process that is ending waits for unleak to end its copy.
+DISMISSAL_SECONDS = 0.1
 
 
 class Process:
@@ -135,8 +137,17 @@ class Process:
         traceback = vars(sys).get("last_traceback")
         if traceback and _unleak_gauges.out_of_memory(error):
             self.snapshot("out of memory", traceback)
-        elif self.snapshots and not self.quiet():
+        elif self.quiet():
+            self.dismiss_copy()
+        elif self.snapshots:
             self.snapshot("exit", traceback)
+
+    def dismiss_copy(self) -> None:
+        """Have the one copy ended. The report and Python's exit write to most pages, which that would have doubled."""
+        self.write("quiet", {})
+        patience = monotonic() + DISMISSAL_SECONDS
+        while self.folder.take(f"{self.pid}.heard") is None and monotonic() < patience:
+            sleep(0.005)
 
     def report(self, devices: bool, record: dict[str, object]) -> None:
         def count_tensors(objects: ByClass) -> None:
