@@ -113,7 +113,9 @@ func (p *process) poll(folder string, now time.Duration) (changed bool) {
 	switch due := p.due(now); {
 	case p.fatal != 0:
 		p.hasten(folder, now)
-	case p.asked != "" || p.ending:
+	case p.ending:
+	case p.asked != "":
+		p.helpToAnswer(folder, now)
 	case len(p.wishes) > 0:
 		p.ask(folder, onRequest, now)
 	case !p.copies:
@@ -126,6 +128,17 @@ func (p *process) poll(folder string, now time.Duration) (changed bool) {
 		p.ask(folder, "gauge", now)
 	}
 	return changed || p.asked != "" && now-p.askedAt < time.Second
+}
+
+// helpToAnswer is for a program that lets go of the GIL often, but only for a moment, as a busy event loop does. Each
+// time the probe's thread starts its wait anew, and on another processor it wakes too late. On the same one it runs first.
+func (p *process) helpToAnswer(folder string, now time.Duration) {
+	if p.copies && now-p.askedAt >= briskTick {
+		written, _ := os.ReadFile(filepath.Join(folder, strconv.Itoa(p.pid)+".thread")) // Then it has not started.
+		if thread, err := strconv.Atoi(string(written)); err == nil {
+			seatBeside(p.pid, thread)
+		}
+	}
 }
 
 // fits reports whether so much free memory leaves room for a copy of the process.

@@ -39,10 +39,28 @@ func resident(pid int) (own, shared int64, known bool) {
 	return (own + swapped) << 10, shared << 10, known
 }
 
+// statistics returns the fields of a process's stat file, from its state on.
+func statistics(pid int) []string {
+	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)) // Then it has no fields.
+	return strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+}
+
+// seatBeside ties one of a process's threads to the processor on which its main thread is running.
+func seatBeside(pid, thread int) {
+	const processorField = 36
+	fields := statistics(pid)
+	if _, err := os.Stat(fmt.Sprintf("/proc/%d/task/%d", pid, thread)); err != nil || len(fields) <= processorField || fields[0] != "R" {
+		return
+	}
+	var only unix.CPUSet
+	processor, _ := strconv.Atoi(fields[processorField])
+	only.Set(processor)
+	_ = unix.SchedSetaffinity(thread, &only) // The thread then waits for its chance where it is.
+}
+
 // activity returns the CPU time of a process, and its state: 'R', 'S' and so on, or 0 if it has ended.
 func activity(pid int) (time.Duration, byte) {
-	stat, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid)) // Then it has no fields.
-	fields := strings.Fields(string(stat[bytes.LastIndexByte(stat, ')')+1:]))
+	fields := statistics(pid)
 	if len(fields) < 13 || fields[0] == "Z" {
 		return 0, 0
 	}

@@ -13,6 +13,7 @@ func pidNamespace() string                         { return "" }
 func resident(int) (own, shared int64, known bool) { return 0, 0, false }
 func activity(int) (time.Duration, byte)           { return 0, 0 }
 func available() int64                             { return math.MaxInt64 }
+func seatBeside(int, int)                          {}
 func reap(int)                                     {}
 func folderOf(int) string                          { return "" }
 

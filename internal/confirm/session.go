@@ -218,7 +218,9 @@ func (s *session) retire(p *process) {
 	if !p.notable() {
 		s.shown = slices.DeleteFunc(s.shown, func(other *process) bool { return other == p })
 	}
-	os.Remove(filepath.Join(s.folder, strconv.Itoa(p.pid)+".request"))
+	for _, kind := range []string{".request", ".thread"} {
+		os.Remove(filepath.Join(s.folder, strconv.Itoa(p.pid)+kind))
+	}
 }
 
 // notable reports whether the report has a place for the process.

@@ -79,6 +79,10 @@ def _detach() -> None:
             libc.close(int(name))
     for _ in range(3):
         libc.open(b"/dev/null", os.O_RDWR)
+    # unleak may have tied the probe's thread to the processor that the program is busy on.
+    processors = ctypes.create_string_buffer(1024)
+    if libc.sched_getaffinity(libc.getppid(), ctypes.c_size_t(len(processors)), processors) == 0:
+        libc.sched_setaffinity(0, ctypes.c_size_t(len(processors)), processors)
     libc.prctl(_SET_NAME, b"unleak-snapshot")
     # If memory runs out, the kernel is to take the copy and not the program.
     score = libc.open(b"/proc/self/oom_score_adj", os.O_WRONLY)

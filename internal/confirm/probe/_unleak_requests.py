@@ -29,6 +29,8 @@ def listen(folder: Folder, pid: int, answer: Callable[[str], None]) -> bool:
     def serve() -> None:
         idle = folder.path(f"{pid}.idle")
         with suppress(OSError):  # The folder is gone if this process outlives the command.
+            if sys.platform == "linux":
+                folder.write(f"{pid}.thread", [b"%d" % _thread.get_native_id()])
             while True:
                 pauses = chain(repeat(POLL_SECONDS, BRISK_POLLS), repeat(CALM_SECONDS))
                 # This stays in C and allocates nothing, so no collection runs the program's finalizers here.
