@@ -36,6 +36,10 @@ MANY_OBJECTS, SECONDS_EACH = 10_000, 1e-5
 MANY_BLOCKS = 100_000
 # To search the heap for the referrers of more classes than this takes longer than to list it.
 MANY_CLASSES = 32
+# How long a full collection waits for a snapshot to be taken.
+PAUSE_SECONDS = 0.25
+# Bound now, since gevent and its kin replace it.
+_sleep = time.sleep
 # The first releases of Python 3.14 have two generations. Their "generation 1" is a step that frees
 # the young garbage and some of the old, or that only marks and frees nothing.
 INCREMENTAL = sys.version_info >= (3, 14) and gc.get_threshold()[2] == 0
@@ -165,6 +169,8 @@ class Watcher:
         for kind, generations in looks:
             if generations is EVERY and self.aside and not self._settled(self.aside):
                 return
+            if generations is EVERY:
+                self._wait_for_snapshot()
             allowance, share = BUDGETS[kind]
             left = allowance + share * worked - self._spent[kind]
             if left > 0:
@@ -176,6 +182,12 @@ class Watcher:
                     self.busy = False
                 self._spent[kind] += time.thread_time() - began
                 return
+
+    def _wait_for_snapshot(self) -> None:
+        """Let the other thread make its copy first. This may be the one collection to meet an old cycle."""
+        patience = time.monotonic() + PAUSE_SECONDS
+        while self.paused and time.monotonic() < patience:
+            _sleep(0.001)
 
     def _importing(self) -> str:
         """Return the budget of the import that this thread is in, or nothing."""
